@@ -1,0 +1,62 @@
+// Bundles the generator, its libraries and its templates into dist/, so that it installs as one package.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import Handlebars from "handlebars";
+import { parse } from "yaml";
+
+process.chdir(fileURLToPath(new URL("..", import.meta.url)));
+
+function filesUnder(folder) {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => path.relative(folder, path.join(entry.parentPath, entry.name)))
+    .map((file) => file.replaceAll(path.sep, "/"))
+    .filter((file) => !/(^|\/)(__pycache__|\.\w+_cache)\//.test(file))
+    .sort();
+}
+
+/** Handlebars and YAML are compiled here, which keeps both compilers out of a run. */
+function embed(file) {
+  const text = readFileSync(path.join("templates", file), "utf8");
+  if (file.endsWith(".hbs")) {
+    return `() => (${Handlebars.precompile(text, { strict: true, noEscape: true, srcName: file }).code})`;
+  }
+  return JSON.stringify(file.startsWith("domains/") ? JSON.stringify(parse(text)) : text);
+}
+
+function writeLicences(inputs) {
+  const folders = new Set(
+    inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []),
+  );
+  const notices = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8") : ""}`;
+  });
+  writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n\n`));
+}
+
+const entries = filesUnder("templates").map((file) => `${JSON.stringify(file)}: ${embed(file)},`);
+writeFileSync("src/render/templates.generated.js", `export default {\n${entries.join("\n")}\n};\n`);
+
+rmSync("dist", { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: ["src/cli.ts"],
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  minify: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.12",
+  mainFields: ["module", "main"],
+  metafile: true,
+  logLevel: "warning",
+  // Bundled CommonJS libraries still call require() for Node's own modules.
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
+});
+writeLicences(Object.keys(metafile.inputs));

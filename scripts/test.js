@@ -1,0 +1,21 @@
+// Runs the *.test.ts files of one folder. Node 20's test runner finds no TypeScript by itself.
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import path from "node:path";
+
+const [folder = "test"] = process.argv.slice(2);
+const files = readdirSync(folder)
+  .filter((file) => file.endsWith(".test.ts"))
+  .map((file) => path.join(folder, file));
+const { status } = spawnSync(
+  process.execPath,
+  ["--import", "tsx", "--test", "--test-reporter=spec", "--test-concurrency=3", ...files],
+  { stdio: "inherit" },
+);
+if (folder === "test") {
+  console.log("\nLeft to the wider matrix (bash .ci/run):");
+  for (const file of readdirSync("test/matrix").filter((name) => name.endsWith(".test.ts"))) {
+    console.log(`  test/matrix/${file}`);
+  }
+}
+process.exit(status ?? 1);
