@@ -4,7 +4,8 @@ import type { Launch, Project } from "../project/types.ts";
 import type { Scope } from "./files.ts";
 import { type Entry, hosts } from "./table.ts";
 
-export const tokenVariable = "MCP_TOKEN";
+const tokenVariable = "MCP_TOKEN";
+export const defaultUrl = "http://127.0.0.1:3000/mcp";
 
 export interface EntryOptions {
   scope?: Scope | undefined;

@@ -33,9 +33,14 @@ export function inline(value: Value, syntax: "toml" | "yaml"): string {
   return `{ ${pairs(value, syntax).join(", ")} }`;
 }
 
-/** The lines of a YAML block mapping that holds the entry under its name. */
-export function yamlBlock(name: string, entry: Entry, indent: string): string[] {
-  return [`${keyText(name, "yaml")}:`, ...pairs(entry, "yaml").map((line) => indent + line)];
+/** The lines of a YAML block mapping. */
+export function yamlLines(entry: Entry, indent = "", unit = "  "): string[] {
+  return Object.entries(entry).flatMap(([key, value]) => {
+    const label = `${indent}${keyText(key, "yaml")}:`;
+    return typeof value === "object" && !Array.isArray(value) && Object.keys(value).length > 0
+      ? [label, ...yamlLines(value, indent + unit, unit)]
+      : `${label} ${inline(value, "yaml")}`;
+  });
 }
 
 /** A whole file that holds only this entry, without a final line break. */
@@ -46,6 +51,6 @@ export function formatEntry(syntax: Syntax, key: string, name: string, entry: En
     case "toml":
       return [`[${key}.${keyText(name, syntax)}]`, ...pairs(entry, syntax)].join("\n");
     case "yaml":
-      return [`${key}:`, ...yamlBlock(name, entry, "  ")].join("\n  ");
+      return yamlLines({ [key]: { [name]: entry } }).join("\n");
   }
 }

@@ -26,6 +26,8 @@ export interface Host {
   /** One line of Markdown: where to look when the server does not connect. */
   logs: string;
   syntax: Syntax;
+  /** What the host's JSON may hold beyond the standard. */
+  tolerates?: ("comments" | "trailing commas")[];
   /** The top-level key that holds the servers. */
   key: string;
   stdio(server: StdioServer, reference: Reference): Entry;
@@ -113,6 +115,7 @@ export const hosts: Record<Choice<"host">, Host> = {
     ...common,
     title: "VS Code",
     logs: "the command MCP: List Servers, then Show Output",
+    tolerates: ["comments", "trailing commas"],
     key: "servers",
     stdio: stdio({ type: "stdio" }),
     http: http({ type: "http" }),
@@ -143,6 +146,7 @@ export const hosts: Record<Choice<"host">, Host> = {
     ...common,
     title: "Zed",
     logs: "`Zed.log` in `~/Library/Logs/Zed` (macOS), `~/.local/share/zed/logs` (Linux) or `%LOCALAPPDATA%\\Zed\\logs` (Windows)",
+    tolerates: ["comments", "trailing commas"],
     key: "context_servers",
     http: http(),
     activate: "Look for the server in the settings of Zed's Agent panel.",
@@ -167,6 +171,7 @@ export const hosts: Record<Choice<"host">, Host> = {
     ...common,
     title: "Gemini CLI",
     logs: "`gemini mcp list`; or run `gemini --debug` and press F12",
+    tolerates: ["comments"],
     http: http({ type: "http" }),
     reference: plain,
     expands: /\$\w+|\$\{[^}]*\}/,
@@ -187,6 +192,7 @@ export const hosts: Record<Choice<"host">, Host> = {
     title: "opencode",
     logs: "`opencode mcp list`, and the files in `~/.local/share/opencode/log/`",
     syntax: "json",
+    tolerates: ["comments", "trailing commas"],
     key: "mcp",
     stdio: (server, reference) => ({
       type: "local",
