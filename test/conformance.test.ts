@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { describe, test } from "node:test";
+import { LaunchedServer } from "../src/check/launch.ts";
+import { suite } from "../src/check/suite.ts";
+import { explain, runCases } from "../templates/typescript/base/test/conformance/run.ts";
+import { repository } from "./support/cli.ts";
+
+const broken = path.join(repository, "test", "fixtures", "broken");
+const faults = JSON.parse(readFileSync(path.join(broken, "faults.json"), "utf8"));
+/** Only waiting shows these, so they get a short wait once the server is up. */
+const silent = ["never-flushes", "stays-alive", "sends-no-notices"];
+process.setMaxListeners(0);
+
+async function run(era, fault) {
+  const args = [path.join(broken, "server.js"), ...(fault ? [fault] : [])];
+  const server = new LaunchedServer({ command: process.execPath, args }, { cwd: broken, env: {} });
+  try {
+    const timeout = silent.includes(fault) ? 4000 : 60_000;
+    return await runCases(suite, server, { era, timeout, mayCall: () => true });
+  } finally {
+    await server.close();
+  }
+}
+
+describe("the conformance cases", { concurrency: 6 }, () => {
+  for (const era of ["legacy", "modern"]) {
+    test(`pass a correct server, ${era}`, async () => {
+      const { outcomes, notes } = await run(era);
+      assert.deepEqual(outcomes.flatMap(({ findings }) => findings).map(explain), []);
+      assert.deepEqual(notes, []);
+      assert.equal(outcomes.at(-1).name, "exit code");
+    });
+
+    for (const [fault, cause] of Object.entries(faults)) {
+      test(`catch ${fault}, ${era}`, async () => {
+        const { outcomes } = await run(era, fault);
+        const [first] = outcomes.flatMap(({ findings }) => findings);
+        assert.ok(first, "nothing was found");
+        assert.ok(explain(first).includes(cause), explain(first));
+      });
+    }
+  }
+});
