@@ -1,12 +1,13 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { Project } from "../project/types.ts";
 import { isRecord } from "./edit/editor.ts";
-import { privateValues } from "./existing.ts";
+import { headersOf, variablesOf } from "./existing.ts";
 import type { HostFile } from "./host-file.ts";
 
 function privateValuesUnder(value: unknown): string[] {
   if (!isRecord(value)) return [];
-  return [...privateValues(value), ...Object.values(value).flatMap(privateValuesUnder)];
+  const own = Object.values({ ...variablesOf(value), ...headersOf(value) });
+  return [...own, ...Object.values(value).flatMap(privateValuesUnder)];
 }
 
 /**

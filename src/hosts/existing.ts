@@ -5,9 +5,6 @@ import { isRecord, valueAt } from "./edit/editor.ts";
 import { defaultUrl, isInside } from "./entry.ts";
 import type { Entry } from "./table.ts";
 
-const variableKeys = ["env", "envs", "environment"];
-const headerKeys = ["headers", "http_headers"];
-
 function stringsUnder(entry: unknown, keys: string[]): string[] {
   return keys.flatMap((key) => valueAt(entry, [key])).filter((each) => typeof each === "string");
 }
@@ -25,12 +22,11 @@ export function urlOf(entry: unknown): string | undefined {
 }
 
 export function variablesOf(entry: unknown): Record<string, string> {
-  return pairsUnder(entry, variableKeys);
+  return pairsUnder(entry, ["env", "envs", "environment"]);
 }
 
-/** The values in an entry that may be secrets. */
-export function privateValues(entry: unknown): string[] {
-  return Object.values(pairsUnder(entry, [...variableKeys, ...headerKeys]));
+export function headersOf(entry: unknown): Record<string, string> {
+  return pairsUnder(entry, ["headers", "http_headers"]);
 }
 
 /** Whether the entry starts this project, or points at the address where it is served. */

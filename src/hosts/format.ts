@@ -30,7 +30,7 @@ export function inline(value: Value, syntax: "toml" | "yaml"): string {
   if (typeof value === "string") return quoted(value);
   if (typeof value !== "object") return String(value);
   if (Array.isArray(value)) return `[${value.map((item) => inline(item, syntax)).join(", ")}]`;
-  return `{ ${pairs(value, syntax).join(", ")} }`;
+  return Object.keys(value).length > 0 ? `{ ${pairs(value, syntax).join(", ")} }` : "{}";
 }
 
 /** The lines of a YAML block mapping. */

@@ -62,7 +62,9 @@ export function describeConfig({ host, file, text, notes, link, command }: HostC
   return [
     ...(file ? [`${title}: add this to ${file}`, text] : []),
     ...(command ? [`Or run:\n${command}`] : []),
-    ...(link ? [`Or open this link:\n${link}`] : []),
+    ...(link
+      ? [`Or open this link${host === "trae" ? " (Chinese edition: trae-cn://)" : ""}:\n${link}`]
+      : []),
     notes.join("\n"),
   ].join("\n\n");
 }
