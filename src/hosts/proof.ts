@@ -1,6 +1,5 @@
 import path from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { probe } from "../check/probe.ts";
 import { Failure, UsageError } from "../errors.ts";
 import type { Launch, Project } from "../project/types.ts";
 
@@ -30,20 +29,5 @@ export async function proveLaunch(launch: Launch, { dir, secrets }: Project): Pr
     throw new Failure(
       `The server does not start as a host would start it.\n\n${error.message}\n\nNothing was written.`,
     );
-  }
-}
-
-async function probe(
-  launch: Launch,
-  options: { cwd: string; env: Record<string, string> },
-): Promise<{ tools: number }> {
-  const client = new Client({ name: "create-mcp-server", version: "0" });
-  try {
-    await client.connect(new StdioClientTransport({ ...launch, ...options, stderr: "ignore" }));
-    return { tools: (await client.listTools()).tools.length };
-  } catch (error) {
-    throw new Failure((error as Error).message);
-  } finally {
-    await client.close();
   }
 }
