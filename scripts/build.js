@@ -21,7 +21,9 @@ function filesUnder(folder) {
 function embed(file) {
   const text = readFileSync(path.join("templates", file), "utf8");
   if (file.endsWith(".hbs")) {
-    return `() => (${Handlebars.precompile(text, { strict: true, noEscape: true, srcName: file }).code})`;
+    // After a chain of `else if`, Handlebars would keep the indentation of the closing tag.
+    const source = text.replace(/^ +(?=\{\{\/\w+\}\}$)/gm, "");
+    return `() => (${Handlebars.precompile(source, { strict: true, noEscape: true, srcName: file }).code})`;
   }
   return JSON.stringify(file.startsWith("domains/") ? JSON.stringify(parse(text)) : text);
 }

@@ -1,0 +1,147 @@
+// Creating a project, as the wizard and an unattended run both do it.
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { obstacleAt, writeNewProject } from "../disk/new-project.ts";
+import { Failure, UsageError } from "../errors.ts";
+import { describeHostConfig } from "../hosts/snippet.ts";
+import { languages } from "../languages/index.ts";
+import type { Plan } from "../plan/derive.ts";
+import { projectFiles } from "../project/files.ts";
+import { type Answers, type ProjectFlags, resolveAnswers } from "../project/options.ts";
+import { projectOf } from "../project/project.ts";
+import type { Project } from "../project/types.ts";
+import type { FileSet } from "../render/render.ts";
+import { flagWords, ownCommand } from "../terminal/replay.ts";
+import { commandLine } from "../terminal/shell.ts";
+
+export interface Steps {
+  install: boolean;
+  git: boolean;
+  check: boolean;
+}
+
+export interface CreateFlags extends ProjectFlags, Partial<Steps> {
+  yes?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+  force?: boolean;
+}
+
+/** A project that is decided in full and not yet written. */
+export interface Draft {
+  flags: CreateFlags;
+  answers: Answers;
+  project: Project;
+  plan: Plan;
+  files: FileSet;
+  steps: Steps;
+  warnings: string[];
+}
+
+/** Shows a slow step while it runs. */
+export type Progress = (doing: string, done: string, work: () => Promise<void>) => Promise<void>;
+
+export async function draftProject(
+  folder: string,
+  flags: CreateFlags,
+  isWizard: boolean,
+): Promise<Draft> {
+  const dir = path.resolve(folder);
+  const answers = await resolveAnswers(flags, dir);
+  const obstacle = obstacleAt(dir, flags.force);
+  if (obstacle) throw new UsageError(obstacle);
+
+  const language = languages[answers.settings.language];
+  const needsInstall = language.needsInstall(answers.settings);
+  const missingTool = language.missingTool(answers.settings);
+  const install = flags.install ?? (isWizard || needsInstall);
+  // On PostgreSQL the tests need a database, which only the user can name.
+  const hasTestData =
+    answers.settings.store !== "postgres" || Boolean(process.env.MCP_TEST_DATABASE);
+  const untestable =
+    missingTool ??
+    (needsInstall && !install
+      ? "The tests need the dependencies; leave out --no-install."
+      : undefined) ??
+    (hasTestData ? undefined : "The tests need a PostgreSQL URL in MCP_TEST_DATABASE.");
+  if (flags.check && untestable) throw new UsageError(`--check: ${untestable}`);
+  if (missingTool && install && answers.settings.language === "python" && !flags.dryRun)
+    throw new Failure(missingTool);
+  const steps = {
+    install,
+    git: flags.git ?? isWizard,
+    check: flags.check ?? (isWizard && !untestable),
+  };
+
+  const { plan, files } = projectFiles(answers);
+  const unchecked = isWizard && flags.check === undefined && untestable;
+  const warnings = [...plan.warnings, missingTool ?? (unchecked && `Not tested. ${unchecked}`)];
+  return {
+    ...{ flags, answers, plan, files, steps },
+    project: projectOf(dir, answers),
+    warnings: warnings.filter((warning) => typeof warning === "string"),
+  };
+}
+
+/** Returns what the user should know of how it went. */
+export async function createProject(
+  draft: Draft,
+  progress: Progress,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const { project, files, steps, answers, flags } = draft;
+  const kept = await writeNewProject(project.dir, files, flags.force ?? false, signal);
+  const notices = kept.map((file) => `Your earlier file is kept as ${file}`);
+  if (!steps.install && !steps.check && !steps.git) return notices;
+
+  const { commitProject, installDependencies, runTests } = await import("../project/steps.ts");
+  if (steps.install) {
+    await progress("Installing dependencies", "Installed dependencies", () =>
+      installDependencies(project.dir, answers.settings, signal),
+    );
+  }
+  if (steps.check) {
+    await progress(
+      "Running the conformance test",
+      "Passed the conformance test and the domain's tests",
+      () => runTests(project, signal),
+    );
+  }
+  if (steps.git) {
+    const locks = ["package-lock.json", "uv.lock"].filter((file) =>
+      existsSync(path.join(project.dir, file)),
+    );
+    notices.push(
+      (await commitProject(project.dir, [...files.keys(), ...locks], signal)) ??
+        "Made the first commit",
+    );
+  }
+  return notices;
+}
+
+export function describeFiles({ project, files }: Draft): string {
+  return `Would write in ${project.dir}:\n${[...files.keys()].map((file) => `  ${file}`).join("\n")}`;
+}
+
+/** The end of a run. Plain lines, since all of it is meant to be copied. */
+export function describeEnding({ project, answers: { settings }, flags, steps }: Draft): string {
+  const language = languages[settings.language];
+  const { install, test } = language.steps(settings, process.platform);
+  const relative = path.relative(process.cwd(), project.dir);
+  const isNear = !relative.startsWith("..") && !path.isAbsolute(relative);
+  // A bare name could be taken for a flag or a subcommand.
+  const folder = isNear ? `.${relative && path.sep}${relative}` : project.dir;
+  const { yes: _yes, dryRun: _dryRun, json: _json, ...given } = flags;
+  const next = [
+    ...(relative ? [["cd", folder]] : []),
+    ...(language.needsInstall(settings) && !steps.install ? install : []),
+    test,
+  ].map((words) => commandLine(words));
+  const hosts = project.hosts.length > 0 ? project.hosts : (["claude-desktop"] as const);
+  return [
+    describeHostConfig([...hosts], project).trimEnd(),
+    `For any other host:\n  ${ownCommand(["config", folder, "--host", "cursor"])}`,
+    `Next steps:\n${next.map((line) => `  ${line}`).join("\n")}`,
+    `To repeat this run:\n  ${ownCommand([folder, ...flagWords({ ...given, ...steps }), "--yes"])}`,
+  ].join("\n\n");
+}

@@ -1,0 +1,53 @@
+import { describePlan, publicPlan } from "../plan/describe.ts";
+import { resolveAnswers } from "../project/options.ts";
+import { serverName } from "../spec/names.ts";
+import {
+  type CreateFlags,
+  createProject,
+  describeEnding,
+  describeFiles,
+  draftProject,
+  type Progress,
+} from "./create.ts";
+
+async function defaultFolder(flags: CreateFlags): Promise<string> {
+  const { settings } = await resolveAnswers(flags, process.cwd());
+  return serverName(flags.name ?? settings.domain ?? settings.spec?.name ?? "") ?? "mcp-server";
+}
+
+export async function createUnattended(
+  folder: string | undefined,
+  flags: CreateFlags,
+): Promise<void> {
+  const draft = await draftProject(folder ?? (await defaultFolder(flags)), flags, false);
+  const { project, plan, files, warnings } = draft;
+  const say = flags.json ? console.error : console.log;
+  for (const warning of warnings) console.error(`Warning: ${warning}`);
+  if (!flags.json) say(`${describePlan(plan)}\n`);
+
+  if (!flags.dryRun) {
+    const interruption = new AbortController();
+    process.once("SIGINT", () => interruption.abort()).once("SIGTERM", () => interruption.abort());
+    const progress: Progress = async (doing, done, work) => {
+      say(`${doing}...`);
+      await work();
+      say(done);
+    };
+    for (const notice of await createProject(draft, progress, interruption.signal)) say(notice);
+  }
+
+  const { dir, launch, test } = project;
+  if (flags.json) {
+    const result = {
+      dir,
+      plan: publicPlan(plan),
+      files: [...files.keys()],
+      launch,
+      test,
+      warnings,
+    };
+    console.log(JSON.stringify(result, null, 2));
+  } else {
+    say(flags.dryRun ? describeFiles(draft) : `Created ${dir}\n\n${describeEnding(draft)}`);
+  }
+}

@@ -1,0 +1,53 @@
+import path from "node:path";
+import { serverName } from "../spec/names.ts";
+import type { Language } from "./language.ts";
+
+/** Files that stand in src/ or test/ in some project, whose names the logic file cannot take. */
+const TAKEN =
+  "main catalog store entity records resources database layout paths conformance copy-store";
+
+/** Whether this Node runs TypeScript source as it is. */
+export function runsTypeScript(version = process.versions.node): boolean {
+  const [major = 0, minor = 0] = version.split(".").map(Number);
+  return major >= 24 || (major === 23 && minor >= 6) || (major === 22 && minor >= 18);
+}
+
+export const typescript: Language = {
+  invocations: (dir, { node }) => ({
+    launch: { command: process.execPath, args: [path.join(dir, "bin", "server.js")], env: {} },
+    test: {
+      command: process.execPath,
+      args: node === "20" ? ["test/run.js"] : ["--test", "test/**/*.test.ts"],
+    },
+  }),
+
+  placeholderLaunch: (dir) => ({
+    command: "/path/to/node",
+    args: [`${dir}/bin/server.js`],
+    env: {},
+  }),
+
+  missingTool: ({ node }) =>
+    node === "22" && !runsTypeScript()
+      ? `This project needs Node 22.18 or later, and this is ${process.version}. Run \`create-mcp-server config\` under a newer Node for a config that starts, or use --node 20.`
+      : undefined,
+
+  needsInstall: ({ node, runtime, store }) =>
+    node === "20" || runtime === "sdk" || store === "postgres",
+
+  install: () => [
+    { command: "npm", args: ["install", "--include=dev", "--no-audit", "--no-fund"] },
+  ],
+
+  steps: () => ({ install: [["npm", "install"]], test: ["npm", "test"] }),
+
+  view({ node }, domainName) {
+    const name = serverName(domainName) ?? "logic";
+    return {
+      paths: { logic: TAKEN.split(" ").includes(name) ? `${name}-logic` : name, tests: "test" },
+      requirement: node === "20" ? "Node 20.12 or later" : "Node 22.18 or later",
+      start: "node bin/server.js",
+      test: "npm test",
+    };
+  },
+};

@@ -1,0 +1,23 @@
+import { languages } from "../languages/index.ts";
+import type { Answers } from "./options.ts";
+import type { Settings } from "./settings.ts";
+import type { Launch, Project } from "./types.ts";
+
+function describe(dir: string, settings: Settings, launch: Launch, test: Project["test"]): Project {
+  const { name, description, language, transport, auth, hosts, store } = settings;
+  const secrets = store === "postgres" ? ["MCP_DATABASE"] : [];
+  return { dir, name, description, language, transport, auth, hosts, launch, test, secrets };
+}
+
+/** The project in `dir`, with the paths of this machine. */
+export function projectOf(dir: string, { settings, local }: Answers): Project {
+  const { launch, test } = languages[settings.language].invocations(dir, settings);
+  return describe(dir, settings, { ...launch, env: { ...launch.env, ...local.env } }, test);
+}
+
+/** The project with made-up paths, for files that get committed. */
+export function placeholderProject(settings: Settings): Project {
+  const dir = `/path/to/${settings.name}`;
+  const launch = languages[settings.language].placeholderLaunch(dir, settings);
+  return describe(dir, settings, launch, launch);
+}

@@ -1,0 +1,126 @@
+// What the templates of a record domain read: each entity's definition, its tools, and data for its tests.
+import { sentenceCase } from "change-case";
+import type { Plan } from "../plan/derive.ts";
+import type { Entity, Field, Schema } from "../spec/domain.ts";
+
+const namesOf = (fields: Field[]): string[] => fields.map((field) => field.name);
+const isText = ({ schema }: Field): boolean =>
+  schema.type === "string" && !schema.enum && !schema.format;
+
+function table<Value>(
+  fields: Field[],
+  pick: (field: Field) => Value | undefined,
+): Record<string, Value> | undefined {
+  const entries = fields.flatMap((field) => (pick(field) ? [[field.name, pick(field)]] : []));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** The entity as the generated catalog holds it. */
+function definitionOf({ name, scheme, fields }: Entity): object {
+  const short = fields.filter((field) => isText(field) && (field.schema.maxLength ?? 0) <= 500);
+  return {
+    name,
+    scheme,
+    fields: table(fields, (field) => field.schema),
+    required: namesOf(fields.filter((field) => field.required)),
+    search: namesOf(fields.filter((field) => field.search)),
+    filters: namesOf(fields.filter((field) => field.filter)),
+    label: (short.find((field) => field.required) ?? short[0])?.name,
+    references: table(fields, (field) => field.to),
+    transitions: table(fields, (field) => field.transitions),
+  };
+}
+
+/** A value that passes the schema. */
+function sampleOf(schema: Schema, text: string): unknown {
+  const {
+    type,
+    format,
+    items,
+    minimum = -Infinity,
+    maximum = Infinity,
+    minLength = 0,
+    maxLength,
+  } = schema;
+  if (schema.enum) return schema.enum[0];
+  if (format) return format === "date" ? "2030-01-31" : "2030-01-31T09:30:00Z";
+  if (items) return [sampleOf(items, text)];
+  if (type === "boolean") return true;
+  return type === "string"
+    ? text.padEnd(minLength, ".").slice(0, maxLength)
+    : Math.min(Math.max(1, minimum), maximum);
+}
+
+/** The tests use as few fields as they can, so that adding a field seldom changes them. */
+function testDataOf(fields: Field[], entities: Entity[]): object {
+  const writable = fields.filter((field) => !field.transitions);
+  const searched = writable.find((field) => field.search && isText(field));
+  const changed = writable.find(isText);
+  const given = writable.filter(
+    (field) => field.required || field === searched || field === changed,
+  );
+  const sample = (field: Field, word = "Sample"): unknown =>
+    sampleOf(field.schema, `${word} ${sentenceCase(field.name).toLowerCase()}`);
+  const text = searched && String(sample(searched));
+  return {
+    sample: Object.fromEntries(
+      given.filter((field) => !field.to).map((field) => [field.name, sample(field)]),
+    ),
+    parents: given.flatMap((field) => {
+      const parent = entities.find((entity) => entity.name === field.to);
+      return parent ? { field: field.name, name: parent.name, plural: parent.plural } : [];
+    }),
+    query: text && (text.slice(1, 5) || text).toUpperCase(),
+    change: changed && { [changed.name]: sample(changed, "Revised") },
+  };
+}
+
+function stateOf({ name, schema, transitions = {} }: Field): object {
+  const initial = String(schema.default);
+  const allowed = transitions[initial] ?? [];
+  const others = schema.enum?.filter((state) => state !== initial) ?? [];
+  return {
+    field: name,
+    initial,
+    legal: allowed.find((state) => state !== initial),
+    illegal: [...others, initial].find((state) => !allowed.includes(state)),
+  };
+}
+
+function entityView(
+  entity: Entity,
+  entities: Entity[],
+  plan: Plan,
+): Entity & Record<string, unknown> {
+  const state = entity.fields.find((field) => field.transitions);
+  const tools = plan.tools.filter((tool) => tool.of?.entity === entity);
+  const needed = entity.fields.filter(
+    (field) => field.required && field.schema.default === undefined,
+  );
+  return {
+    ...entity,
+    has: Object.fromEntries(tools.map((tool) => [tool.of?.verb, true])),
+    /** What create must be given. */
+    needed: namesOf(needed),
+    state: state && stateOf(state),
+    test: testDataOf(entity.fields, entities),
+  };
+}
+
+export function recordsView(entities: Entity[], plan: Plan): object {
+  const verbs = new Set(plan.tools.map((tool) => tool.of?.verb));
+  const views = entities.map((entity) => entityView(entity, entities, plan));
+  return {
+    uses: {
+      ...Object.fromEntries([...verbs].map((verb) => [verb, true])),
+      embedding: plan.prompts.some((prompt) =>
+        prompt.arguments.some((argument) => argument.embeds),
+      ),
+    },
+    definitions: Object.fromEntries(
+      entities.map((entity) => [entity.plural, definitionOf(entity)]),
+    ),
+    entities: views,
+    entitiesByName: Object.fromEntries(views.map((view) => [view.name, view])),
+  };
+}

@@ -1,0 +1,23 @@
+/** Every dependency of a generated project, capped at the major version that is tested. */
+export const versions: Record<string, string> = {
+  "@anthropic-ai/mcpb": "^2.1.2",
+  "@biomejs/biome": "^2.6.11",
+  "@modelcontextprotocol/node": "^2.1.2",
+  "@modelcontextprotocol/server": "^2.6.0",
+  // Its 2.x needs Node 22.
+  "@photostructure/sqlite": "^1.2.1",
+  "@types/node": "^22.20.8",
+  "@types/pg": "^8.23.1",
+  jose: "^6.3.1",
+  pg: "^8.23.1",
+  tsx: "^4.23.16",
+  typescript: "^7.1.2",
+  zod: "^4.6.7",
+
+  fastmcp: ">=4.2.10,<5",
+  hatchling: ">=1.27,<2",
+  mypy: ">=2.5,<3",
+  psycopg: ">=3.2,<4",
+  pytest: ">=9,<10",
+  ruff: ">=0.17,<0.18",
+};

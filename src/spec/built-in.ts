@@ -1,0 +1,28 @@
+// The domains under templates/domains/.
+import type { Choice } from "../project/choices.ts";
+import templates from "../render/templates.generated.js";
+import type { Domain, Operation } from "./domain.ts";
+import type { Spec } from "./schema.ts";
+
+function load<Shape>(domain: Choice<"domain">): Shape {
+  return JSON.parse(String(templates[`domains/${domain}.yaml`]));
+}
+
+/** Notes and tickets are specs like a user's own. */
+export function builtInSpec(domain: "notes" | "tickets"): Spec {
+  return load(domain);
+}
+
+/**
+ * Files and database list their operations and bring their own logic.
+ * An operation with `when` exists only in a project that has all of those traits.
+ */
+export function builtInDomain(name: "files" | "database", traits: ReadonlySet<string>): Domain {
+  const domain = load<
+    Omit<Domain, "operations"> & { operations: (Operation & { when?: string[] })[] }
+  >(name);
+  const operations = domain.operations.filter(({ when = [] }) =>
+    when.every((trait) => traits.has(trait)),
+  );
+  return { ...domain, entities: [], operations };
+}

@@ -1,0 +1,90 @@
+// A domain in the one form that planning reads, whichever source described it.
+import type { Schema } from "../../templates/typescript/base/src/mcp/schema.ts";
+import type { Choice } from "../project/choices.ts";
+
+export type { Schema };
+
+export type Effect = "read" | "add" | "change" | "delete";
+export type Verb = "list" | "get" | "search" | "create" | "update" | "transition" | "delete";
+
+export interface Field {
+  name: string;
+  schema: Schema;
+  required: boolean;
+  search: boolean;
+  filter: boolean;
+  /** The entity that a ref points to. */
+  to?: string;
+  /** Every state, with those that may follow it. */
+  transitions?: Record<string, string[]>;
+}
+
+export interface Entity {
+  name: string;
+  plural: string;
+  scheme: string;
+  /** How one, and several, are called in a sentence. */
+  noun: string;
+  nouns: string;
+  description: string | undefined;
+  fields: Field[];
+}
+
+/** Something that the server can do. It becomes a tool. */
+export interface Operation {
+  name: string;
+  title: string;
+  description: string;
+  effect: Effect;
+  /** A repeat changes nothing more. */
+  repeatable?: boolean;
+  /** It reaches beyond the server's own data. */
+  external?: boolean;
+  /** It returns something that is also a resource. */
+  addressed?: boolean;
+  /** The least access level that has it, where the effect does not decide that. */
+  access?: Choice<"access">;
+  /** For an entity's operation, whose schemas the generated catalog derives from its fields. */
+  of?: { entity: Entity; verb: Verb };
+  inputSchema?: Schema;
+  outputSchema?: Schema;
+}
+
+/** Something with an address. It becomes a resource. */
+export interface Address {
+  name: string;
+  /** Fixed, or a template. */
+  uri: string;
+  title: string;
+  description: string;
+  mimeType?: string;
+}
+
+export interface WorkflowArgument {
+  name: string;
+  description: string;
+  required: boolean;
+  /** The plural of the entity whose record it embeds. */
+  embeds?: string | undefined;
+}
+
+/** Something that a person starts. It becomes a prompt. */
+export interface Workflow {
+  name: string;
+  title: string;
+  description: string;
+  arguments: WorkflowArgument[];
+  /** Absent where the domain's own logic writes the prompt. */
+  text?: (string | WorkflowArgument)[];
+}
+
+export interface Domain {
+  name: string;
+  description: string;
+  entities: Entity[];
+  operations: Operation[];
+  addresses: Address[];
+  workflows: Workflow[];
+  /** Whether its resources report changes to their content, and to their list. */
+  notices: { subscribe: boolean; listChanged: boolean };
+}

@@ -1,0 +1,84 @@
+// What can be done with an entity, and how each operation is described to the model.
+import type { Address, Entity, Field, Operation, Verb } from "./domain.ts";
+
+const capitalized = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
+
+/** Hosts cut long descriptions, so a long list is summed up. */
+function namesOf(fields: Field[]): string {
+  const names = fields.map((field) => field.name);
+  if (names.length > 8) return `${names.slice(0, 7).join(", ")} or ${names.length - 7} more`;
+  return names.join(", ").replace(/, (\w+)$/, " or $1");
+}
+
+function movesOf({ transitions = {} }: Field): string {
+  const moves = Object.entries(transitions)
+    .filter(([, targets]) => targets.length > 0)
+    .map(([from, targets]) => `${from} to ${targets.join(" or ")}`)
+    .join("; ");
+  return moves.length > 0 && moves.length <= 600 ? ` Allowed: ${moves}.` : "";
+}
+
+export function addressOf({ plural, scheme, noun, description }: Entity): Address {
+  return {
+    name: plural,
+    uri: `${scheme}://{id}`,
+    title: capitalized(noun),
+    description: description ?? `One ${noun}, whole, as JSON`,
+  };
+}
+
+export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
+  const { plural, noun, nouns, fields } = entity;
+  const filters = namesOf(fields.filter((field) => field.filter));
+  const searched = namesOf(fields.filter((field) => field.search));
+  const state = fields.find((field) => field.transitions);
+  const isReferredTo = all.some((other) => other.fields.some((field) => field.to === entity.name));
+  const about = entity.description ? ` About ${nouns}: ${entity.description}` : "";
+
+  const byVerb: Record<Verb, Omit<Operation, "name"> | false> = {
+    list: {
+      title: `List ${nouns}`,
+      description: `List ${nouns}, newest first. Use it to browse${filters && ` or to filter by ${filters}`}.${about}`,
+      effect: "read",
+    },
+    get: {
+      title: `Get ${noun}`,
+      description: `Get one ${noun}. Use it when you know the id.`,
+      effect: "read",
+      addressed: true,
+    },
+    search: searched !== "" && {
+      title: `Search ${nouns}`,
+      description: `Find ${nouns} by words in their ${searched}. Use it when you have no id.`,
+      effect: "read",
+    },
+    create: {
+      title: `Create ${noun}`,
+      description: `Save a new ${noun}. Use it once for each: a repeat makes a second one.${about}`,
+      effect: "add",
+    },
+    update: fields.some((field) => field !== state) && {
+      title: `Update ${noun}`,
+      description: `Change one ${noun}. Use it to replace or clear fields; the rest are kept.`,
+      effect: "change",
+      repeatable: true,
+    },
+    transition: state !== undefined && {
+      title: `Change ${noun} ${state.name.replaceAll("_", " ")}`,
+      description: `Use it to move one ${noun} to another ${state.name}.${movesOf(state)}`,
+      effect: "change",
+      repeatable: true,
+    },
+    delete: {
+      title: `Delete ${noun}`,
+      description: `Delete one ${noun} for good. Use it only when asked to.${isReferredTo ? " Refused while other records refer to it." : ""}`,
+      effect: "delete",
+      repeatable: true,
+    },
+  };
+  return Object.entries(byVerb).flatMap(([verb, operation]) =>
+    operation
+      ? { name: `${plural}_${verb}`, ...operation, of: { entity, verb: verb as Verb } }
+      : [],
+  );
+}

@@ -1,0 +1,25 @@
+import { UsageError } from "../errors.ts";
+import { type Document, part, refuseProblems, shaped } from "./problems.ts";
+import { resolveSpec } from "./resolve.ts";
+import { limits, type Spec, specSchema } from "./schema.ts";
+import { readTextFile } from "./text-file.ts";
+
+/** The spec in a document, once nothing is wrong with it. */
+export function checkedSpec(document: Document): Spec {
+  const spec = shaped(specSchema, document);
+  refuseProblems(document, resolveSpec(spec).problems);
+  return spec;
+}
+
+/** Reads a spec from JSON or YAML, or from another project's mcp-server.json. */
+export async function readSpec(file: string): Promise<Spec> {
+  const text = readTextFile(file, limits.bytes);
+  const document = /\.jsonc?$/i.test(file)
+    ? (await import("./json.ts")).parseJson(file, text)
+    : (await import("./yaml.ts")).parseYaml(file, text);
+  const { value } = document;
+  if (value === null)
+    throw new UsageError(`${file}: the file is empty. It needs a name and entities.`);
+  const isSettings = typeof value === "object" && "format" in value && "spec" in value;
+  return checkedSpec(isSettings ? part(document, "spec") : document);
+}

@@ -1,0 +1,100 @@
+// The shape of a domain spec. What the shape cannot say is checked in resolve.ts.
+import * as z from "zod/mini";
+
+export const limits = { bytes: 512 * 1024, entities: 100, fields: 100, prompts: 100, values: 100 };
+
+export const fieldTypes = [
+  "string",
+  "text",
+  "integer",
+  "number",
+  "boolean",
+  "date",
+  "datetime",
+  "enum",
+  "list",
+  "ref",
+] as const;
+
+function optional<Shape extends z.ZodMiniType>(shape: Shape, description: string) {
+  return z.optional(shape).check(z.describe(description));
+}
+
+function text(maxLength: number) {
+  return z.string().check(
+    z.maxLength(maxLength),
+    z.refine((value) => value.trim() !== "", "is blank; write something or leave it out"),
+    z.refine(
+      (value) => value.isWellFormed() && !value.includes("\0"),
+      "holds a NUL or half a character; remove it",
+    ),
+  );
+}
+
+function named<Shape extends z.ZodMiniType>(shape: Shape, least: number, most: number) {
+  return z.record(z.string(), shape).check(
+    z.refine((all) => Object.keys(all).length >= least, "is empty; add at least one"),
+    z.refine(
+      (all) => Object.keys(all).length <= most,
+      `has more than the limit of ${most}; split the domain`,
+    ),
+  );
+}
+
+export const descriptionSchema = text(1000);
+const title = optional(text(100), "The name that people see, in any script");
+const description = optional(descriptionSchema, "What it is, for the model");
+const length = z.int().check(z.gte(1), z.lte(1_000_000));
+const values = z.array(text(100)).check(z.maxLength(limits.values));
+
+const fieldSchema = z.strictObject({
+  type: z.enum(fieldTypes),
+  title,
+  description,
+  required: z.optional(z.boolean()),
+  default: z.optional(z.unknown()),
+  search: optional(z.boolean(), "The search tool looks in this field"),
+  filter: optional(z.boolean(), "The list tool can filter by this field"),
+  minLength: z.optional(z.int().check(z.gte(0))),
+  maxLength: optional(length, "In characters; for a list, of each item"),
+  maxItems: z.optional(z.int().check(z.gte(1), z.lte(1000))),
+  minimum: z.optional(z.number()),
+  maximum: z.optional(z.number()),
+  values: optional(values.check(z.minLength(1)), "The values of an enum"),
+  transitions: optional(z.record(z.string(), values), "The states that may follow each state"),
+  to: optional(z.string(), "The entity that a ref points to"),
+});
+
+const entitySchema = z.strictObject({
+  title,
+  description,
+  plural: optional(z.string(), "Names the tools and the URI scheme"),
+  fields: named(fieldSchema, 1, limits.fields),
+});
+
+const argumentSchema = z.strictObject({
+  description,
+  ref: optional(z.string(), "An entity, whose record is embedded in the prompt"),
+  required: optional(z.boolean(), "True unless it says otherwise"),
+});
+
+const promptSchema = z.strictObject({
+  title,
+  description,
+  arguments: z.optional(named(argumentSchema, 0, 20)),
+  text: text(16_000).check(z.describe("What to ask; {name} stands for an argument")),
+});
+
+export const specSchema = z.strictObject({
+  $schema: z.optional(z.string()),
+  name: text(100),
+  title,
+  description,
+  entities: named(entitySchema, 1, limits.entities),
+  prompts: z.optional(named(promptSchema, 0, limits.prompts)),
+});
+
+export type Spec = z.infer<typeof specSchema>;
+export type EntitySpec = z.infer<typeof entitySchema>;
+export type FieldSpec = z.infer<typeof fieldSchema>;
+export type PromptSpec = z.infer<typeof promptSchema>;

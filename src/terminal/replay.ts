@@ -1,0 +1,19 @@
+import type { ProjectFlags } from "../project/options.ts";
+import { commandLine } from "./shell.ts";
+
+/** This program with other arguments, written the way that it was started. */
+export function ownCommand(args: string[]): string {
+  if (process.env.npm_command === "init")
+    return commandLine(["npm", "create", "mcp-server", "--", ...args]);
+  return commandLine(["node", process.argv[1] ?? "", ...args]);
+}
+
+export function flagWords(
+  flags: ProjectFlags & { install?: boolean; git?: boolean; check?: boolean },
+): string[] {
+  return Object.entries(flags).flatMap(([name, value]: [string, unknown]) => {
+    if (typeof value === "boolean") return value ? `--${name}` : `--no-${name}`;
+    const values = name === "host" && Array.isArray(value) ? [value.join(",")] : [value].flat();
+    return values.filter(Boolean).flatMap((each) => [`--${name}`, String(each)]);
+  });
+}

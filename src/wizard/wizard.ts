@@ -1,0 +1,93 @@
+import path from "node:path";
+import * as clack from "@clack/prompts";
+import {
+  type CreateFlags,
+  createProject,
+  type Draft,
+  describeEnding,
+  describeFiles,
+  draftProject,
+  type Progress,
+} from "../create/create.ts";
+import { Cancelled, Failure } from "../errors.ts";
+import { hosts } from "../hosts/table.ts";
+import { languages } from "../languages/index.ts";
+import { describePlan } from "../plan/describe.ts";
+import { answered } from "./ask.ts";
+import { askFlags, askFolder } from "./questions.ts";
+
+function withSpinner(interruption: AbortController): Progress {
+  // On Ctrl-C a spinner ends the process by itself, with status 0.
+  const onExit = (): void => {
+    interruption.abort();
+    process.exitCode = 130;
+  };
+  return async (doing, done, work) => {
+    const spinner = clack.spinner({
+      cancelMessage: "Cancelled. The project's files are complete.",
+    });
+    process.on("exit", onExit);
+    spinner.start(doing);
+    try {
+      await work();
+      spinner.stop(done);
+    } catch (error) {
+      spinner.error(doing);
+      throw error;
+    } finally {
+      process.off("exit", onExit);
+    }
+  };
+}
+
+/** Nothing outside the project is written without this yes. */
+async function offerToInstall({ project, answers: { settings }, steps }: Draft): Promise<void> {
+  const language = languages[settings.language];
+  const canStart =
+    !language.missingTool(settings) && (steps.install || !language.needsInstall(settings));
+  if (project.hosts.length === 0 || !canStart || project.secrets.some((name) => !process.env[name]))
+    return;
+  const titles = project.hosts.map((id) => hosts[id].title).join(", ");
+  const wanted = await clack.confirm({
+    message: `Add it to your settings for ${titles}?`,
+    initialValue: false,
+  });
+  if (clack.isCancel(wanted))
+    throw new Cancelled("Cancelled. The project is complete; no host was changed.");
+  if (!wanted) return;
+  const { describeInstall, installIntoHosts } = await import("../hosts/install.ts");
+  try {
+    clack.log.success(
+      describeInstall(await installIntoHosts(project, project.hosts, { scope: "user" })),
+    );
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    clack.log.error(error.message);
+    process.exitCode = 1;
+  }
+}
+
+export async function runWizard(
+  givenFolder: string | undefined,
+  givenFlags: CreateFlags,
+): Promise<void> {
+  clack.intro("create-mcp-server");
+  const dir = path.resolve(await askFolder(givenFolder, givenFlags.force));
+  const draft = await draftProject(dir, await askFlags(givenFlags, dir), true);
+  clack.note(describePlan(draft.plan), `The plan for ${draft.project.name}`);
+  for (const warning of draft.warnings) clack.log.warn(warning);
+  if (givenFlags.dryRun) {
+    clack.outro("A dry run writes nothing");
+    return console.log(describeFiles(draft));
+  }
+  if (!(await answered(clack.confirm({ message: "Create it?" })))) throw new Cancelled();
+
+  const interruption = new AbortController();
+  process.once("SIGINT", () => interruption.abort()).once("SIGTERM", () => interruption.abort());
+  for (const notice of await createProject(draft, withSpinner(interruption), interruption.signal)) {
+    clack.log.step(notice);
+  }
+  await offerToInstall(draft);
+  clack.outro(`${draft.project.name} is ready, with ${draft.plan.tools.length} tools`);
+  console.log(describeEnding(draft));
+}

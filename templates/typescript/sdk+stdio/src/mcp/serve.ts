@@ -1,0 +1,1 @@
+export { serveStdio as serve } from "./serve-stdio.ts";
