@@ -2,9 +2,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
+import { explain, runCases, suite } from "../src/check/driver.ts";
 import { LaunchedServer } from "../src/check/launch.ts";
-import { suite } from "../src/check/suite.ts";
-import { explain, runCases } from "../templates/typescript/base/test/conformance/run.ts";
 import { repository } from "./support/cli.ts";
 
 const broken = path.join(repository, "test", "fixtures", "broken");

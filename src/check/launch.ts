@@ -1,8 +1,8 @@
 import { type ChildProcessWithoutNullStreams, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import spawn from "cross-spawn";
-import { StdioConnection } from "../../templates/typescript/base/test/conformance/connection.ts";
 import type { Invocation } from "../project/types.ts";
+import { StdioConnection } from "./driver.ts";
 import { answerServerRequest } from "./server-requests.ts";
 
 export interface Surroundings {
@@ -15,6 +15,7 @@ const signalExitCodes = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 };
 /** A server that is stopped together with whatever it started, even if we are interrupted. */
 export class LaunchedServer extends StdioConnection {
   readonly #listeners: [event: string, listener: () => void][];
+  #killed = false;
 
   constructor({ command, args }: Invocation, { cwd, env }: Surroundings) {
     // A process group of its own lets one signal reach the server behind a launcher such as npx.
@@ -45,7 +46,7 @@ export class LaunchedServer extends StdioConnection {
     this.#killTree();
     await this.until(() => this.ended, 2000);
     for (const stream of this.child.stdio) stream?.destroy();
-    this.end("the check was stopped");
+    this.end("the server was stopped");
     for (const [event, listener] of this.#listeners) process.off(event, listener);
   }
 
@@ -55,7 +56,8 @@ export class LaunchedServer extends StdioConnection {
 
   #killTree(): void {
     const { pid, exitCode } = this.child;
-    if (pid === undefined || this.ended) return;
+    if (pid === undefined || this.#killed) return;
+    this.#killed = true;
     if (process.platform === "win32") {
       if (exitCode === null) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"]);
       return;

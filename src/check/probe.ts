@@ -1,9 +1,8 @@
-import { runCases } from "../../templates/typescript/base/test/conformance/run.ts";
-import type { Finding } from "../../templates/typescript/base/test/conformance/types.ts";
 import { Failure } from "../errors.ts";
 import type { Launch } from "../project/types.ts";
+import type { Finding } from "./driver.ts";
+import { runCases, suite } from "./driver.ts";
 import { LaunchedServer } from "./launch.ts";
-import { suite } from "./suite.ts";
 
 /**
  * Starts a server as a host would, with `env` and `launch.env` alone, and counts its tools.

@@ -1,8 +1,4 @@
-import {
-  type Connection,
-  isObject,
-  parseJson,
-} from "../../templates/typescript/base/test/conformance/connection.ts";
+import { type Connection, isObject, parseJson } from "./driver.ts";
 
 /** A legacy server may ask its client things, and wait. We offer nothing but an answer to ping. */
 export function answerServerRequest(connection: Connection, line: string): boolean {

@@ -20,6 +20,8 @@ export abstract class Connection {
   noise: string | undefined;
   /** Why nothing more will arrive. */
   ended: string | undefined;
+  /** The end of the server's log. */
+  protected stderr = "";
   readonly #events = new EventEmitter().setMaxListeners(0);
 
   abstract write(data: string | Buffer): void;
@@ -55,6 +57,11 @@ export abstract class Connection {
     });
   }
 
+  /** The server's own account, to follow a sentence about what went wrong. */
+  logText(): string {
+    return this.stderr.trim() && `. Its stderr:\n${this.stderr.trim()}`;
+  }
+
   protected receive(line: string): void {
     const message = parseJson(line);
     if (isObject(message) && message.jsonrpc === "2.0") this.inbox.push(message);
@@ -70,8 +77,6 @@ export abstract class Connection {
 
 export class StdioConnection extends Connection {
   readonly child: ChildProcessWithoutNullStreams;
-  /** The end of the server's log. */
-  stderr = "";
 
   constructor(child: ChildProcessWithoutNullStreams) {
     super();
@@ -91,8 +96,7 @@ export class StdioConnection extends Connection {
     child.on("error", (error) => this.end(`the server could not be started: ${error.message}`));
     child.on("close", (code, signal) => {
       if (partial) this.noise ??= `${partial} (with no newline after it)`;
-      const log = this.stderr.trim() && `. Its stderr:\n${this.stderr.trim()}`;
-      this.end(`the server exited with ${signal ?? `code ${code}`}${log}`);
+      this.end(`the server exited with ${signal ?? `code ${code}`}${this.logText()}`);
     });
   }
 

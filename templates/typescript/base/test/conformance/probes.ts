@@ -7,8 +7,10 @@ import type { Probe, Tool } from "./types.ts";
 export const readsOnly = (tool: Tool) => tool.annotations?.readOnlyHint === true;
 const onlyAdds = (tool: Tool) => !readsOnly(tool) && tool.annotations?.destructiveHint === false;
 
-export function callableTools(session: Session): Tool[] {
-  return session.lists.tools.filter(session.options.mayCall);
+/** A call goes by name, so a name is safe only if every tool that has it is. */
+export function callableTools({ lists: { tools }, options }: Session): Tool[] {
+  const barred = tools.filter((tool) => !options.mayCall(tool)).map(({ name }) => name);
+  return tools.filter(({ name }) => !barred.includes(name));
 }
 
 export function someResources(session: Session): Probe[] {

@@ -1,7 +1,7 @@
 // Runs cases.json over one connection, in one era of the protocol.
 import { checks, scripts } from "./checks.ts";
 import { type Connection, type Fields, isObject, StdioConnection, show } from "./connection.ts";
-import { probes } from "./probes.ts";
+import { callableTools, probes } from "./probes.ts";
 import { hasType } from "./schema.ts";
 import { Broken, Session } from "./session.ts";
 import type { Case, Exchange, Finding, Options, Outcome, Rule, Suite } from "./types.ts";
@@ -75,8 +75,7 @@ async function perform(each: Case, session: Session): Promise<Exchange[]> {
   const exchanges: Exchange[] = [];
   if (each.each) {
     for (const probe of named(probes, each.each)(session)) {
-      const repeat = exchanges.some(({ tool }) => tool === probe.tool);
-      if (repeat && session.slow.has(probe.tool?.name)) continue;
+      if (exchanges.some(({ tool, slow }) => slow && tool && tool === probe.tool)) continue;
       exchanges.push({ ...probe, ...(await session.ask(method, probe.params)) });
     }
     return exchanges;
@@ -97,11 +96,11 @@ function judge(each: Case, seen: Exchange, session: Session, suite: Suite): Find
     const expected = typeof entry === "string" ? named(suite.rules, entry) : entry;
     if (expected.era && expected.era !== session.options.era) continue;
     if (expected.since && expected.since > (session.version ?? "")) continue;
-    const problem =
-      seen.problem ??
+    const unmet =
       mismatch(expected.reply, seen.reply ?? null, "reply", suite.shapes) ??
       (result && mismatch(expected.result, result, "result", suite.shapes)) ??
       (expected.check && named(checks, expected.check)(seen, session));
+    const problem = seen.problem ?? (unmet && (expected.otherwise ?? unmet));
     if (problem) return finding(expected, `${seen.about ?? each.name}: ${problem}`, seen);
   }
   return undefined;
@@ -154,14 +153,14 @@ function mismatch(
     .find(Boolean);
 }
 
-function uncheckedTools({ lists, log, options }: Session): string[] {
+function uncheckedTools(session: Session): string[] {
+  const { lists, log } = session;
   const answered = log.flatMap(({ sent, reply }) =>
     reply?.result && !reply.result.isError ? Object(sent).params?.name : [],
   );
-  const uncalled = lists.tools.filter((tool) => !options.mayCall(tool));
-  const refused = lists.tools.filter(
-    (tool) => options.mayCall(tool) && !answered.includes(tool.name),
-  );
+  const callable = callableTools(session);
+  const uncalled = lists.tools.filter((tool) => !callable.includes(tool));
+  const refused = callable.filter(({ name }) => !answered.includes(name));
   return Object.entries({ "Not called": uncalled, "No made-up call succeeded": refused })
     .filter(([, tools]) => tools.length > 0)
     .map(([why, tools]) => `${why}: ${tools.map(({ name }) => name).join(", ")}`);

@@ -3,6 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Connection, type Fields, type Message, show } from "./connection.ts";
 import type { Case, Exchange, Lists, Options, Suite } from "./types.ts";
 
+const SLOW = 3000;
+
 /** The conversation cannot go on. */
 export class Broken extends Error {
   readonly fault: keyof Suite["faults"];
@@ -20,7 +22,7 @@ export class Session {
   readonly options: Options;
   readonly log: Exchange[] = [];
   readonly lists: Lists = { tools: [], resources: [], resourceTemplates: [], prompts: [] };
-  /** Tools that took over a second, and so are not called again and again. */
+  /** Tools that were slow, and so are not called again and again. */
   readonly slow = new Set<unknown>();
   /** Ids of requests whose replies may come at any time, or never. */
   readonly unawaited = new Set<unknown>();
@@ -54,14 +56,15 @@ export class Session {
     const started = Date.now();
     await this.#write(JSON.stringify({ jsonrpc: "2.0", ...sent }), how.framing);
     const reply = await this.#nextReply();
-    if (method === "tools/call" && Date.now() - started > 1000) this.slow.add(params?.name);
-    if (!reply) return this.#unanswered(sent);
+    const slow = !reply || Date.now() - started > SLOW;
+    if (slow && method === "tools/call") this.slow.add(params?.name);
+    if (!reply) return { ...(await this.#unanswered(sent)), slow };
     if (reply.id !== sent.id) {
       const problem = `the reply has the wrong id: ${show(reply.id)} instead of ${show(sent.id)}`;
       throw new Broken("wrong id", problem, { sent, reply });
     }
     this.log.push({ sent, reply });
-    return { sent, reply };
+    return { sent, reply, slow };
   }
 
   /** Sends what is not a request. The reply to a ping behind it proves that no more is coming. */
@@ -106,11 +109,11 @@ export class Session {
 
   async #diagnose(sent: Message | string): Promise<Broken> {
     const { ended } = this.connection;
-    if (ended) return new Broken("exit", `no reply: ${ended}`, { sent });
+    if (ended) return new Broken("exit", ended, { sent });
     this.connection.endInput();
     const reply = await this.#nextReply(1000);
     const problem = `no reply within ${this.options.timeout / 1000} s`;
-    if (!reply) return new Broken("silence", problem, { sent });
+    if (!reply) return new Broken("silence", problem + this.connection.logText(), { sent });
     const late = `${problem}, but one came once input ended: output is not flushed`;
     return new Broken("unflushed", late, { sent, reply });
   }

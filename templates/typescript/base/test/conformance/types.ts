@@ -24,6 +24,7 @@ export interface Expectation extends Rule {
   reply?: unknown;
   result?: unknown;
   check?: string;
+  otherwise?: string;
 }
 
 export interface Case {
@@ -82,6 +83,7 @@ export interface Probe {
 export interface Exchange extends Partial<Probe> {
   sent?: Message | string;
   reply?: Message | undefined;
+  slow?: boolean;
   /** What went wrong, where that is plain before any expectation is tried. */
   problem?: string | undefined;
 }
