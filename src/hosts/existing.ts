@@ -1,4 +1,5 @@
 // What an entry that is already in a host's file means: whose it is, and what the user added to it.
+import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
 import type { Project } from "../project/types.ts";
 import { isRecord, valueAt } from "./edit/editor.ts";
@@ -29,6 +30,10 @@ export function headersOf(entry: unknown): Record<string, string> {
   return pairsUnder(entry, ["headers", "http_headers"]);
 }
 
+function real(folder: string): string {
+  return existsSync(folder) ? realpathSync.native(folder) : folder;
+}
+
 /** Whether the entry starts this project, or points at the address where it is served. */
 export function belongsTo(
   entry: unknown,
@@ -39,7 +44,10 @@ export function belongsTo(
   if (address) return address === url || (project.transport === "http" && address === defaultUrl);
   return stringsUnder(entry, ["command", "cmd", "args"]).some((word) => {
     const file = workspace ? word.replace(workspace, () => project.dir) : word;
-    return isInside(project.dir, path.normalize(file));
+    if (!path.isAbsolute(file)) return false;
+    // The folder is resolved and not the file, since a virtual environment's Python is a link.
+    const resolved = path.join(real(path.dirname(file)), path.basename(file));
+    return isInside(project.dir, path.normalize(file)) || isInside(real(project.dir), resolved);
   });
 }
 

@@ -1,8 +1,20 @@
-import { constants } from "node:fs";
-import { access, mkdir, readFile, readlink, realpath, stat } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { constants, type Stats } from "node:fs";
+import {
+  access,
+  chmod,
+  chown,
+  mkdir,
+  readFile,
+  readlink,
+  realpath,
+  rename,
+  rm,
+  stat,
+  writeFile,
+} from "node:fs/promises";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import writeFileAtomic from "write-file-atomic";
 import { Failure, UsageError } from "../errors.ts";
 import { type Editor, isRecord, type Keys, ParseProblem, valueAt } from "./edit/editor.ts";
 import { hasComments, jsonEditor } from "./edit/json.ts";
@@ -137,15 +149,31 @@ export async function refuseReadOnly({ path, bytes }: HostFile): Promise<void> {
   });
 }
 
+/** Not write-file-atomic: on a full disk it takes a short write for a whole one. */
+async function replaceFile(
+  file: string,
+  data: string | Buffer,
+  like: Stats | undefined,
+): Promise<void> {
+  const draft = `${file}.${randomUUID()}.tmp`;
+  try {
+    await writeFile(draft, data, { mode: like?.mode, flush: true });
+    if (like && process.getuid?.() === 0) await chown(draft, like.uid, like.gid);
+    if (like) await chmod(draft, like.mode);
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
 /** Returns the backup's path, if there was a file to keep. */
 export async function writeHostFile(file: HostFile, text: string): Promise<string | undefined> {
   const target = await linkTarget(file.path);
   await mkdir(path.dirname(target), { recursive: true });
-  const backup = file.bytes && `${file.path}.create-mcp-server.bak`;
-  if (file.bytes && backup) {
-    // The copy may hold other servers' secrets, so it is no more readable than the original.
-    await writeFileAtomic(backup, file.bytes, { mode: (await stat(target)).mode });
-  }
-  await writeFileAtomic(target, text);
-  return backup;
+  const original = file.bytes && (await stat(target));
+  const backup = `${file.path}.create-mcp-server.bak`;
+  // The copy may hold other servers' secrets, so it is no more readable than the original.
+  if (file.bytes) await replaceFile(backup, file.bytes, original);
+  await replaceFile(target, text, original);
+  return original && backup;
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { Failure, UsageError } from "../errors.ts";
 import type { Choice } from "../project/choices.ts";
 import type { Launch, Project } from "../project/types.ts";
-import { commandLine } from "../terminal/shell.ts";
+import { ownCommand } from "../terminal/replay.ts";
 import { type Change, type ChangeOptions, planInstall, planUninstall } from "./change.ts";
 import { diffOf } from "./diff.ts";
 import { refuseReadOnly, writeHostFile } from "./host-file.ts";
@@ -124,7 +124,7 @@ export function describeInstall(outcome: Outcome): string {
   }
   if (url) {
     paragraphs.push(
-      `A host does not start a server at a URL. Once it is running, test it:\n${commandLine(["create-mcp-server", "check", "--url", url])}`,
+      `A host does not start a server at a URL. Once it is running, test it:\n${ownCommand(["check", "--url", url])}`,
     );
   }
   return paragraphs.join("\n\n");

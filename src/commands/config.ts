@@ -1,0 +1,29 @@
+import { type HostFlags, hostCommand, openProject } from "../hosts/command-line.ts";
+import { addCommand, installLink } from "../hosts/shortcuts.ts";
+import { describeConfig, type HostConfig, hostConfig } from "../hosts/snippet.ts";
+import { languages } from "../languages/index.ts";
+import { choices } from "../project/choices.ts";
+import { loadAnswers } from "../project/load.ts";
+import { commandLine } from "../terminal/shell.ts";
+
+export const command = hostCommand("Print what a host needs to use this server.").action(
+  (dir: string, flags: HostFlags) => {
+    const project = openProject(dir, flags);
+    const { settings } = loadAnswers(dir);
+    const missing = !flags.url && languages[settings.language].missingTool(settings);
+    if (missing) console.error(`Warning: ${missing}\n`);
+    const ids = flags.host ?? (project.hosts.length > 0 ? project.hosts : choices.host);
+    const configs = ids.map((id): HostConfig => {
+      const config = hostConfig(id, project, flags);
+      if (flags.scope === "project") return config;
+      const words = addCommand(id, project, flags.url);
+      const link = installLink(id, project, flags.url);
+      return { ...config, link, command: words && commandLine(words) };
+    });
+    console.log(
+      flags.json
+        ? JSON.stringify({ name: project.name, launch: project.launch, hosts: configs }, null, 2)
+        : configs.map(describeConfig).join("\n\n\n"),
+    );
+  },
+);
