@@ -78,6 +78,24 @@ function resourceViews(session: Session): View[] {
   return [["resources/list", {}], ...reads];
 }
 
+/** If any view has changed, one notice is enough: a server need not watch every resource. */
+async function awaitNotice(session: Session, kind: string, views: View[]): Promise<Exchange[]> {
+  const { connection, options, watched } = session;
+  const method = `notifications/resources/${kind}`;
+  const isNotice = (message: Message) =>
+    message.method === method && views.some((view) => view[1].uri === message.params?.uri);
+  for (const view of views) {
+    const now = await look(session, view);
+    if (!now || now === watched.get(JSON.stringify(view))) continue;
+    let reply = await connection.take(isNotice, CLOCK_TICK);
+    if (!reply && now !== (await look(session, view))) continue;
+    reply ??= await connection.take(isNotice, options.timeout);
+    const problem = `${view[1].uri ?? "the list of resources"} changed, but no ${method} came`;
+    return [{ reply, problem: reply ? undefined : problem }];
+  }
+  return [];
+}
+
 function subscriptionOf({ params }: Message): unknown {
   return (params?._meta as Fields | undefined)?.["io.modelcontextprotocol/subscriptionId"];
 }
@@ -128,19 +146,13 @@ export const scripts: Record<string, (session: Session) => Promise<Exchange[]>> 
   },
 
   async "await change notices"(session) {
+    const [list, ...reads] = resourceViews(session);
     const exchanges: Exchange[] = [];
-    for (const view of resourceViews(session)) {
-      const { uri } = view[1];
-      if (!session.declares(uri ? "resources.subscribe" : "resources.listChanged")) continue;
-      const now = await look(session, view);
-      if (!now || now === session.watched.get(JSON.stringify(view))) continue;
-      const method = `notifications/resources/${uri ? "updated" : "list_changed"}`;
-      const isNotice = (each: Message) => each.method === method && each.params?.uri === uri;
-      let reply = await session.connection.take(isNotice, CLOCK_TICK);
-      if (!reply && now !== (await look(session, view))) continue;
-      reply ??= await session.connection.take(isNotice, session.options.timeout);
-      const problem = `${uri ?? "the list of resources"} changed, but no ${method} came`;
-      exchanges.push({ reply, problem: reply ? undefined : problem });
+    if (list && session.declares("resources.listChanged")) {
+      exchanges.push(...(await awaitNotice(session, "list_changed", [list])));
+    }
+    if (session.declares("resources.subscribe")) {
+      exchanges.push(...(await awaitNotice(session, "updated", reads)));
     }
     return exchanges;
   },

@@ -13,8 +13,9 @@ export function callableTools({ lists: { tools }, options }: Session): Tool[] {
   return tools.filter(({ name }) => !barred.includes(name));
 }
 
-export function someResources(session: Session): Probe[] {
-  return session.lists.resources.slice(0, 5).map(({ uri }) => ({ params: { uri }, about: uri }));
+export function someResources({ lists: { resources } }: Session): Probe[] {
+  const ends = new Set([...resources.slice(0, 5), ...resources.slice(-5)]);
+  return [...ends].map(({ uri }) => ({ params: { uri }, about: uri }));
 }
 
 /** A real value that the server offered as a completion for an argument of this name. */
@@ -31,17 +32,25 @@ function call(tool: Tool, args: Fields, about = tool.name): Probe {
   return { tool, params: { name: tool.name, arguments: args }, about };
 }
 
-/** The required arguments alone, then with each optional one. Only reads aim at existing data. */
+/** The required arguments alone, then with each optional one and with several values of each enum. */
 export function validCalls(session: Session, tool: Tool): Probe[] {
   const fields = Object.entries(tool.inputSchema.properties ?? {});
   const base = requiredArguments(tool.inputSchema);
   for (const [name, schema] of fields) {
-    if (readsOnly(tool) && name in base && schema.type === "string" && !schema.examples) {
+    // Only a tool that reads is aimed at data that was there before.
+    if (
+      readsOnly(tool) &&
+      Object.hasOwn(base, name) &&
+      schema.type === "string" &&
+      !schema.examples
+    ) {
       base[name] = completed(session, name) ?? base[name];
     }
   }
-  const optional = fields.filter(([name]) => !Object.hasOwn(base, name));
-  const extended = optional.map(([name, schema]) => ({ ...base, [name]: sample(schema) }));
+  const extended = fields.flatMap(([name, schema]) => {
+    const values = schema.enum?.slice(0, 5) ?? (Object.hasOwn(base, name) ? [] : [sample(schema)]);
+    return values.map((value) => ({ ...base, [name]: value }));
+  });
   return [base, ...extended].map((args) => call(tool, args));
 }
 
@@ -64,7 +73,11 @@ function callsOf(session: Session, wanted: (tool: Tool) => boolean): Probe[] {
 }
 
 export const probes: Record<string, (session: Session) => Probe[]> = {
-  "call that adds": (session) => callsOf(session, onlyAdds),
+  // There and back, so that a record can refer to one whose tool is listed before or after its own.
+  "call that adds": (session) => {
+    const calls = callsOf(session, onlyAdds);
+    return [...calls, ...[...calls].reverse()];
+  },
   "call that reads": (session) => callsOf(session, readsOnly),
   "call that writes": (session) => callsOf(session, (tool) => !readsOnly(tool)),
   "invalid call": (session) => callableTools(session).flatMap(invalidCalls),

@@ -75,8 +75,8 @@ export class Session {
     this.connection.send(ping);
     const reply = await this.#nextReply();
     if (reply?.id === ping.id) return { sent };
-    if (!reply || !(await this.#nextReply())) throw await this.#diagnose(sent);
-    return { sent, reply };
+    if (reply && (await this.#nextReply())) return { sent, reply };
+    throw await this.#diagnose(this.connection.ended ? sent : ping);
   }
 
   async #write(line: string, framing: Case["framing"]): Promise<void> {
