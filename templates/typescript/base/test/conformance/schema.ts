@@ -74,9 +74,10 @@ export function violation(schema: Schema, value: unknown, at = "result"): string
   if (!isObject(value)) return undefined;
   const missing = schema.required?.find((name) => !Object.hasOwn(value, name));
   if (missing) return `${at}.${missing} is missing`;
+  const declared = new Map(Object.entries(schema.properties ?? {}));
   const others = schema.patternProperties ? true : (schema.additionalProperties ?? true);
   for (const [name, item] of Object.entries(value)) {
-    const inner = schema.properties?.[name] ?? others;
+    const inner = declared.get(name) ?? others;
     if (inner === false) return `${at}.${name} is not in the schema`;
     const found = inner !== true && violation(inner, item, `${at}.${name}`);
     if (found) return found;
