@@ -80,6 +80,17 @@ for (const eol of ["\n", "\r\n"]) {
   }
 }
 
+test("mixed line endings stay as they are", async () => {
+  for (const [id, text] of [
+    ["zed", '{\r\n  "context_servers": {\n    "x": {}\n  }\r\n}\n'],
+    ["codex", "a = 1\r\nb = 2\n"],
+    ["goose", "extensions:\r\n  x: 1\nz: 1\r\n"],
+    ["goose", "extensions:\n  x: 1\r\nz: 1\n"],
+  ]) {
+    assert.equal(await edit(id, await edit(id, text, entry), undefined), text);
+  }
+});
+
 test("a file with no place for servers gets one and loses nothing", async () => {
   for (const [id, texts] of Object.entries(withoutServers)) {
     for (const text of texts) {

@@ -116,11 +116,24 @@ test("a dry run shows the diff without anyone's secret, and writes nothing", asy
   const { run, put } = newHome();
   const file = put("cursor", other);
   const { stdout } = await run("install", "--dry-run");
-  assert.match(stdout, /would add "notes".*\n--- .*\n\+\+\+ .*\n@@/);
+  assert.match(stdout, /would add "notes".*\n\n--- .*\n\+\+\+ .*\n@@/);
   assert.match(stdout, /^\+\t\t"notes": \{$/m);
   assert.doesNotMatch(stdout, /s3cret/);
   assert.deepEqual(fs.readdirSync(path.dirname(file)), ["mcp.json"]);
   assert.equal(read(file), other);
+});
+
+test("a secret on a changed line is hidden too", async () => {
+  const { put } = newHome();
+  const notes = {
+    args: ["postgres://me:s3cret@db/x"],
+    headers: { Authorization: "Bearer s3cret" },
+  };
+  put("cursor", JSON.stringify({ mcpServers: { notes } }));
+  const options = { ...user, force: true, dryRun: true };
+  const [{ diff }] = (await uninstallFromHosts(loadProject(dir), ["cursor"], options)).hosts;
+  assert.match(diff, /me:\(hidden\)@db.*"Authorization":"\(hidden\)"/);
+  assert.doesNotMatch(diff, /s3cret/);
 });
 
 test("another server of the same name needs --force, and stops the other hosts too", async () => {

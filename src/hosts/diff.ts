@@ -12,7 +12,7 @@ function privateValuesUnder(value: unknown): string[] {
 
 /**
  * Only the lines that change, since their neighbours may hold other servers' secrets. A changed
- * line may hold one too, so the values of variables and headers are hidden.
+ * line may hold one too, so the values of variables and headers, and passwords in URLs, are hidden.
  */
 export function diffOf(
   { path, text, editor }: HostFile,
@@ -38,5 +38,6 @@ export function diffOf(
     .map((line, at) =>
       at < 2 ? line : hidden.reduce((each, value) => each.replaceAll(value, "(hidden)"), line),
     )
-    .join("\n");
+    .join("\n")
+    .replace(/(:\/\/[^\s/:@"]*:)[^\s/"]+@/g, "$1(hidden)@");
 }

@@ -115,7 +115,10 @@ export function describeInstall(outcome: Outcome): string {
   const paragraphs = outcome.hosts.map((result) => {
     const { snippet, diff, backup, notes } = result;
     const kept = backup && `The file as it was: ${backup}`;
-    return [headline(result, outcome), snippet, diff, kept, ...notes].filter(Boolean).join("\n");
+    const block = snippet || diff;
+    return [headline(result, outcome), block && `\n${block}\n`, kept, ...notes]
+      .filter(Boolean)
+      .join("\n");
   });
   if (tools !== undefined) {
     paragraphs.unshift(

@@ -59,10 +59,8 @@ export function lineEnd(text: string, offset: number): number {
 /** Removes the whole lines from `start` to `end`, with one line break. */
 export function removeLines(text: string, start: number, end: number): string {
   const [from, to] = [lineStart(text, start), lineEnd(text, end)];
-  const { length } = lineBreakOf(text);
-  return to === text.length
-    ? text.slice(0, Math.max(0, from - length))
-    : splice(text, from, to + length);
+  if (to === text.length) return text.slice(0, from).replace(/(\r\n?|\n)$/, "");
+  return splice(text, from, to + lineBreakOf(text.slice(to)).length);
 }
 
 /** Adds lines at the end. A file without a final line break stays without one. */

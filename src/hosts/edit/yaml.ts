@@ -59,12 +59,8 @@ function descend(map: YAMLMap, keys: Keys): Place {
 /** Adds a block mapping, in the given column, below the line that holds `offset`. */
 function insertBelow(text: string, offset: number, entry: Entry, indent: string): string {
   const at = lineEnd(text, offset);
-  return splice(
-    text,
-    at,
-    at,
-    ["", ...yamlLines(entry, indent, indentUnit(text))].join(lineBreakOf(text)),
-  );
+  const eol = lineBreakOf(at < text.length ? text.slice(at) : text);
+  return splice(text, at, at, ["", ...yamlLines(entry, indent, indentUnit(text))].join(eol));
 }
 
 function indentUnit(text: string): string {
