@@ -113,6 +113,8 @@ export function recordsView(entities: Entity[], plan: Plan): object {
   return {
     uses: {
       ...Object.fromEntries([...verbs].map((verb) => [verb, true])),
+      promptArguments:
+        entities.length > 0 && plan.prompts.some((prompt) => prompt.arguments.length > 0),
       embedding: plan.prompts.some((prompt) =>
         prompt.arguments.some((argument) => argument.embeds),
       ),

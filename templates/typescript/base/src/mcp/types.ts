@@ -76,6 +76,11 @@ export interface Prompt {
   complete?: Completers;
 }
 
+/** The arguments that a prompt's function receives. */
+export type ValuesOf<Entry extends Pick<Prompt, "arguments">, A = Entry["arguments"]> = {
+  [K in keyof A as A[K] extends { required: true } ? K : never]: string;
+} & { [K in keyof A]?: string };
+
 export interface Server {
   info: { name: string; version: string };
   instructions: string;

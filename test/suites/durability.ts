@@ -1,0 +1,130 @@
+// No acknowledged write is lost: not to a crash, to other processes, or to a change of spec.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { specFile } from "../support/project.ts";
+import { connect, launchServer } from "../support/wire.ts";
+import { fullTickets } from "./variant.ts";
+
+export async function allRecords(wire, tool) {
+  const records = [];
+  for (let cursor = ""; cursor !== undefined; ) {
+    const page = await wire.call(tool, { limit: 50, cursor });
+    records.push(...page.items);
+    cursor = page.nextCursor;
+  }
+  return records;
+}
+
+const createMany = (wire, count, prefix = "") =>
+  Promise.all(
+    Array.from({ length: count }, (_, index) =>
+      wire.call("tickets_create", { title: `${prefix}${index}` }),
+    ),
+  );
+
+const fields = {
+  title: { type: "string", required: true, search: true },
+  body: { type: "text" },
+  size: { type: "integer" },
+  kind: { type: "enum", values: ["a", "b"] },
+  tags: { type: "list" },
+  unused: { type: "integer", filter: true },
+};
+
+export function durabilitySuite(variant) {
+  describe(`durability: ${variant.name}`, () => {
+    test("200 creates sent at once all survive kill -9", async (t) => {
+      const { launch } = await variant.shared(fullTickets);
+      const env = await variant.data(t);
+      const wire = await connect(t, launch, { env });
+      const created = await createMany(wire, 200);
+      await wire.kill();
+      const stored = await allRecords(await connect(t, launch, { env }), "tickets_list");
+      assert.deepEqual(
+        stored,
+        created.sort((a, b) => b.id - a.id),
+      );
+    });
+
+    test("4 processes started at once on a new store keep 100 creates each", async (t) => {
+      const { launch } = await variant.shared(fullTickets);
+      const env = await variant.data(t);
+      const wires = await Promise.all([0, 1, 2, 3].map(() => connect(t, launch, { env })));
+      await Promise.all(wires.map((wire, index) => createMany(wire, 100, `${index}:`)));
+      const stored = await allRecords(wires[0], "tickets_list");
+      assert.equal(new Set(stored.map(({ id }) => id)).size, 400);
+      assert.equal(new Set(stored.map(({ title }) => title)).size, 400);
+    });
+
+    test("the store follows a changed spec, or refuses it and stays as it was", async (t) => {
+      const env = await variant.data(t);
+      const version = async (changes, more = {}) => {
+        const spec = {
+          name: "things",
+          entities: { thing: { fields: { ...fields, ...changes } }, ...more },
+        };
+        return (await variant.create(["--spec", specFile(spec)])).launch;
+      };
+      const first = await version({});
+      const old = await connect(t, first, { env });
+      const record = await old.call("things_create", {
+        title: "Lamp",
+        body: "Brass shade",
+        size: 3,
+        kind: "b",
+        tags: ["x"],
+      });
+
+      const grown = await version(
+        {
+          body: { type: "text", search: true, maxLength: 5 },
+          size: { type: "number" },
+          kind: undefined,
+          tags: { type: "list", filter: true },
+          unused: { type: "string", filter: true },
+          owner: { type: "string", required: true, search: true },
+          state: {
+            type: "enum",
+            values: ["new", "old"],
+            filter: true,
+            transitions: { new: ["old"] },
+          },
+        },
+        { remark: { fields: { thing_id: { type: "ref", to: "thing" } } } },
+      );
+      const [wire] = await Promise.all([0, 1, 2].map(() => connect(t, grown, { env })));
+      const { kind: _removed, ...kept } = record;
+      const expected = { items: [{ ...kept, state: "new" }] };
+      assert.deepEqual(await wire.call("things_search", { query: "lamp brass" }), expected);
+      assert.deepEqual(await wire.call("things_list", { tags: "x", state: "new" }), expected);
+      await wire.call("remarks_create", { thing_id: 1 });
+      await wire.call("things_update", { id: 1, owner: "Grace" });
+      assert.equal(
+        (await wire.call("things_create", { title: "Desk", owner: "Al", size: 0.5 })).size,
+        0.5,
+      );
+
+      // A host may still run the old version.
+      await old.call("things_update", { id: 1, title: "Lantern" });
+      assert.equal((await wire.call("things_search", { query: "lantern grace" })).items.length, 1);
+
+      const unsafe = [
+        [
+          { size: { type: "number" }, title: { type: "integer" } },
+          /thing\.title.*string, not integer/,
+        ],
+        [{ size: { type: "number" }, kind: { type: "enum", values: ["a"] } }, /thing\.kind.*"b"/],
+      ];
+      for (const [changes, reason] of unsafe) {
+        const refused = launchServer(t, await version(changes), { env });
+        assert.equal(await refused.exited, 1);
+        assert.match(refused.stderr, reason);
+        assert.doesNotMatch(refused.stderr, /^\s+at |Traceback/m);
+      }
+      assert.equal((await wire.call("things_search", { query: "grace" })).items.length, 1);
+
+      const back = await connect(t, await version({ size: { type: "number" } }), { env });
+      assert.equal((await back.call("things_get", { id: 1 })).kind, "b");
+    });
+  });
+}
