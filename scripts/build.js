@@ -1,5 +1,5 @@
 // Bundles the generator, its libraries and its templates into dist/, so that it installs as one package.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -62,3 +62,4 @@ const { metafile } = await build({
   },
 });
 writeLicences(Object.keys(metafile.inputs));
+cpSync("schema", "dist/schema", { recursive: true });

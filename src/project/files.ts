@@ -1,21 +1,28 @@
+import editorSchema from "../../schema/mcp-server.schema.json";
+import type { Added } from "../add/added.ts";
 import { derivePlan, type Plan } from "../plan/derive.ts";
 import { type FileSet, render } from "../render/render.ts";
-import { LOCK_FILE, lockText } from "./lock.ts";
+import { LOCK_FILE, lockOf, lockText } from "./lock.ts";
 import type { Answers } from "./options.ts";
-import { domainOf, LOCAL_FILE, SETTINGS_FILE } from "./settings.ts";
+import { domainOf, LOCAL_FILE, SCHEMA_FILE, SETTINGS_FILE, type Settings } from "./settings.ts";
 
 export function jsonText(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;
 }
 
-/** Everything that a new project holds. */
-export function projectFiles({ settings, local }: Answers): { plan: Plan; files: FileSet } {
+/** The files that the lock keeps track of. The plan is the domain's, without what was added. */
+export function renderProject(settings: Settings, added: Added[]): { plan: Plan; files: FileSet } {
   const domain = domainOf(settings);
   const plan = derivePlan(domain, settings.access, settings.name);
-  const rendered = render(settings, domain, plan);
-  const files = new Map(rendered)
-    .set(SETTINGS_FILE, jsonText(settings))
-    .set(LOCK_FILE, lockText(rendered));
+  const files = render(settings, domain, plan, added);
+  return { plan, files: files.set(SCHEMA_FILE, `${JSON.stringify(editorSchema)}\n`) };
+}
+
+/** Everything that a new project holds. */
+export function projectFiles({ settings, local }: Answers): { plan: Plan; files: FileSet } {
+  const { plan, files } = renderProject(settings, []);
+  const lock = lockOf(files, settings, []);
+  files.set(SETTINGS_FILE, jsonText(settings)).set(LOCK_FILE, lockText(lock));
   if (Object.keys(local.env).length > 0) files.set(LOCAL_FILE, jsonText(local));
   return { plan, files };
 }

@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { UsageError } from "../errors.ts";
+import { version } from "../../package.json";
+import { isHalfChanged } from "../disk/changes.ts";
+import { Failure, UsageError } from "../errors.ts";
 import { parseJson } from "../spec/json.ts";
 import { type Document, part, shaped } from "../spec/problems.ts";
 import { checkedSpec } from "../spec/read.ts";
 import { limits } from "../spec/schema.ts";
 import { readTextFile } from "../spec/text-file.ts";
+import { LOCK_FILE, LOCK_FORMAT, type Lock, lockSchema } from "./lock.ts";
 import type { Answers } from "./options.ts";
 import { projectOf } from "./project.ts";
 import {
@@ -14,6 +17,7 @@ import {
   localSchema,
   SETTINGS_FILE,
   SETTINGS_FORMAT,
+  type Settings,
   settingsSchema,
 } from "./settings.ts";
 import type { Project } from "./types.ts";
@@ -25,23 +29,51 @@ export function readJsonDocument(file: string): Document {
   return parseJson(file, readTextFile(file, MAX_BYTES));
 }
 
-export function loadAnswers(dir: string): Answers {
-  const file = path.resolve(dir, SETTINGS_FILE);
-  if (!existsSync(file)) {
-    throw new UsageError(
-      `${path.dirname(file)} has no ${SETTINGS_FILE}. Name the folder of a generated project.`,
-    );
-  }
+export function requireProject(dir: string): void {
+  if (existsSync(path.resolve(dir, SETTINGS_FILE)) || isHalfChanged(dir)) return;
+  throw new UsageError(
+    `${path.resolve(dir)} has no ${SETTINGS_FILE}. Name the folder of a generated project.`,
+  );
+}
+
+/** Looks before the shape is checked, since a newer file may have another. */
+function readVersioned(file: string, knownFormat: number): Document {
   const document = readJsonDocument(file);
-  if (Number((document.value as { format?: unknown } | null)?.format) > SETTINGS_FORMAT) {
-    throw new UsageError(
-      `${file} was written by a newer create-mcp-server. Use that version or a later one.`,
-    );
-  }
+  const { format, generator = version } = Object(document.value);
+  const release = (text: unknown): string => String(text).replace(/[-+].*/, "");
+  const isNewer = release(generator).localeCompare(release(version), "en", { numeric: true }) > 0;
+  if (!isNewer && !(Number(format) > knownFormat)) return document;
+  throw new UsageError(
+    `${file} was written by a newer create-mcp-server${isNewer ? ` (${generator})` : ""} than this one (${version}). Use that version or a later one.`,
+  );
+}
+
+export function loadLock(dir: string): Lock | undefined {
+  const file = path.resolve(dir, LOCK_FILE);
+  if (!existsSync(file)) return;
+  const document = readVersioned(file, LOCK_FORMAT);
+  const lock = shaped(lockSchema, document);
+  checkSettings(file, part(document, "settings"));
+  return lock;
+}
+
+function checkSettings(file: string, document: Document): Settings {
   const settings = shaped(settingsSchema, document);
   if (settings.spec) checkedSpec(part(document, "spec"));
   const contradiction = contradictionIn(settings);
   if (contradiction) throw new UsageError(`${file}: ${contradiction}`);
+  return settings;
+}
+
+export function loadAnswers(dir: string): Answers {
+  if (isHalfChanged(dir)) {
+    throw new Failure(
+      `A change to ${path.resolve(dir)} was interrupted. Run \`create-mcp-server update\` there to complete it.`,
+    );
+  }
+  requireProject(dir);
+  const file = path.resolve(dir, SETTINGS_FILE);
+  const settings = checkSettings(file, readVersioned(file, SETTINGS_FORMAT));
   const localFile = path.resolve(dir, LOCAL_FILE);
   const local = existsSync(localFile)
     ? shaped(localSchema, readJsonDocument(localFile))

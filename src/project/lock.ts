@@ -1,17 +1,62 @@
 // .mcp-server.lock: what was rendered, so that an update can tell the user's edits from its own.
-import { createHash } from "node:crypto";
+import { parse as parseToml } from "smol-toml";
+import * as z from "zod/mini";
 import { version } from "../../package.json";
+import { type Added, addedSchema } from "../add/added.ts";
+import { hashOf, isProjectPath } from "../disk/files.ts";
 import type { FileSet } from "../render/render.ts";
+import { type Settings, settingsSchema } from "./settings.ts";
 
 export const LOCK_FILE = ".mcp-server.lock";
 export const LOCK_FORMAT = 1;
 
-/** Line endings do not count, since git may change them on checkout. */
-export function hashOf(text: string): string {
-  return createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("hex");
+/** The files that are compared key by key. */
+export const MANIFESTS = ["package.json", "pyproject.toml"];
+
+export const lockSchema = z.strictObject({
+  format: z.literal(LOCK_FORMAT),
+  generator: z.string(),
+  files: z.record(z.string(), z.string()).check(
+    z.refine((files) => Object.keys(files).every(isProjectPath), {
+      error: ({ input }) =>
+        `names ${Object.keys(input as object).find((file) => !isProjectPath(file))}, which is outside the project; restore the lock from version control`,
+    }),
+  ),
+  manifests: z.record(z.string(), z.unknown()),
+  added: z.array(addedSchema),
+  /** What the files were rendered from. mcp-server.json may be ahead of it. */
+  settings: settingsSchema,
+});
+
+export type Lock = z.infer<typeof lockSchema>;
+
+export function lockOf(files: FileSet, settings: Settings, added: Added[]): Lock {
+  const manifests = [...files]
+    .filter(([file]) => MANIFESTS.includes(file))
+    .map(([file, text]) => [file, file.endsWith(".json") ? JSON.parse(text) : parseToml(text)]);
+  return {
+    format: LOCK_FORMAT,
+    generator: version,
+    files: Object.fromEntries([...files].map(([file, text]) => [file, hashOf(text)])),
+    manifests: Object.fromEntries(manifests),
+    added,
+    settings,
+  };
 }
 
-export function lockText(files: FileSet): string {
-  const hashes = Object.fromEntries([...files].map(([file, text]) => [file, hashOf(text)]));
-  return `${JSON.stringify({ format: LOCK_FORMAT, generator: version, files: hashes }, null, 2)}\n`;
+/** One line for each file, manifest, addition and setting, which keeps it short and mergeable. */
+export function lockText(lock: Lock): string {
+  const lines = (value: unknown, depth: number): string => {
+    if (depth === 2 || typeof value !== "object" || value === null) return JSON.stringify(value);
+    const isList = Array.isArray(value);
+    const indent = "  ".repeat(depth);
+    const members = Object.entries(value).map(
+      ([key, item]) =>
+        `\n${indent}  ${isList ? "" : `${JSON.stringify(key)}: `}${lines(item, depth + 1)}`,
+    );
+    const inside = members.length > 0 ? `${members.join(",")}\n${indent}` : "";
+    return isList ? `[${inside}]` : `{${inside}}`;
+  };
+  // Parsing puts the keys in the schema's order, so equal locks have equal text.
+  return `${lines(JSON.parse(JSON.stringify(lockSchema.parse(lock, { jitless: true }))), 0)}\n`;
 }

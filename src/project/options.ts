@@ -3,6 +3,7 @@ import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { pathWithin } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
 import { runsTypeScript } from "../languages/typescript.ts";
 import { builtInSpec } from "../spec/built-in.ts";
@@ -17,6 +18,7 @@ import {
   domainOf,
   kindOf,
   type Local,
+  SCHEMA_FILE,
   SETTINGS_FORMAT,
   type Settings,
   settingsSchema,
@@ -49,11 +51,14 @@ function parseHosts(text: string, earlier: Choice<"host">[] = []): Choice<"host"
   return [...new Set([...earlier, ...hosts])];
 }
 
-export function addProjectOptions(command: Command): Command {
+/** Only a new project has defaults; an existing one has its settings. */
+export function addProjectOptions(command: Command, isNew = true): Command {
+  const help = (text: string, fallback: string): string =>
+    isNew ? `${text}; default ${fallback}` : text;
   const choice = (name: keyof Chosen, description: string): Option =>
     new Option(`--${name} <name>`, description).choices(choices[name]);
   return command
-    .addOption(choice("domain", "a built-in domain; default notes").conflicts(["spec", "entity"]))
+    .addOption(choice("domain", help("a built-in domain", "notes")).conflicts(["spec", "entity"]))
     .addOption(
       new Option("--spec <file>", "a domain of your own, as JSON or YAML").conflicts("entity"),
     )
@@ -63,18 +68,18 @@ export function addProjectOptions(command: Command): Command {
       "name:type[:required]; repeat it",
       (field, earlier: string[] = []) => [...earlier, field],
     )
-    .addOption(choice("language", "default typescript"))
-    .addOption(choice("runtime", "default stdlib"))
-    .addOption(choice("access", "default write; read for files and database"))
-    .addOption(choice("transport", "default stdio; http selects the SDK"))
+    .addOption(choice("language", isNew ? "default typescript" : "cannot change"))
+    .addOption(choice("runtime", help("what speaks the protocol", "stdlib")))
+    .addOption(choice("access", help("which tools exist", "write, or read for files and database")))
+    .addOption(choice("transport", help("http selects the SDK", "stdio")))
     .addOption(choice("auth", "for HTTP"))
-    .addOption(choice("store", "default sqlite"))
-    .addOption(choice("node", "default: what the running Node satisfies"))
+    .addOption(choice("store", help("the database engine", "sqlite")))
+    .addOption(choice("node", help("the oldest Node to run on", "what this one satisfies")))
     .option("--root <dir>", "the folder that the files domain serves")
     .option("--database <path>", "the SQLite file")
     .option("--host <ids>", `separated by commas: ${choices.host.join(", ")}`, parseHosts)
-    .option("--name <name>", "default: from the folder")
-    .option("--description <text>", "default: from the domain");
+    .option("--name <name>", help("the name in a host", "from the folder"))
+    .option("--description <text>", help("what the server is for", "from the domain"));
 }
 
 async function chooseDomain(
@@ -84,7 +89,11 @@ async function chooseDomain(
   if (flags.entity !== undefined) return { spec: specFromFlags(flags.entity, flags.field ?? []) };
   if (flags.field)
     throw new UsageError("--field needs --entity, which names what the fields belong to.");
-  if (flags.spec !== undefined) return { spec: await readSpec(flags.spec) };
+  if (flags.spec !== undefined) {
+    // Its $schema is a path from where that file lies, often one of this machine.
+    const { $schema: _, ...spec } = await readSpec(flags.spec);
+    return { spec };
+  }
   if (before && (flags.domain ?? before.domain) === before.domain) {
     return { domain: before.domain, spec: before.spec };
   }
@@ -92,13 +101,6 @@ async function chooseDomain(
   return domain === "notes" || domain === "tickets"
     ? { domain, spec: builtInSpec(domain) }
     : { domain };
-}
-
-/** The path from `dir` to `target` with forward slashes, or nothing if `target` is outside it. */
-export function pathWithin(dir: string, target: string, paths = path): string | undefined {
-  const relative = paths.relative(dir, target);
-  const isOutside = relative.split(paths.sep)[0] === ".." || paths.isAbsolute(relative);
-  return isOutside ? undefined : relative.replaceAll(paths.sep, "/") || ".";
 }
 
 /** A path that no shell has seen, so its `~` is still there. */
@@ -153,22 +155,24 @@ export async function resolveAnswers(
   const language = flags.language ?? old?.language ?? "typescript";
   const transport = flags.transport ?? old?.transport ?? "stdio";
   const store = flags.store ?? (kind === "files" ? undefined : (old?.store ?? "sqlite"));
-  const keepsData = old && kindOf(old) === kind && old.store === store;
+  // Another kind of domain points at other data, so it does not inherit the right to write.
+  const alike = old && kindOf(old) === kind ? old : undefined;
+  const keepsData = alike && alike.store === store;
   const settings: Settings = {
-    ...(old?.$schema !== undefined && { $schema: old.$schema }),
+    $schema: old ? old.$schema : `./${SCHEMA_FILE}`,
     format: SETTINGS_FORMAT,
     name: old && flags.name === undefined ? old.name : chooseName(flags, dir, spec?.name ?? kind),
     description: "",
     language,
     runtime: flags.runtime ?? (transport === "http" ? "sdk" : (old?.runtime ?? "stdlib")),
-    access: flags.access ?? old?.access ?? (kind === "records" ? "write" : "read"),
+    access: flags.access ?? alike?.access ?? (kind === "records" ? "write" : "read"),
     transport,
     auth: flags.auth ?? (transport === "http" ? old?.auth : undefined),
     store,
     node:
       flags.node ??
       (language === "python" ? undefined : (old?.node ?? (runsTypeScript() ? "22" : "20"))),
-    data: keepsData ? old.data : undefined,
+    data: keepsData ? alike.data : undefined,
     hosts: flags.host ?? old?.hosts ?? [],
     publish: old?.publish,
     domain,
@@ -176,7 +180,9 @@ export async function resolveAnswers(
   };
   const contradiction = contradictionIn(settings);
   if (contradiction) throw new UsageError(contradiction);
-  settings.description = flags.description ?? old?.description ?? domainOf(settings).description;
+  const ownDescription =
+    old && old.description !== domainOf(old).description ? old.description : undefined;
+  settings.description = flags.description ?? ownDescription ?? domainOf(settings).description;
   shaped(settingsSchema, { value: settings, place: ([key]) => `--${String(key)}` });
 
   const env = { ...before?.local.env };

@@ -9,8 +9,19 @@ import { choices } from "./choices.ts";
 
 export const SETTINGS_FILE = "mcp-server.json";
 export const SETTINGS_FORMAT = 1;
+/** Lets editors complete mcp-server.json, with no network and no path of this machine. */
+export const SCHEMA_FILE = ".mcp-server.schema.json";
 /** Git-ignored. It holds the paths that belong to this machine. */
 export const LOCAL_FILE = ".mcp-server.local.json";
+
+export const ownerSchema = z
+  .string()
+  .check(
+    z.regex(
+      /^(?=.{1,39}$)[A-Za-z0-9]+(-[A-Za-z0-9]+)*$/,
+      "must be a GitHub user or organisation: up to 39 letters, digits and single hyphens between them",
+    ),
+  );
 
 export const settingsSchema = z.strictObject({
   $schema: z.optional(z.string()),
@@ -36,7 +47,7 @@ export const settingsSchema = z.strictObject({
   data: z.optional(z.string()),
   hosts: z.array(z.enum(choices.host)),
   /** Present once `add publish` has run. */
-  publish: z.optional(z.strictObject({ owner: z.string() })),
+  publish: z.optional(z.strictObject({ owner: ownerSchema })),
   /** Absent for a spec of the user's own. */
   domain: z.optional(z.enum(choices.domain)),
   /** Absent for files and database. */

@@ -3,6 +3,7 @@
 // A template is templates/<group>/<layer>/<path>. The group and each part of the layer's name
 // (`records+sqlite`) is a trait, and the layer applies to projects that have them all.
 import runtime from "handlebars/runtime.js";
+import { type Added, addedView } from "../add/added.ts";
 import type { Plan } from "../plan/derive.ts";
 import { type Settings, traitsOf } from "../project/settings.ts";
 import type { Domain } from "../spec/domain.ts";
@@ -64,9 +65,14 @@ export function renderTemplate(name: string, view: object, file: string): string
   return runTemplate(precompiled(template()), view, file, partialsOf(name));
 }
 
-export function render(settings: Settings, domain: Domain, plan: Plan): FileSet {
+export function render(
+  settings: Settings,
+  domain: Domain,
+  plan: Plan,
+  added: Added[] = [],
+): FileSet {
   const traits = traitsOf(settings);
-  const view = viewOf(settings, domain, plan);
+  const view = { ...viewOf(settings, domain, plan), added: addedView(added, settings.language) };
   const pieces = new Map<string, string>();
   for (const name of Object.keys(templates)) {
     const [group = "", layer = "", ...rest] = name.split("/");

@@ -1,0 +1,14 @@
+// What schema/ must hold. Draft 7 is the one that every editor completes from.
+import * as z from "zod/mini";
+import { specSchema } from "../spec/schema.ts";
+import { settingsSchema } from "./settings.ts";
+
+const forEditors = (title: string, schema: z.ZodMiniType): object => ({
+  title,
+  ...z.toJSONSchema(schema, { target: "draft-7" }),
+});
+
+export const jsonSchemas = {
+  "spec.schema.json": forEditors("A domain for create-mcp-server", specSchema),
+  "mcp-server.schema.json": forEditors("A project of create-mcp-server", settingsSchema),
+};

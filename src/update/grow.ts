@@ -1,0 +1,126 @@
+// What update, graduate and add have in common: decide, write, make it start, report.
+import { existsSync } from "node:fs";
+import path from "node:path";
+import type { Command } from "commander";
+import { type Change, exclusively } from "../disk/changes.ts";
+import { exists, hashOf, refuseLinksOut, savedLike, textAt } from "../disk/files.ts";
+import { Failure, UsageError } from "../errors.ts";
+import type { Plan } from "../plan/derive.ts";
+import { publicPlan } from "../plan/describe.ts";
+import { requireProject } from "../project/load.ts";
+import { LOCK_FILE, type Lock, lockText } from "../project/lock.ts";
+import type { Settings } from "../project/settings.ts";
+import { whyUntestable } from "../project/steps.ts";
+import type { Project } from "../project/types.ts";
+import { followUp, markerOf, stepsAfter } from "./follow-up.ts";
+import type { Reconciled } from "./reconcile.ts";
+
+export interface GrowFlags {
+  install?: boolean;
+  check?: boolean;
+  yes?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+  force?: boolean;
+}
+
+/** A change to a project that is decided in full and not yet written. */
+export interface Growth extends Reconciled {
+  project: Project;
+  settings: Settings;
+  plan: Plan;
+  warnings: string[];
+  dependenciesChanged: boolean;
+  hostEntryChanged: boolean;
+}
+
+export function addGrowOptions(command: Command): Command {
+  return command
+    .option("--install", "install dependencies; default: if the server now needs that")
+    .option("--no-install")
+    .option("--check", "run the project's tests afterwards")
+    .option("--no-check")
+    .option("-y, --yes", "ask nothing")
+    .option("--dry-run", "print what would change; write nothing")
+    .option("--json", "print one JSON object; ask nothing")
+    .option("--force", "settle conflicts; your version of a file is kept as <name>.orig");
+}
+
+/** The change, if any, that makes one of the generator's own files hold `text`. */
+export function rewrite(dir: string, file: string, text: string | undefined): Change[] {
+  const old = textAt(path.join(dir, file));
+  if (old === undefined) return text === undefined ? [] : [{ file, text }];
+  if (text !== undefined && hashOf(text) === hashOf(old)) return [];
+  return [{ file, text: text && savedLike(old, text), replaces: hashOf(old) }];
+}
+
+export const rewriteLock = (dir: string, lock: Lock): Change[] =>
+  rewrite(dir, LOCK_FILE, lockText(lock));
+
+function refuseObstacles({ project, changes, conflicts }: Growth, force?: boolean): void {
+  if (conflicts.length > 0 && !force) {
+    throw new Failure(
+      `${conflicts.join("\n")}\nNothing was written. With --force, the new version takes the place of each file above and yours is kept beside it as <name>.orig.`,
+    );
+  }
+  for (const { file } of changes) {
+    refuseLinksOut(project.dir, file);
+    const target = path.join(project.dir, file);
+    if (existsSync(target) && textAt(target) === undefined)
+      throw new Failure(`${target} must be a file. Move it away; nothing was written.`);
+  }
+}
+
+function describeChanges(dir: string, changes: Change[]): string[] {
+  return changes
+    .filter(({ file }) => file !== LOCK_FILE)
+    .map(({ file, text, replaces }) => {
+      const isThere = exists(path.join(dir, file));
+      const verb = text === undefined ? "remove" : isThere ? "change" : "add";
+      return `  ${verb.padEnd(6)}  ${file}${isThere && !replaces ? " (yours is kept beside it)" : ""}`;
+    });
+}
+
+/** `decide` reads the project, and runs while no other run can change it. */
+export async function grow(
+  folder: string,
+  flags: GrowFlags,
+  decide: (dir: string) => Promise<Growth> | Growth,
+): Promise<void> {
+  const dir = path.resolve(folder);
+  const say = flags.json ? console.error : console.log;
+  requireProject(dir);
+
+  const prepare = async () => {
+    const growth = await decide(dir);
+    refuseObstacles(growth, flags.force);
+    const steps = stepsAfter(growth, flags);
+    const untestable = flags.check && whyUntestable(growth.settings, steps.willStart);
+    if (untestable) throw new UsageError(`--check: ${untestable}`);
+    return { growth, steps, listing: describeChanges(dir, growth.changes), kept: [] as string[] };
+  };
+  const { growth, steps, listing, kept } = flags.dryRun
+    ? await prepare()
+    : await exclusively(dir, async (apply, recovered) => {
+        for (const notice of recovered) say(notice);
+        const prepared = await prepare();
+        const changes = [...markerOf(dir, prepared.steps), ...prepared.growth.changes];
+        return { ...prepared, kept: apply(changes) };
+      });
+
+  const { project, changes, notices, hostEntryChanged } = growth;
+  const warnings = [...growth.warnings, ...steps.warnings];
+  if (listing.length === 0) say(`${dir} is up to date.`);
+  else say([`${flags.dryRun ? "Would change" : "Changed"} ${dir}:`, ...listing].join("\n"));
+  for (const line of [...kept.map((file) => `Your version is kept as ${file}`), ...notices])
+    say(line);
+  for (const warning of warnings) console.error(`Warning: ${warning}`);
+  if (!flags.dryRun) warnings.push(...(await followUp(growth, steps, say)));
+  if (!flags.json) return;
+
+  const files = changes.filter(({ text }) => text !== undefined).map(({ file }) => file);
+  const removed = changes.filter(({ text }) => text === undefined).map(({ file }) => file);
+  const { launch, test } = project;
+  const result = { dir, plan: publicPlan(growth.plan), files, removed, kept, launch, test };
+  console.log(JSON.stringify({ ...result, hostEntryChanged, notices, warnings }, null, 2));
+}
