@@ -26,11 +26,17 @@ export async function generate(flags = [], { name = "server", env } = {}) {
   const created = await cli([dir, "--json", "--no-install", ...flags], { env });
   assertRan(created);
   const project = JSON.parse(created.stdout);
-  if (project.files.includes("package.json")) {
-    symlinkSync(path.join(repository, "node_modules"), path.join(dir, "node_modules"), "junction");
-    await build(project);
-  }
+  if (project.files.includes("package.json")) await lendDependencies(project);
   return project;
+}
+
+export async function lendDependencies(project) {
+  symlinkSync(
+    path.join(repository, "node_modules"),
+    path.join(project.dir, "node_modules"),
+    "junction",
+  );
+  await build(project);
 }
 
 /** Makes edits to a Node 20 project take effect. */

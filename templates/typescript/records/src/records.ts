@@ -5,7 +5,10 @@ import { type Page, Refusal, type Stop } from "./mcp/types.ts";
 export type Fields = Record<string, unknown>;
 export type Stored = Fields & { id: number; created_at: string; updated_at: string };
 export type Paging = { limit: number; cursor?: string };
-export type Changes<E extends Entity> = FieldsOf<E> & { clear?: (keyof E["fields"])[] };
+/** A field called `constructor` is left untyped, or no object without one would pass. */
+export type Changes<E extends Entity> = Omit<FieldsOf<E>, "constructor"> & {
+  clear?: (keyof E["fields"])[];
+};
 
 /** One entity's records. Each method is one transaction, and refuses an id that is not there. */
 export interface Table<E extends Entity = Entity> {

@@ -1,0 +1,118 @@
+// The server's suites on the Nodes that run it from source, on node:sqlite.
+import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import Ajv from "ajv/dist/2020.js";
+import addFormats from "ajv-formats";
+import { durabilitySuite } from "../suites/durability.ts";
+import { recordsSuite } from "../suites/records.ts";
+import { runtimeSuite } from "../suites/runtime.ts";
+import { sqliteFileSuite } from "../suites/sqlite-file.ts";
+import { variant } from "../suites/variant.ts";
+import { run } from "../support/cli.ts";
+import { nodes, provided, userOf } from "../support/nodes.ts";
+import { assertRan, generate, tool } from "../support/project.ts";
+import { connect } from "../support/wire.ts";
+
+function onNode(version) {
+  return variant(`TypeScript, Node ${version}`, [], {
+    async create(flags = []) {
+      const project = await generate(["--node", "22", ...flags]);
+      return { ...project, launch: { ...project.launch, command: nodes[version] } };
+    },
+  });
+}
+
+for (const version of [22, 24]) {
+  for (const suite of [runtimeSuite, recordsSuite, durabilitySuite, sqliteFileSuite])
+    suite(onNode(version));
+}
+
+test("an old Node is told in a sentence what the project needs", async () => {
+  const { launch } = await generate(["--node", "22"]);
+  const { status, stderr } = await run(nodes[20], launch.args);
+  assert.equal(status, 1);
+  assert.match(stderr, /^This server needs Node 22\.18 or later; this is v20\S+\.\n$/);
+});
+
+test("the README's own command and its tool by hand work as written", async (t) => {
+  const project = await onNode(24).create();
+  const readme = readFileSync(path.join(project.dir, "README.md"), "utf8");
+  const echo = await run("sh", ["-c", /^echo .+$/m.exec(readme)[0]], {
+    cwd: project.dir,
+    env: userOf(nodes[24]),
+  });
+  assert.deepEqual(JSON.parse(echo.stdout).result.structuredContent, { items: [] });
+
+  const [entry, wiring] = [...readme.matchAll(/```ts\n(.+?)```/gs)].map(([, code]) => code);
+  for (const [file, marker, code] of [
+    ["catalog.ts", "const tools = {\n", entry],
+    ["main.ts", "tools: {\n", wiring],
+  ]) {
+    const source = path.join(project.dir, "src", file);
+    writeFileSync(
+      source,
+      readFileSync(source, "utf8").replace(marker, () => marker + code),
+    );
+  }
+  assertRan(await tool("tsc", ["--noEmit"], project.dir));
+  assert.deepEqual(
+    await (await connect(t, project.launch)).call("text_count", { text: "one two" }),
+    { words: 2 },
+  );
+});
+
+for (const [era, revision] of [
+  ["legacy", "2025-11-25"],
+  ["modern", "2026-07-28"],
+]) {
+  test(`every kind of result is valid against the official schema of ${revision}`, async (t) => {
+    const schema = JSON.parse(
+      readFileSync(path.join(provided("SHARED_DATA"), "mcp-schema", `${revision}.json`), "utf8"),
+    );
+    const ajv = addFormats(new Ajv({ strict: false })).addSchema(schema, "mcp");
+    const assertValid = (name, value) =>
+      assert.ok(ajv.validate(`mcp#/$defs/${name}`, value), `${name}: ${ajv.errorsText()}`);
+    const stdlib = onNode(24);
+    const project = await stdlib.create();
+    await stdlib.addProbes(project);
+    const wire = await connect(t, project.launch, { era, env: await stdlib.data(t) });
+    assertValid(era === "modern" ? "DiscoverResult" : "InitializeResult", wire.opening);
+    if (era === "modern")
+      wire.send(
+        "subscriptions/listen",
+        { notifications: { resourcesListChanged: true } },
+        "listen",
+      );
+    const requests = [
+      ["CallToolResult", "tools/call", { name: "notes_create", arguments: { title: "a" } }],
+      ["CallToolResult", "tools/call", { name: "notes_create" }],
+      ["CallToolResult", "tools/call", { name: "probe_blocks" }],
+      ["CallToolResult", "tools/call", { name: "probe_wait", _meta: { progressToken: "p" } }],
+      ["ListToolsResult", "tools/list"],
+      ["ListResourcesResult", "resources/list"],
+      ["ListResourceTemplatesResult", "resources/templates/list"],
+      ["ReadResourceResult", "resources/read", { uri: "notes://1" }],
+      ["ListPromptsResult", "prompts/list"],
+      ["GetPromptResult", "prompts/get", { name: "review_note", arguments: { note_id: "1" } }],
+      [
+        "CompleteResult",
+        "completion/complete",
+        {
+          ref: { type: "ref/prompt", name: "review_note" },
+          argument: { name: "note_id", value: "" },
+        },
+      ],
+    ];
+    for (const [name, method, params] of requests)
+      assertValid(name, await wire.result(method, params));
+    await wire.notice("notifications/resources/list_changed");
+    await wire.error("resources/read", { uri: "notes://2" });
+    await wire.end();
+    if (era === "modern")
+      assertValid("SubscriptionsListenResult", (await wire.reply("listen")).result);
+    for (const message of wire.messages)
+      assertValid(message.method ? "ServerNotification" : "JSONRPCResponse", message);
+  });
+}

@@ -1,0 +1,21 @@
+// The Nodes of the wider matrix, and the environment of a user who has one of them.
+import assert from "node:assert/strict";
+import { homedir } from "node:os";
+import path from "node:path";
+
+export function provided(name) {
+  assert.ok(process.env[name], `${name} is not set; .ci/run provides it`);
+  return process.env[name];
+}
+
+export const nodes = { 20: process.execPath, 22: provided("NODE_22"), 24: provided("NODE_24") };
+
+/** A throwaway home, but the real npm settings and cache, which say where packages come from. */
+export function userOf(node) {
+  return {
+    PATH: [path.dirname(node), process.env.PATH].join(path.delimiter),
+    npm_config_userconfig: path.join(homedir(), ".npmrc"),
+    npm_config_cache: path.join(homedir(), ".npm"),
+    npm_config_prefer_offline: "true",
+  };
+}
