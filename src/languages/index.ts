@@ -1,5 +1,6 @@
 import type { Choice } from "../project/choices.ts";
 import type { Language } from "./language.ts";
+import { python } from "./python.ts";
 import { typescript } from "./typescript.ts";
 
-export const languages = { typescript } as Record<Choice<"language">, Language>;
+export const languages: Record<Choice<"language">, Language> = { typescript, python };

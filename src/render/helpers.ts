@@ -53,12 +53,12 @@ const plainHelpers: Helpers = {
       .replace(/[\\`*[\]<>|&~$]|(?<![a-z\d])_|_(?![a-z\d])|^[#+=-]|(?<=^\d+)[.)]/gi, "\\$&"),
 };
 
-/** A prompt's text with its arguments filled in from `args`. */
+/** A prompt's text with its arguments filled in: from `args`, or in Python from its parameters. */
 function sentence(parts: Parts, extension: string): string {
   const inside = parts.map((part) => {
     if (extension === "py") {
       if (typeof part === "string") return doubleQuotedText(part).replace(/[{}]/g, "$&$&");
-      return part.required ? `{args['${part.name}']}` : `{args.get('${part.name}', '')}`;
+      return `{${part.name}}`;
     }
     if (typeof part === "string") return templateText(part);
     return `\${args.${part.name}${part.required ? "" : ' ?? ""'}}`;

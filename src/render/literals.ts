@@ -71,7 +71,10 @@ export const pythonSyntax: Syntax = {
   scalar(value) {
     if (typeof value === "string") return quoted(value, long);
     if (typeof value === "boolean") return value ? "True" : "False";
-    return value === null ? "None" : JSON.stringify(value).replace("e+", "e");
+    if (value === null) return "None";
+    // Past this size a JSON number is a float, and SQLite would refuse it as an int.
+    const isHuge = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+    return (isHuge ? value.toExponential() : JSON.stringify(value)).replace("e+", "e");
   },
   key: (name) => quoted(name, long),
   longString(text, { indent }) {

@@ -10,6 +10,7 @@ import { placeholderProject } from "../project/project.ts";
 import { dataVariable, kindOf, type Settings, traitsOf } from "../project/settings.ts";
 import type { Domain } from "../spec/domain.ts";
 import { commandLine } from "../terminal/shell.ts";
+import { pythonView } from "./python-view.ts";
 import { recordsView } from "./records-view.ts";
 
 const DEFAULT_DATA = { records: "data/store.db", files: "data", database: "data/sample.db" };
@@ -51,6 +52,7 @@ export function viewOf(
     return name;
   };
   const shownHosts = settings.hosts.length > 0 ? settings.hosts : (["claude-desktop"] as const);
+  const records = recordsView(domain.entities, plan);
   return {
     settings,
     is: Object.fromEntries([...traitsOf(settings)].map((trait) => [trait, true])),
@@ -78,6 +80,13 @@ export function viewOf(
       embedded: prompt.arguments.filter((argument) => argument.embeds),
     })),
     hosts: shownHosts.map((id) => ({ id, ...hosts[id], ...hostSnippet(id, project) })),
-    ...recordsView(domain.entities, plan),
+    ...records,
+    python:
+      settings.language === "python" &&
+      pythonView(
+        records,
+        plan.prompts,
+        tools.map((tool) => tool.handler),
+      ),
   };
 }

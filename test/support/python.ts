@@ -1,0 +1,50 @@
+// Runs generated Python projects on the packages in $PYTHON_TOOLS, so that no test has to install them.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { run } from "./cli.ts";
+import { assertRan, generate } from "./project.ts";
+
+/** A program of the tools' virtual environment. */
+export function pythonTool(name) {
+  assert.ok(process.env.PYTHON_TOOLS, "PYTHON_TOOLS must name a venv with fastmcp, ruff and mypy");
+  return path.join(process.env.PYTHON_TOOLS, "bin", name);
+}
+
+const sitePackages = (python) =>
+  execFileSync(python, ["-c", "import site; print(site.getsitepackages()[0], end='')"], {
+    encoding: "utf8",
+  });
+
+/** Gives the project in `dir` a .venv that sees the tools' packages and its own src/, as an install would. */
+export function borrowPackages(dir) {
+  const venv = path.join(dir, ".venv");
+  execFileSync(pythonTool("python"), ["-m", "venv", "--without-pip", venv]);
+  writeFileSync(
+    path.join(sitePackages(path.join(venv, "bin", "python")), "borrowed.pth"),
+    `${sitePackages(pythonTool("python"))}\n${path.join(dir, "src")}\n`,
+  );
+}
+
+/** As `generate`, in Python. Its `launch` and `test` work whether or not it has dependencies. */
+export async function generatePython(flags = [], options = {}) {
+  const project = await generate(["--language", "python", ...flags], options);
+  if (project.launch.command.startsWith(project.dir)) borrowPackages(project.dir);
+  return project;
+}
+
+/** The folder of the project's package. */
+export function packageFolder({ dir, files }) {
+  return path.join(dir, path.dirname(files.find((file) => file.endsWith("/__main__.py"))));
+}
+
+/** Holds a project to ruff and strict mypy, and unless `format` is false to ruff's formatter. */
+export async function assertClean({ dir }, { format = true } = {}) {
+  assertRan(await run(pythonTool("ruff"), ["check", "--no-cache"], { cwd: dir }));
+  if (format)
+    assertRan(await run(pythonTool("ruff"), ["format", "--diff", "--no-cache"], { cwd: dir }));
+  // mypy needs half a minute to read FastMCP, so all projects share what it learned.
+  const cache = path.join(process.env.PYTHON_TOOLS, "mypy-cache");
+  assertRan(await run(pythonTool("mypy"), ["--strict", "--cache-dir", cache], { cwd: dir }));
+}
