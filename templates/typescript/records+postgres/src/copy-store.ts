@@ -3,7 +3,7 @@
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { entities } from "./catalog.ts";
-import { quote, type Sql, transaction } from "./database.ts";
+import { checkUrl, quote, type Sql, transaction } from "./database.ts";
 import {
   claimStore,
   columnType,
@@ -96,6 +96,7 @@ const file = given
   ? path.resolve(process.env.INIT_CWD ?? "", given)
   : path.resolve("data/store.db");
 try {
+  checkUrl();
   const source = openSource(file);
   const counts = await transaction((sql) => copyStore(sql, source));
   source.close();

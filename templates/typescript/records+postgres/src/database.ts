@@ -8,17 +8,9 @@ export type Sql = (text: string, ...values: unknown[]) => Promise<Row[]>;
 
 const DEADLOCK = "40P01";
 const MAX_NAME_LENGTH = 63;
-const SYSTEM_NAME = /^(pg_.*|[cx]min|[cx]max|ctid|tableoid)$/;
+const SYSTEM_COLUMN = /^([cx]min|[cx]max|ctid|tableoid)$/;
 
 const connectionString = process.env.MCP_DATABASE?.trim() ?? "";
-// With a stray @, part of the password would be taken for the host, and show in errors.
-if (!/^postgres(ql)?:\/\/([^@/?#]*@)?[^@]*$/.test(connectionString)) {
-  throw new Refusal(
-    "Set MCP_DATABASE to a URL such as postgresql://USER:PASSWORD@HOST/DATABASE. " +
-      "Percent-encode any @ / ? # or % in the password.",
-  );
-}
-
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
 
@@ -34,6 +26,15 @@ export const connection: pg.ClientConfig = {
 const pool = new pg.Pool({ ...connection, connectionTimeoutMillis: 60_000, allowExitOnIdle: true });
 // Unheard, these events end the process. A query that was under way still gets its error.
 pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+
+/** With a stray @, part of the password would be taken for the host, and show in errors. */
+export function checkUrl(): void {
+  if (/^postgres(ql)?:\/\/([^@/?#]*@)?[^@]*$/.test(connectionString)) return;
+  throw new Refusal(
+    "Set MCP_DATABASE to a URL such as postgresql://USER:PASSWORD@HOST/DATABASE. " +
+      "Percent-encode any @ / ? # or % in the password.",
+  );
+}
 
 export const sql: Sql = async (text, ...values) => (await pool.query(text, values)).rows;
 
@@ -55,14 +56,8 @@ export async function transaction<Result>(work: (sql: Sql) => Promise<Result>): 
 
 /** Quotes a name, steering clear of PostgreSQL's own and of the length at which it cuts them. */
 export function quote(name: string): string {
-  const free = SYSTEM_NAME.test(name) ? `${name}_` : name;
+  const free = SYSTEM_COLUMN.test(name) ? `${name}_` : name;
   if (free.length <= MAX_NAME_LENGTH) return pg.escapeIdentifier(free);
   const digest = createHash("sha256").update(name).digest("hex");
   return pg.escapeIdentifier(`${name.slice(0, MAX_NAME_LENGTH - 9)}_${digest.slice(0, 8)}`);
-}
-
-/** Ends a start that failed with one sentence, which never holds the URL. */
-export function refuseToStart(error: NodeJS.ErrnoException): never {
-  if (error instanceof Refusal) throw error;
-  throw new Refusal(`Cannot use the database in MCP_DATABASE: ${error.message || error.code}.`);
 }

@@ -1,6 +1,6 @@
 // The records, in PostgreSQL: a table for each entity and a column for each field.
 import { entities } from "./catalog.ts";
-import { quote, type Row, refuseToStart, type Sql, sql, transaction } from "./database.ts";
+import { checkUrl, quote, type Row, type Sql, sql, transaction } from "./database.ts";
 import type { Entity } from "./entity.ts";
 import { INDEXED_LENGTH, indexKey, migrate, reindex } from "./layout.ts";
 import { Refusal } from "./mcp/types.ts";
@@ -72,10 +72,11 @@ function openTable(entity: Entity) {
     return toRecord(row);
   }
 
-  async function page(joins: string[], conditions: Condition[], paging: Paging) {
-    const all: Condition[] = [...conditions, ["id < ?", idBefore(paging)]];
-    const query = `SELECT ${columns} FROM ${table} record ${joins.join(" ")}
-      WHERE ${all.map(([condition]) => condition).join(" AND ")} ORDER BY id DESC LIMIT ?`;
+  /** `key` is the id column of whichever index should drive the query. */
+  async function page(from: string, key: string, conditions: Condition[], paging: Paging) {
+    const all: Condition[] = [...conditions, [`${key} < ?`, idBefore(paging)]];
+    const where = all.map(([condition]) => condition).join(" AND ");
+    const query = `SELECT ${columns} FROM ${from} WHERE ${where} ORDER BY ${key} DESC LIMIT ?`;
     let count = 0;
     const numbered = query.replaceAll("?", () => `$${++count}`);
     const rows = await sql(numbered, ...all.flatMap(([, ...values]) => values), paging.limit + 1);
@@ -94,21 +95,26 @@ function openTable(entity: Entity) {
     get: (id: number) => read(sql, id),
 
     async list(filters: Fields, paging: Paging) {
-      const joins: string[] = [];
-      const conditions: Condition[] = [];
-      for (const [name, value] of Object.entries(filters)) {
+      const isList = (name: string): boolean => entity.fields[name]?.type === "array";
+      const driver = Object.keys(filters).find(isList);
+      const conditions = Object.entries(filters).flatMap(([name, value]): Condition[] => {
         const [column, type] = [`record.${quote(name)}`, entity.fields[name]?.type];
-        if (type === "array") {
-          const item = `item${joins.length}`;
-          joins.push(`JOIN _mcp_list_items ${item} USING (id)`);
-          const condition = `(${item}.entity, ${item}.field, ${item}.value) = (?, ?, ${indexKey("?", "string")})`;
-          conditions.push([condition, entity.name, name, value]);
-        } else conditions.push([`${indexKey(column, type)} = ${indexKey("?", type)}`, value]);
-        if (String(value).length >= INDEXED_LENGTH) {
-          conditions.push([type === "array" ? `? = ANY(${column})` : `? = ${column}`, value]);
-        }
-      }
-      return page(joins, conditions, paging);
+        const exact: Condition = [isList(name) ? `? = ANY(${column})` : `? = ${column}`, value];
+        if (isList(name) && name !== driver) return [exact];
+        const indexed: Condition = isList(name)
+          ? [
+              `(item.entity, item.field, item.value) = (?, ?, ${indexKey("?", "string")})`,
+              entity.name,
+              name,
+              value,
+            ]
+          : [`${indexKey(column, type)} = ${indexKey("?", type)}`, value];
+        return String(value).length < INDEXED_LENGTH ? [indexed] : [indexed, exact];
+      });
+      if (!driver) return page(`${table} record`, "record.id", conditions, paging);
+      // Without the + 0, the planner may walk through all newer records to reach an old item.
+      const from = `_mcp_list_items item JOIN ${table} record ON record.id = item.id + 0`;
+      return page(from, "item.id", conditions, paging);
     },
 
     async search(query: string, paging: Paging) {
@@ -116,7 +122,7 @@ function openTable(entity: Entity) {
         .replace(/[\\%_]/g, "\\$&")
         .split(/[\s\0]+/);
       const conditions = words.map((word): Condition => ["_search LIKE ?", `%${word}%`]);
-      return page([], conditions, paging);
+      return page(`${table} record`, "record.id", conditions, paging);
     },
 
     async idsStartingWith(digits: string, limit: number) {
@@ -168,8 +174,15 @@ function openTable(entity: Entity) {
   } satisfies Record<keyof Table, unknown>;
 }
 
-await listen().catch(refuseToStart);
-await transaction((sql) => migrate(sql, allEntities)).catch(refuseToStart);
+try {
+  checkUrl();
+  await listen();
+  await transaction((sql) => migrate(sql, allEntities));
+} catch (error) {
+  if (error instanceof Refusal) throw error;
+  const { message, code } = error as NodeJS.ErrnoException;
+  throw new Refusal(`Cannot use the database in MCP_DATABASE: ${message || code}.`);
+}
 
 export const tables = Object.fromEntries(
   Object.entries(entities).map(([key, entity]): [string, unknown] => [key, openTable(entity)]),

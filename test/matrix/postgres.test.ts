@@ -1,0 +1,210 @@
+// The record suites on PostgreSQL, and what only PostgreSQL can get wrong.
+import assert from "node:assert/strict";
+import { randomBytes, randomUUID } from "node:crypto";
+import { describe, test } from "node:test";
+import { allRecords, durabilitySuite } from "../suites/durability.ts";
+import { recordsSuite } from "../suites/records.ts";
+import { fullTickets } from "../suites/variant.ts";
+import { closedPort, runSql, startPostgres } from "../support/postgres.ts";
+import { languages } from "../support/postgres-variants.ts";
+import { assertRan, runOwnTests, specFile } from "../support/project.ts";
+import { connect, launchServer } from "../support/wire.ts";
+
+const UPDATED = "notifications/resources/updated";
+const idsOf = ({ items }) => items.map(({ id }) => id);
+
+async function failedStart(t, launch, env) {
+  const wire = launchServer(t, launch, { env });
+  assert.equal(await wire.exited, 1);
+  assert.doesNotMatch(wire.stderr, /^\s+at |Traceback/m);
+  return wire.stderr;
+}
+
+for (const { postgres: variant } of languages) {
+  recordsSuite(variant);
+  durabilitySuite(variant);
+
+  describe(variant.name, () => {
+    test("its own tests pass in schemas that they remove, and ask for their variable", async (t) => {
+      const project = await variant.shared(fullTickets);
+      const { MCP_DATABASE: url } = await variant.data(t);
+      const contents = () =>
+        runSql(url, "SELECT nspname, (SELECT count(*) FROM pg_tables) FROM pg_namespace");
+      const before = await contents();
+      assertRan(await runOwnTests(project, { MCP_TEST_DATABASE: url }));
+      const unset = await runOwnTests(project, { MCP_DATABASE: url });
+      assert.notEqual(unset.status, 0);
+      assert.match(unset.stdout + unset.stderr, /Set MCP_TEST_DATABASE to the URL/);
+      assert.deepEqual(await contents(), before);
+    });
+
+    test("a URL that does not work is explained without its password", async (t) => {
+      const { launch } = await variant.shared(fullTickets);
+      const { host } = new URL(process.env.MCP_TEST_DATABASE);
+      const closed = `127.0.0.1:${await closedPort()}`;
+      const urls = [
+        [undefined, /Set MCP_DATABASE/],
+        ["data/store.db", /Set MCP_DATABASE/],
+        [`postgresql://me:hunter2@${closed}/db`, /refused/i],
+        [`postgresql://nobody:hunter2@${host}/db`, /"nobody"/],
+        [`postgresql://me:x@hunter2@${closed}/db`, /Percent-encode/],
+        [`postgresql://me:1/hunter2@${closed}/db`, /Percent-encode/],
+        [`postgresql://me:1#hunter2@${closed}/db`, /Percent-encode/],
+        [`postgresql://me:%zzhunter2@${closed}/db`, /MCP_DATABASE/],
+        ["postgresql://me:hunter2", /MCP_DATABASE/],
+      ];
+      for (const [MCP_DATABASE, reason] of urls) {
+        const said = await failedStart(t, launch, { MCP_DATABASE });
+        assert.match(said, reason);
+        assert.doesNotMatch(said, /hunter2/);
+      }
+    });
+
+    test("another program's table and a newer format are reported and left alone", async (t) => {
+      const { launch } = await variant.shared(fullTickets);
+      const env = await variant.data(t);
+      const sql = (text) => runSql(env.MCP_DATABASE, text);
+      await sql("CREATE TABLE comment AS SELECT 'mine' AS said");
+      assert.match(await failedStart(t, launch, env), /"comment" that this server did not make/);
+      assert.deepEqual(await sql("TABLE comment"), [{ said: "mine" }]);
+      const tables = await sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");
+      assert.deepEqual(tables, [{ tablename: "comment" }]);
+
+      const apart = { MCP_DATABASE: `${env.MCP_DATABASE}?options=-csearch_path%3Dours` };
+      assert.match(await failedStart(t, launch, apart), /no schema/);
+      await sql("CREATE SCHEMA ours");
+      await (await connect(t, launch, { env: apart })).call("tickets_create", { title: "Apart" });
+      await sql("UPDATE ours._mcp_format SET version = 99");
+      assert.match(await failedStart(t, launch, apart), /newer version/);
+    });
+
+    test("a role that may not add extensions can still search", async (t) => {
+      const { launch } = await variant.shared(fullTickets);
+      const { MCP_DATABASE: url } = await variant.data(t);
+      const role = `role_${randomUUID().replaceAll("-", "")}`;
+      await runSql(
+        url,
+        `CREATE ROLE ${role} LOGIN PASSWORD 'p'; CREATE SCHEMA AUTHORIZATION ${role}`,
+      );
+      t.after(() => runSql(process.env.MCP_TEST_DATABASE, `DROP ROLE ${role}`));
+      const { href } = Object.assign(new URL(url), { username: role, password: "p" });
+      const wire = await connect(t, launch, { env: { MCP_DATABASE: href } });
+      await wire.call("tickets_create", { title: "Straße" });
+      assert.deepEqual(idsOf(await wire.call("tickets_search", { query: "STRASSE" })), [1]);
+      assert.match(wire.stderr, /Search of ticket has no index/);
+    });
+
+    test("PostgreSQL's own names, long names and long filter values work", async (t) => {
+      const [entity, long] = ["e".repeat(32), "f".repeat(47)];
+      const text = { type: "text", filter: true };
+      const list = { type: "list", filter: true, maxLength: 9000 };
+      const spec = {
+        name: "edges",
+        entities: {
+          line: {
+            plural: "boxes",
+            fields: { xmin: { type: "number", filter: true }, user: text },
+          },
+          [entity]: { plural: "longs", fields: { [`${long}a`]: text, [`${long}b`]: text, list } },
+        },
+      };
+      const { launch } = await variant.create(["--spec", specFile(spec)]);
+      const env = await variant.data(t);
+      const wire = await connect(t, launch, { env });
+      const box = await wire.call("boxes_create", { xmin: 0.1, user: "$1 ? %s" });
+      assert.deepEqual([box.xmin, box.user], [0.1, "$1 ? %s"]);
+      assert.deepEqual(await wire.call("boxes_list", { xmin: 0.1, user: box.user }), {
+        items: [box],
+      });
+
+      const start = randomBytes(4000).toString("hex");
+      const values = [`${start}1`, `${start}2`, start.slice(0, 200), 'NULL {"a",\\}'];
+      for (const value of values) {
+        await wire.call("longs_create", { [`${long}b`]: value, list: [value, `${start}3`] });
+      }
+      for (const [index, value] of values.entries()) {
+        for (const field of [`${long}b`, "list"]) {
+          assert.deepEqual(idsOf(await wire.call("longs_list", { [field]: value })), [index + 1]);
+        }
+      }
+      const indexes = "SELECT 1 FROM pg_indexes WHERE tablename = $1 AND indexdef ~ 'left'";
+      assert.equal((await runSql(env.MCP_DATABASE, indexes, [entity])).length, 2);
+    });
+
+    test("a create and a delete that race leave no orphan", async (t) => {
+      const { launch } = await variant.shared(fullTickets);
+      const env = await variant.data(t);
+      const [one, other] = await Promise.all([0, 1].map(() => connect(t, launch, { env })));
+      const attempt = (wire, name, args) => wire.result("tools/call", { name, arguments: args });
+      for (let round = 0; round < 60; round++) {
+        const { id } = await one.call("tickets_create", { title: "Contested" });
+        const results = await Promise.all([
+          attempt(one, "comments_create", { ticket_id: id, body: "Mine" }),
+          attempt(other, "tickets_delete", { id }),
+        ]);
+        const refusals = results.filter(({ isError }) => isError);
+        assert.equal(refusals.length, 1);
+        assert.match(refusals[0].content[0].text, /would orphan|no ticket with id/);
+      }
+      const commented = (await allRecords(one, "comments_list")).map(({ ticket_id }) => ticket_id);
+      assert.deepEqual(commented, idsOf({ items: await allRecords(one, "tickets_list") }));
+    });
+
+    test("among 50,000 records, a call reads only a few", async (t) => {
+      const { launch } = await variant.shared(fullTickets);
+      const env = await variant.data(t);
+      const sql = (text) => runSql(env.MCP_DATABASE, text);
+      const seed = await connect(t, launch, { env });
+      await seed.call("tickets_create", { title: "Needle", assignee: "Al", labels: ["rare"] });
+      await seed.end();
+      // The label "old" is common, but only far from where a list starts.
+      await sql(`INSERT INTO ticket (title, status, assignee, labels, _search)
+          SELECT 'Hay', 'open', 'Bo', ARRAY[CASE WHEN n < 25000 THEN 'old' ELSE 'new' END], 'HAY ' || n
+          FROM generate_series(2, 50000) n;
+        INSERT INTO _mcp_list_items SELECT 'ticket', 'labels', labels[1], id FROM ticket WHERE id > 1`);
+      await sql("VACUUM ANALYZE");
+      // A connection reports its counts when it ends.
+      const rowsRead = async () => {
+        const others = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()";
+        while ((await sql(others)).length > 1);
+        const [{ sum }] = await sql(`SELECT (SELECT sum(seq_tup_read) FROM pg_stat_user_tables)
+          + (SELECT sum(idx_tup_read) FROM pg_stat_user_indexes) AS sum`);
+        return Number(sum);
+      };
+      const before = await rowsRead();
+      const wire = await connect(t, launch, { env });
+      const firstId = async (tool, args) => idsOf(await wire.call(tool, args))[0];
+      assert.equal((await wire.call("tickets_get", { id: 7 })).id, 7);
+      assert.equal(await firstId("tickets_list", {}), 50000);
+      assert.equal(await firstId("tickets_list", { status: "open", cursor: "99" }), 98);
+      assert.equal(await firstId("tickets_list", { assignee: "Al" }), 1);
+      assert.equal(await firstId("tickets_list", { labels: "rare" }), 1);
+      assert.equal(await firstId("tickets_list", { labels: "old" }), 24999);
+      assert.equal(await firstId("tickets_search", { query: "eedl" }), 1);
+      await wire.call("tickets_create", { title: "More", labels: ["new"] });
+      await wire.call("tickets_delete", { id: 7 });
+      await wire.end();
+      const read = (await rowsRead()) - before;
+      assert.ok(read > 0 && read < 1000, `${read} rows were read`);
+    });
+
+    test("calls and notices outlive a restart of the database", async (t) => {
+      const { launch } = await variant.shared(fullTickets);
+      const server = await startPostgres();
+      t.after(server.stop);
+      const env = { MCP_DATABASE: server.url };
+      const [writer, listener] = await Promise.all([0, 1].map(() => connect(t, launch, { env })));
+      await Promise.all([1, 2, 3, 4].map(() => writer.call("tickets_create", { title: "Before" })));
+      await listener.result("resources/subscribe", { uri: "tickets://1" });
+
+      await server.restart();
+      // A write may have slipped through while it was not listening.
+      await listener.notice(UPDATED);
+      await listener.call("tickets_get", { id: 1 });
+      const from = listener.messages.length;
+      await writer.call("tickets_update", { id: 1, title: "After" });
+      assert.equal((await listener.notice(UPDATED, from)).params.uri, "tickets://1");
+      assert.deepEqual(await Promise.all([writer.end(), listener.end()]), [0, 0]);
+    });
+  });
+}
