@@ -1,8 +1,9 @@
 // What `add` has written, as the lock remembers it. The code itself belongs to the user.
 import { camelCase } from "change-case";
 import * as z from "zod/mini";
-import { annotationsOf, type Plan, reasonOf } from "../plan/derive.ts";
+import { derivePlan, type Plan } from "../plan/derive.ts";
 import type { Choice } from "../project/choices.ts";
+import { domainOf, type Settings } from "../project/settings.ts";
 
 export const kinds = ["tool", "resource", "prompt"] as const;
 export const effects = ["read", "add", "change", "delete"] as const;
@@ -57,17 +58,18 @@ export function addedView(added: Added[], language: Choice<"language">): object 
   return { modules, tables: Object.fromEntries(lists) };
 }
 
-export function planWith(plan: Plan, added: Added[]): Plan {
-  const { tools, resources, prompts, capabilities } = structuredClone(plan);
-  for (const each of added) {
-    if (each.kind === "tool") {
-      tools.push({ ...each, annotations: annotationsOf(each), reason: reasonOf(each) });
-    } else if (each.kind === "resource") {
-      resources.push({ ...each, reason: "Something with an address" });
-    } else {
-      prompts.push({ ...each, reason: "A workflow that a person starts" });
-      capabilities.prompts ??= { listChanged: false };
-    }
-  }
-  return { ...plan, tools, resources, prompts, capabilities };
+/** The plan of the domain together with what was added. */
+export function planWith(settings: Settings, added: Added[]): Plan {
+  const domain = domainOf(settings);
+  // An added tool is there whatever the access level.
+  const operations = added.flatMap((each) =>
+    each.kind === "tool" ? { ...each, access: "read" as const } : [],
+  );
+  const whole = {
+    ...domain,
+    operations: [...domain.operations, ...operations],
+    addresses: [...domain.addresses, ...added.filter((each) => each.kind === "resource")],
+    workflows: [...domain.workflows, ...added.filter((each) => each.kind === "prompt")],
+  };
+  return derivePlan(whole, settings.access, settings.name);
 }

@@ -14,6 +14,7 @@ import { projectOf } from "./project.ts";
 import {
   contradictionIn,
   LOCAL_FILE,
+  type Local,
   localSchema,
   SETTINGS_FILE,
   SETTINGS_FORMAT,
@@ -74,11 +75,12 @@ export function loadAnswers(dir: string): Answers {
   requireProject(dir);
   const file = path.resolve(dir, SETTINGS_FILE);
   const settings = checkSettings(file, readVersioned(file, SETTINGS_FORMAT));
-  const localFile = path.resolve(dir, LOCAL_FILE);
-  const local = existsSync(localFile)
-    ? shaped(localSchema, readJsonDocument(localFile))
-    : { env: {} };
-  return { settings, local };
+  return { settings, local: loadLocal(dir) };
+}
+
+export function loadLocal(dir: string): Local {
+  const file = path.resolve(dir, LOCAL_FILE);
+  return existsSync(file) ? shaped(localSchema, readJsonDocument(file)) : { env: {} };
 }
 
 export function loadProject(dir: string): Project {

@@ -47,8 +47,9 @@ export async function decideUpdate(
   refuseNewLanguage(dir, applied.settings, settings);
 
   const added = lock ? stillThere(dir, lock) : [];
-  const { plan, files } = renderProject(settings, added);
-  refuseClashes(plan, added);
+  const { plan: domainPlan, files } = renderProject(settings, added);
+  refuseClashes(domainPlan, added);
+  const plan = planWith(settings, added);
   const next = lockOf(files, settings, added);
   const { changes, conflicts, notices } = reconcile(
     lock ?? { files: {}, manifests: {} },
@@ -83,7 +84,7 @@ export async function decideUpdate(
             ...conflicts,
             `${LOCK_FILE} is missing, so every difference counts as your edit. Restore it if you can.`,
           ],
-    plan: planWith(plan, added),
+    plan,
     warnings: [...plan.warnings, ...dataWarnings(applied, answers)],
     dependenciesChanged: Boolean(lock) && dependenciesDiffer(lock?.manifests, next.manifests),
     hostEntryChanged: isNewEntry,

@@ -1,0 +1,65 @@
+import { existsSync, readdirSync } from "node:fs";
+import path from "node:path";
+import { hashOf, textAt } from "../disk/files.ts";
+import { UsageError } from "../errors.ts";
+import type { Lock } from "../project/lock.ts";
+import { domainOf } from "../project/settings.ts";
+import { type Kind, planWith } from "./added.ts";
+import { sourceOf } from "./custom-folder.ts";
+import { namesIn } from "./hand-written.ts";
+
+/** The source files that may hold something that the lock does not know of. */
+function handWritten(dir: string, lock: Lock): [file: string, text: string][] {
+  const folder = path.join(dir, "src");
+  const files = existsSync(folder)
+    ? readdirSync(folder, { recursive: true, encoding: "utf8" })
+    : [];
+  return files.flatMap((each) => {
+    const file = `src/${each.replaceAll(path.sep, "/")}`;
+    const text = /\.(ts|py)$/.test(file) ? textAt(path.join(dir, file)) : undefined;
+    return text === undefined || hashOf(text) === lock.files[file] ? [] : [[file, text]];
+  });
+}
+
+export function refuseTakenName(dir: string, lock: Lock, kind: Kind, name: string): void {
+  const refuse = (reason: string): never => {
+    throw new UsageError(`The ${kind} name ${name} is taken: ${reason}. Choose another.`);
+  };
+  const source = sourceOf({ kind, name }, lock);
+  if (existsSync(path.join(dir, source))) refuse(`${source} exists`);
+  // At full access, so that raising it later cannot bring a clash.
+  const { settings } = lock;
+  const domain = planWith({ ...settings, access: "full" }, []);
+  if (domain[`${kind}s`].some((each) => each.name === name)) {
+    const now = planWith(settings, []);
+    const isThere = now[`${kind}s`].some((each) => each.name === name);
+    refuse(`the domain has it${isThere ? "" : " at a higher --access"}`);
+  }
+  for (const [file, text] of handWritten(dir, lock)) {
+    if (namesIn(text, file.endsWith(".py") ? "py" : "ts", kind).includes(name))
+      refuse(`${file} has it`);
+  }
+}
+
+/** Whether a request for a URI of `ours` could go to `theirs`. */
+function covers(theirs: string, ours: string): boolean {
+  const pattern = theirs
+    .split(/(\{.*?\})/)
+    .map((part) =>
+      part.startsWith("{") ? (part[1] === "+" ? ".+" : "[^/]+") : part.replace(/\W/g, "\\$&"),
+    );
+  return new RegExp(`^${pattern.join("")}$`).test(ours.replace(/\{.*?\}/g, "1"));
+}
+
+export function refuseTakenUri(dir: string, lock: Lock, uri: string): void {
+  const known = [...domainOf(lock.settings).addresses, ...lock.added].flatMap((each) =>
+    "uri" in each ? each.uri : [],
+  );
+  const written = handWritten(dir, lock).flatMap(([, text]) =>
+    [...text.matchAll(/(?:\buri["']?\s*[:=]|\.resource\()\s*["']([^"'\s]+)["']/g)].map(
+      ([, found = ""]) => found,
+    ),
+  );
+  const other = [...known, ...written].find((each) => covers(each, uri) || covers(uri, each));
+  if (other) throw new UsageError(`${uri} overlaps with ${other}. Choose another with --uri.`);
+}

@@ -1,0 +1,110 @@
+// In a terminal, `add` asks for what its flags leave open.
+import * as clack from "@clack/prompts";
+import { UsageError } from "../errors.ts";
+import { ownerSchema } from "../project/settings.ts";
+import { answered, choose } from "../wizard/ask.ts";
+import { currentLock } from "./add.ts";
+import type { Kind } from "./added.ts";
+import { refuseTakenName, refuseTakenUri } from "./clashes.ts";
+import { type AddFlags, checkedName, defaultUri, parseArguments, requestOf } from "./request.ts";
+
+/** Asks until `check` finds nothing wrong with the answer. */
+async function askText(
+  message: string,
+  check: (text: string) => unknown,
+  initialValue?: string,
+): Promise<string> {
+  const validate = (text = ""): string | undefined => {
+    try {
+      check(text.trim());
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      return error.message.replace(/^--\w+:? /, "");
+    }
+  };
+  return (await answered(clack.text({ message, validate, initialValue }))).trim();
+}
+
+const confirm = (message: string, initialValue: boolean): Promise<boolean> =>
+  answered(clack.confirm({ message, initialValue }));
+
+async function askType(name: string): Promise<string> {
+  const type = await choose(`Type of ${name}`, {
+    string: ["Short text", "up to 200 characters"],
+    text: ["Long text", "up to 16,000 characters"],
+    integer: ["Whole number", ""],
+    number: ["Number", ""],
+    boolean: ["Yes or no", ""],
+    date: ["Date", ""],
+    datetime: ["Date and time", ""],
+    enum: ["One of a few values", ""],
+    list: ["List of words", ""],
+  });
+  if (type !== "enum") return type;
+  const check = (values: string): unknown => parseArguments([`${name}:enum=${values}`]);
+  return `enum=${await askText("Its values, separated by commas", check)}`;
+}
+
+async function askArguments(kind: Kind, earlier: string[] = []): Promise<string[]> {
+  const name = await askText(
+    `${earlier.length > 0 ? "Another" : "An"} argument, or Enter to go on`,
+    (text) => text && parseArguments([...earlier, checkedName(text, "The name")]),
+  );
+  if (!name) return earlier;
+  const type = kind === "tool" ? await askType(name) : "string";
+  const isRequired = await confirm(`Is ${name} required?`, true);
+  const argument = `${checkedName(name, "The name")}:${type}${isRequired ? "" : ":optional"}`;
+  return askArguments(kind, [...earlier, argument]);
+}
+
+export async function askAbout(
+  dir: string,
+  kind: Kind,
+  givenName: string | undefined,
+  given: AddFlags,
+): Promise<{ name: string; flags: AddFlags }> {
+  const lock = currentLock(dir);
+  const checkName = (text: string): void =>
+    refuseTakenName(dir, lock, kind, checkedName(text, "The name"));
+  // A mistake in what was given shows before the first question.
+  requestOf(kind, givenName ?? kind, given);
+  if (givenName !== undefined) checkName(givenName);
+  const name = givenName ?? (await askText(`The ${kind}'s name`, checkName));
+
+  const flags = { ...given };
+  flags.description ??= await askText(
+    kind === "tool" ? "What does it do, and when should the model use it?" : "What is it for?",
+    (description) => requestOf(kind, name, { description }),
+  );
+  if (kind === "tool" && !flags.effect) {
+    flags.effect = await choose("What does it do to data?", {
+      read: ["Only reads", "hosts may run it without asking"],
+      add: ["Only adds", ""],
+      change: ["Overwrites", "destructive"],
+      delete: ["Removes", "destructive"],
+    });
+    if (flags.effect === "change" || flags.effect === "delete")
+      flags.idempotent ??= await confirm("Does a second, equal call change nothing more?", false);
+    flags.external ??= await confirm("Does it reach beyond this server's own data?", false);
+  }
+  // Someone who gave the description and the effect as flags would have given arguments too.
+  const isComplete = given.description && (kind !== "tool" || given.effect);
+  if (isComplete || flags.arg || flags.uri) return { name, flags };
+  if (kind !== "resource") return { name, flags: { ...flags, arg: await askArguments(kind) } };
+  const checkUri = (uri: string): void => {
+    requestOf(kind, name, { uri });
+    refuseTakenUri(dir, lock, uri);
+  };
+  const suggestion = defaultUri(checkedName(name, "The name"), []);
+  return {
+    name,
+    flags: { ...flags, uri: await askText("Its URI; {name} is a variable", checkUri, suggestion) },
+  };
+}
+
+export function askOwner(): Promise<string> {
+  return askText("Which GitHub user or organisation publishes it?", (owner) => {
+    const [issue] = ownerSchema.safeParse(owner).error?.issues ?? [];
+    if (issue) throw new UsageError(`It ${issue.message}.`);
+  });
+}

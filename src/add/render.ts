@@ -1,0 +1,57 @@
+// The two files of an addition: its source and its test.
+import { object } from "../../templates/typescript/base/src/mcp/schema.ts";
+import { annotationsOf, reasonOf } from "../plan/derive.ts";
+import type { Lock } from "../project/lock.ts";
+import { type FileSet, renderTemplate } from "../render/render.ts";
+import type { Field, Schema } from "../spec/domain.ts";
+import { namesOf } from "./added.ts";
+import { sourceOf } from "./custom-folder.ts";
+import type { Request } from "./request.ts";
+
+function sampleOf({ type, format, enum: values }: Schema): unknown {
+  if (format) return format === "date" ? "2030-01-31" : "2030-01-31T09:30:00Z";
+  const samples = { integer: 2, number: 1.5, boolean: true, array: ["sample"] };
+  return values?.[0] ?? samples[type as keyof typeof samples] ?? "sample";
+}
+
+const tableOf = <Value>(args: Field[], value: (field: Field) => Value): Record<string, Value> =>
+  Object.fromEntries(args.map((field) => [field.name, value(field)]));
+
+export function renderAddition({ added, args }: Request, lock: Lock): FileSet {
+  const { language } = lock.settings;
+  const names = namesOf(added, language);
+  const required = args.filter((field) => field.required).map(({ name }) => name);
+  const isTool = added.kind === "tool";
+  const view = {
+    ...added,
+    ...names,
+    args,
+    required,
+    sample: tableOf(args, ({ schema }) => (isTool ? sampleOf(schema) : "sample")),
+    ...(isTool && {
+      annotations: annotationsOf(added),
+      reason: reasonOf(added),
+      inputSchema: object(
+        tableOf(args, ({ schema }) => schema),
+        required,
+      ),
+      outputSchema: object({ message: { type: "string" } }, ["message"]),
+    }),
+    ...(added.kind === "resource" && { sampleUri: added.uri.replace(/\{.*?\}/g, "sample") }),
+    ...(added.kind === "prompt" && {
+      argumentTable: tableOf(args, ({ schema, required }) => ({
+        description: schema.description,
+        required,
+      })),
+    }),
+  };
+  const [extension, test] =
+    language === "python"
+      ? ["py", `tests/test_${names.module}.py`]
+      : ["ts", `test/custom/${names.module}.test.ts`];
+  const text = (template: string, file: string): [string, string] => [
+    file,
+    renderTemplate(`${language}/add/${template}.${extension}.hbs`, view, file),
+  ];
+  return new Map([text(added.kind, sourceOf(added, lock)), text(`${added.kind}-test`, test)]);
+}
