@@ -1,0 +1,85 @@
+// HTTP projects as their owners and real clients meet them, and what takes too long for `npm test`.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { Client as LegacyClient } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport as LegacyTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { bearer, modern, probedProject, serveHttp } from "../support/http.ts";
+import { assertRan, generate, runOwnTests, tool } from "../support/project.ts";
+
+const languages = ["typescript"];
+const read = ({ dir }, file) => readFileSync(path.join(dir, file), "utf8");
+
+for (const language of languages) {
+  test(`${language}: the official clients of both eras work with a token`, async (t) => {
+    const project = await probedProject(["--language", language, "--auth", "token"]);
+    await assert.rejects(serveHttp(t, project), /Set MCP_TOKEN/);
+    const { url } = await serveHttp(t, project, { MCP_TOKEN: "secret" });
+    const options = { requestInit: { headers: bearer("secret") } };
+    const info = { name: "test", version: "1" };
+    const listener = new Client(info, { versionNegotiation: { mode: "auto" } });
+    const writer = new LegacyClient(info);
+    await listener.connect(new StreamableHTTPClientTransport(new URL(url), options));
+    await writer.connect(new LegacyTransport(new URL(url), options));
+    t.after(() => Promise.all([listener.close(), writer.close()]));
+
+    await listener.callTool({ name: "notes_create", arguments: { title: "First" } });
+    const heard = new Promise((resolve) =>
+      listener.setNotificationHandler("notifications/resources/updated", resolve),
+    );
+    await listener.listen({ resourceSubscriptions: ["notes://1"] });
+    await writer.callTool({ name: "notes_update", arguments: { id: 1, title: "Second" } });
+    assert.equal((await heard).params.uri, "notes://1");
+    const { contents } = await listener.readResource({ uri: "notes://1" });
+    assert.equal(JSON.parse(contents[0].text).title, "Second");
+  });
+
+  test(`${language}: HTTP changes no source outside the runtime`, async () => {
+    const flags = ["--language", language, "--runtime", "sdk"];
+    const stdio = await generate(flags);
+    const http = await generate([...flags, "--transport", "http"]);
+    const sources = stdio.files.filter((file) => /^src\//.test(file) && !/\/serve\./.test(file));
+    assert.ok(sources.length > 10);
+    for (const file of sources) assert.equal(read(http, file), read(stdio, file), file);
+  });
+}
+
+test("an idle stream is kept alive, and an endless call does not hold up SIGTERM", async (t) => {
+  const each = async (language) => {
+    const project = await probedProject(["--language", language]);
+    const [idle, busy] = await Promise.all([serveHttp(t, project), serveHttp(t, project)]);
+    const notifications = { resourcesListChanged: true };
+    const stream = await idle.open(...modern("subscriptions/listen", { notifications }));
+    await once(stream, "data");
+    const comment = once(stream, "data", { signal: AbortSignal.timeout(40_000) });
+
+    busy
+      .send(...modern("tools/call", { name: "wait", arguments: { ms: 600_000 } }))
+      .catch(() => {});
+    await busy.logged(/^waiting/);
+    const started = performance.now();
+    busy.child.kill();
+    assert.equal(await busy.exited, 0);
+    const seconds = (performance.now() - started) / 1000;
+    assert.ok(seconds > 7.9 && seconds < 20, `${language} took ${seconds} s`);
+    assert.match(String(await comment), /^:/);
+  };
+  await Promise.all(languages.map(each));
+});
+
+for (const flags of [
+  "--domain notes --auth oauth",
+  "--domain tickets --auth token --access read",
+]) {
+  test(`a project made with ${flags} passes its own checks`, async () => {
+    const project = await generate(["--transport", "http", ...flags.split(" ")]);
+    assertRan(await runOwnTests(project));
+    assertRan(await tool("biome", ["check", "--error-on-warnings"], project.dir));
+    const all = project.files.map((file) => read(project, file)).join("");
+    assert.equal(all.includes("MCP_TOKEN"), !flags.includes("oauth"));
+    assert.equal(all.includes("MCP_OAUTH"), flags.includes("oauth"));
+  });
+}

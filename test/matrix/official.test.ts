@@ -1,0 +1,74 @@
+// The official conformance suite, at both revisions, on all four runtimes.
+import assert from "node:assert/strict";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { before, test } from "node:test";
+import { parse, stringify } from "yaml";
+import { startBridge } from "../fixtures/official/bridge.ts";
+import { cleanEnv, repository, run, scratchFolder } from "../support/cli.ts";
+import { serveHttp } from "../support/http.ts";
+import { assertRan, generate } from "../support/project.ts";
+
+const SUITE = "@modelcontextprotocol/conformance";
+const fixtures = path.join(repository, "test", "fixtures", "official");
+const tools = scratchFolder();
+const suite = path.join(tools, "node_modules", SUITE);
+const readYaml = (...parts) => parse(readFileSync(path.join(...parts), "utf8"));
+
+before(async () => {
+  assert.ok(process.env.NODE_24, "NODE_24 must name a Node executable");
+  const install = ["install", "--prefix", tools, "--no-audit", `${SUITE}@0.2.0-alpha.12`];
+  assertRan(await run("npm", install, { env: process.env }));
+});
+
+async function withFixtureTable(language, runtime) {
+  const transport = runtime === "sdk" ? "http" : "stdio";
+  const node = language === "typescript" ? ["--node", "22"] : [];
+  const project = await generate(["--language", language, "--transport", transport, ...node]);
+  if (node.length > 0) project.launch.command = process.env.NODE_24;
+  const index = project.files.find((file) => /custom\/(index\.ts|__init__\.py)$/.test(file));
+  copyFileSync(path.join(fixtures, `table${path.extname(index)}`), path.join(project.dir, index));
+  return project;
+}
+
+/** Runs the suite, which judges the run against the expected failures. Gives "passed of required". */
+async function score(url, revision, expected) {
+  const results = scratchFolder();
+  const baseline = path.join(scratchFolder(), "expected-failures.yaml");
+  writeFileSync(baseline, stringify({ server: expected }));
+  const { status, stdout, stderr } = await run(process.env.NODE_24, [
+    ...[path.join(suite, "dist", "index.js"), "server", "--url", url],
+    ...["--requirements", revision, "--expected-failures", baseline, "--output-dir", results],
+  ]);
+  const required = readYaml(suite, "requirements", `${revision}.yaml`).server;
+  const faults = required.map((scenario) => {
+    const folder = readdirSync(results).find((name) => name.startsWith(`server-${scenario}-20`));
+    const checks = JSON.parse(readFileSync(path.join(results, folder, "checks.json"), "utf8"));
+    return checks.filter(({ status }) => status === "FAILURE" || status === "WARNING");
+  });
+  const reasons = faults.flat().map(({ id, errorMessage }) => `${id}: ${errorMessage}`);
+  assert.equal(status, 0, `${reasons.join("\n")}\n${stdout.slice(-2000)}\n${stderr}`);
+  return `${faults.filter((some) => some.length === 0).length} of ${required.length}`;
+}
+
+for (const [title, language, runtime] of [
+  ["TypeScript, SDK", "typescript", "sdk"],
+  ["TypeScript, stdlib", "typescript", "stdlib"],
+]) {
+  test(`${title} scores what docs/http.md says`, async (t) => {
+    const project = await withFixtureTable(language, runtime);
+    const env = { MCP_DATABASE: path.join(scratchFolder(), "store.db"), MCP_RATE_LIMIT: "100000" };
+    const expected = readYaml(fixtures, "expected-failures.yaml").server;
+    if (runtime === "sdk")
+      expected.push(...readYaml(fixtures, "expected-failures-sdk.yaml").server);
+    const url =
+      runtime === "sdk"
+        ? (await serveHttp(t, project, env)).url
+        : await startBridge(t, project.launch, { ...cleanEnv(), ...project.launch.env, ...env });
+
+    const legacy = await score(url, "2025-11-25", expected);
+    const row = `| ${title} | ${legacy} | ${await score(url, "2026-07-28", expected)} |`;
+    t.diagnostic(row);
+    assert.ok(readFileSync(path.join(repository, "docs", "http.md"), "utf8").includes(row), row);
+  });
+}
