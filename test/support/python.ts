@@ -1,9 +1,10 @@
 // Runs generated Python projects on the packages in $PYTHON_TOOLS, so that no test has to install them.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { copyFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { run } from "./cli.ts";
+import { variant } from "../suites/variant.ts";
+import { repository, run } from "./cli.ts";
 import { assertRan, generate } from "./project.ts";
 
 /** A program of the tools' virtual environment. */
@@ -47,4 +48,17 @@ export async function assertClean({ dir }, { format = true } = {}) {
   // mypy needs half a minute to read FastMCP, so all projects share what it learned.
   const cache = path.join(process.env.PYTHON_TOOLS, "mypy-cache");
   assertRan(await run(pythonTool("mypy"), ["--strict", "--cache-dir", cache], { cwd: dir }));
+}
+
+/** An implementation for the suites of test/suites/. */
+export function pythonVariant(name, flags, overrides = {}) {
+  return variant(name, flags, {
+    create: (more = []) => generatePython([...flags, ...more]),
+    addProbes: (project) =>
+      copyFileSync(
+        path.join(repository, "test", "fixtures", "probe", "__init__.py"),
+        path.join(packageFolder(project), "custom", "__init__.py"),
+      ),
+    ...overrides,
+  });
 }

@@ -9,6 +9,7 @@ MODERN_VERSION = "2026-07-28"
 LEGACY_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 SUBSCRIPTION_KEY = "io.modelcontextprotocol/subscriptionId"
+SERVER_KEY = "io.modelcontextprotocol/serverInfo"
 CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
 
 PARSE_ERROR = -32700
@@ -49,6 +50,17 @@ def invalid_params(message: str, **data: object) -> RpcError:
 
 def is_id(value: object) -> bool:
     return type(value) in (str, int)
+
+
+def is_modern(params: Params) -> bool:
+    return VERSION_KEY in params.get("_meta", {})
+
+
+def cancelled_id(message: Message) -> Id | None:
+    """The request that this message cancels, if it does."""
+    id = message.params.get("requestId")
+    is_cancellation = message.id is None and message.method == "notifications/cancelled"
+    return id if is_cancellation and is_id(id) else None
 
 
 def check_request(method: str, params: object) -> None:

@@ -18,6 +18,7 @@ from .protocol import (
     Message,
     Params,
     RpcError,
+    cancelled_id,
     check_request,
     is_id,
 )
@@ -66,7 +67,7 @@ def send(message: Params) -> None:
         except OSError as error:
             print(f"The client has gone: {error}", file=sys.stderr)
             os._exit(0)
-    if message.get("id") in _unanswered:
+    if "method" not in message and message.get("id") in _unanswered:
         _unanswered.remove(message["id"])
         _answered.set()
 
@@ -82,7 +83,7 @@ def _not_json(constant: str) -> NoReturn:
 _decoder = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constant=_not_json)
 
 
-def _parse(line: bytes) -> Message | None:
+def _parse(line: bytes, receive_response: Callable[[Params], object]) -> Message | None:
     """Returns the line's message, or answers a line that holds none."""
     if len(line.removesuffix(b"\n")) > MAX_LINE_BYTES:
         send(RpcError(INVALID_REQUEST, f"A line may hold {MAX_LINE_BYTES} bytes").response())
@@ -96,8 +97,8 @@ def _parse(line: bytes) -> Message | None:
         send(RpcError(PARSE_ERROR, "A line must be JSON in UTF-8").response())
         return None
     fields = value if isinstance(value, dict) else {}
-    # We ask the client nothing, and answering a stray response could start an endless exchange.
     if "method" not in fields and ("result" in fields or "error" in fields):
+        receive_response(fields)
         return None
     id, method, params = fields.get("id"), fields.get("method"), fields.get("params", {})
     if fields.get("jsonrpc") != "2.0" or type(method) is not str or not is_id(fields.get("id", 0)):
@@ -125,14 +126,10 @@ def _read_lines(deliver: Callable[[bytes], object]) -> None:
     deliver(b"")
 
 
-def cancelled_id(message: Message) -> Id | None:
-    """The request that this message cancels, if it does."""
-    id = message.params.get("requestId")
-    is_cancellation = message.id is None and message.method == "notifications/cancelled"
-    return id if is_cancellation and is_id(id) else None
-
-
-async def connect(receive: Callable[[Message], None]) -> None:
+async def connect(
+    receive: Callable[[Message], None],
+    receive_response: Callable[[Params], object] = lambda _: None,
+) -> None:
     """Feeds `receive` until input has ended and every request is answered.
 
     The caller then has a moment to end subscriptions and cancel what still runs.
@@ -146,7 +143,7 @@ async def connect(receive: Callable[[Message], None]) -> None:
         daemon=True,
     ).start()
     while line := await lines.get():
-        if message := _parse(line):
+        if message := _parse(line, receive_response):
             if message.id is not None and message.method != "subscriptions/listen":
                 _unanswered.add(message.id)
             _unanswered.discard(cancelled_id(message))

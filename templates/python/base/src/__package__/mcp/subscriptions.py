@@ -4,7 +4,17 @@ import traceback
 from collections.abc import Callable
 
 from .methods import Method, capabilities_of, locate
-from .protocol import SUBSCRIPTION_KEY, Id, Params, RpcError, invalid_params
+from .protocol import (
+    SERVER_KEY,
+    SUBSCRIPTION_KEY,
+    Id,
+    Message,
+    Params,
+    RpcError,
+    cancelled_id,
+    invalid_params,
+    is_modern,
+)
 from .schema import Schema, check
 from .types import Context, Refusal, Server, Stop
 
@@ -27,6 +37,22 @@ class Subscriptions:
         self._lists: list[Stop] | None = None
         self.listens: dict[Id, list[Stop]] = {}
         """The modern era's open `subscriptions/listen` requests."""
+
+    def receive(self, message: Message) -> bool:
+        """Sees each message of a connection, and says whether that has dealt with it."""
+        id, method, params = message
+        if id is not None and method == "subscriptions/listen" and is_modern(params):
+            try:
+                self.listen(id, params)
+            except RpcError as error:
+                self._notify(error.response(id))
+            return True
+        if (cancelled := cancelled_id(message)) is not None:
+            self.cancel(cancelled)
+        # A legacy client hears of list changes without asking, from the end of its handshake.
+        if id is None and method == "notifications/initialized" and self._lists is None:
+            self._lists = self._watch_lists({})
+        return False
 
     def listen(self, id: Id, params: Params) -> None:
         """Acknowledges the part of the filter that we honour, and watches that."""
@@ -56,17 +82,13 @@ class Subscriptions:
         for stop in self.listens.pop(id, []):
             stop()
 
-    def close(self, meta: Params) -> None:
+    def close(self) -> None:
         """Ends each open listen request with its result."""
+        info = {"name": self._server.name, "version": self._server.version}
         for id in list(self.listens):
             self.cancel(id)
-            result = {"resultType": "complete", "_meta": {**meta, SUBSCRIPTION_KEY: id}}
+            result = {"resultType": "complete", "_meta": {SERVER_KEY: info, SUBSCRIPTION_KEY: id}}
             self._notify({"id": id, "result": result})
-
-    def initialized(self) -> None:
-        """A legacy client hears of list changes without asking, from the end of its handshake."""
-        if self._lists is None:
-            self._lists = self._watch_lists({})
 
     def legacy_methods(self) -> dict[str, Method]:
         if not self._offered.get("subscribe"):
@@ -96,8 +118,11 @@ class Subscriptions:
 
     def _watch_lists(self, tag: Params) -> list[Stop]:
         notice = {"method": "notifications/resources/list_changed", "params": tag}
-        return [
-            resource.watch_list(lambda: self._notify(notice))
-            for resource in self._server.resources.values()
-            if resource.watch_list
-        ]
+        stops = []
+        for resource in self._server.resources.values():
+            try:
+                if resource.watch_list:
+                    stops.append(resource.watch_list(lambda: self._notify(notice)))
+            except Exception:
+                traceback.print_exc()
+        return stops

@@ -1,43 +1,32 @@
 """The dispatch loop. Each request says which era it speaks, so one connection serves both."""
 
 import asyncio
-import traceback
 
-from .methods import Method, call_tool, capabilities_of, find, methods_of
+from .methods import Method, call_tool, capabilities_of, concealed, find, methods_of
 from .protocol import (
     INTERNAL_ERROR,
     LEGACY_VERSIONS,
     METHOD_NOT_FOUND,
     MODERN_VERSION,
-    VERSION_KEY,
+    SERVER_KEY,
     Id,
     Message,
     Params,
     RpcError,
+    cancelled_id,
     invalid_params,
+    is_modern,
     present,
 )
-from .stdio import cancelled_id, connect, send
+from .stdio import connect, send
 from .subscriptions import Subscriptions
 from .types import Context, Server
-
-
-def _is_modern(params: Params) -> bool:
-    return VERSION_KEY in params.get("_meta", {})
-
-
-def _failure(id: Id | None, error: Exception) -> Params:
-    if isinstance(error, RpcError):
-        return error.response(id)
-    traceback.print_exception(error)
-    return RpcError(INTERNAL_ERROR, "Internal error").response(id)
 
 
 class Session:
     def __init__(self, server: Server) -> None:
         self.server = server
         self.info = {"name": server.name, "version": server.version}
-        self.signature = {"io.modelcontextprotocol/serverInfo": self.info}
         self.offer = {"capabilities": capabilities_of(server), "instructions": server.instructions}
         self.subscriptions = Subscriptions(server, send)
         self.calls: dict[asyncio.Task[None], Id] = {}
@@ -87,12 +76,12 @@ class Session:
         return await call_tool(tool, arguments, context)
 
     async def result_of(self, method: str, params: Params, context: Context) -> Params:
-        run = (self.modern if _is_modern(params) else self.legacy).get(method)
+        run = (self.modern if is_modern(params) else self.legacy).get(method)
         if not run:
             raise RpcError(METHOD_NOT_FOUND, f"Method not found: {method}")
         result = await run(params, context)
-        if _is_modern(params):
-            result |= {"resultType": "complete", "_meta": self.signature}
+        if is_modern(params):
+            result |= {"resultType": "complete", "_meta": {SERVER_KEY: self.info}}
             if method.endswith("/list") or method in ("server/discover", "resources/read"):
                 result |= {"ttlMs": 0, "cacheScope": "private"}
         return result
@@ -112,37 +101,32 @@ class Session:
             if task in self.calls:
                 send({"id": id, "result": result})
         except Exception as error:
+            failure = (
+                error if isinstance(error, RpcError) else RpcError(INTERNAL_ERROR, concealed())
+            )
             if task in self.calls:
-                send(_failure(id, error))
+                send(failure.response(id))
         finally:
             if task in self.calls:
                 del self.calls[task]
 
     def cancel(self, id: Id) -> None:
-        self.subscriptions.cancel(id)
         for task in [task for task, its_id in self.calls.items() if its_id == id]:
             del self.calls[task]
             task.cancel()
 
     def receive(self, message: Message) -> None:
         id, method, params = message
-        try:
-            if id is not None and method == "subscriptions/listen" and _is_modern(params):
-                self.subscriptions.listen(id, params)
-            elif id is not None:
-                self.calls[asyncio.create_task(self.answer(id, method, params))] = id
-            elif method == "notifications/initialized":
-                self.subscriptions.initialized()
-            elif (cancelled := cancelled_id(message)) is not None:
-                self.cancel(cancelled)
-        except Exception as error:
-            response = _failure(id, error)
-            if id is not None:
-                send(response)
+        if self.subscriptions.receive(message):
+            return
+        if id is not None:
+            self.calls[asyncio.create_task(self.answer(id, method, params))] = id
+        elif (cancelled := cancelled_id(message)) is not None:
+            self.cancel(cancelled)
 
     async def run(self) -> None:
         await connect(self.receive)
-        self.subscriptions.close(self.signature)
+        self.subscriptions.close()
         for id in set(self.calls.values()):
             self.cancel(id)
 
