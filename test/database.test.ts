@@ -1,0 +1,4 @@
+import { sqliteDatabaseSuite } from "./suites/database-sqlite.ts";
+import { variant } from "./suites/variant.ts";
+
+sqliteDatabaseSuite(variant("typescript stdlib", []));
