@@ -9,7 +9,12 @@ import { loadLocal, loadLock } from "../project/load.ts";
 import { LOCK_FILE, type Lock } from "../project/lock.ts";
 import { projectOf } from "../project/project.ts";
 import { type Growth, rewrite, rewriteLock } from "../update/grow.ts";
-import { describeConflict, type Reconciled, reconcile } from "../update/reconcile.ts";
+import {
+  describeConflict,
+  NOTHING_RENDERED,
+  type Reconciled,
+  reconcile,
+} from "../update/reconcile.ts";
 import { type Added, namesOf, planWith } from "./added.ts";
 import { refuseTakenName, refuseTakenUri } from "./clashes.ts";
 import { indexOf, sourceOf, stillThere } from "./custom-folder.ts";
@@ -56,11 +61,8 @@ export function decideAddition(dir: string, request: Request): Growth {
 
   const files = renderAddition(request, lock);
   const hashes = Object.fromEntries([...files].map(([file, text]) => [file, hashOf(text)]));
-  const result = reconcile(
-    { files: {}, manifests: {} },
-    { files: hashes, manifests: {} },
-    files,
-    (file) => textAt(path.join(dir, file)),
+  const result = reconcile(NOTHING_RENDERED, { files: hashes, manifests: {} }, files, (file) =>
+    textAt(path.join(dir, file)),
   );
   changeIndex(dir, lock, indexText, added, result);
   result.changes.push(

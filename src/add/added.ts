@@ -52,10 +52,13 @@ export function namesOf(
 /** What the index's template reads. */
 export function addedView(added: Added[], language: Choice<"language">): object {
   const all = added.map((each) => ({ ...each, ...namesOf(each, language) }));
-  const lists = kinds.map((kind) => [`${kind}s`, all.filter((each) => each.kind === kind)]);
-  const collator = new Intl.Collator("en", { numeric: true });
-  const modules = all.toSorted((a, b) => collator.compare(a.module, b.module));
-  return { modules, tables: Object.fromEntries(lists) };
+  // The order in which both languages' linters want imports.
+  const key = ({ module }: { module: string }): string =>
+    module.replace(/\d+/g, (digits) => digits.padStart(48, "0"));
+  return {
+    modules: all.toSorted((a, b) => (key(a) < key(b) ? -1 : 1)),
+    tables: kinds.map((kind) => ({ kind, entries: all.filter((each) => each.kind === kind) })),
+  };
 }
 
 /** The plan of the domain together with what was added. */

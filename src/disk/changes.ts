@@ -13,7 +13,7 @@ export interface Change {
   /** Relative, with forward slashes. */
   file: string;
   /** Absent to remove the file. */
-  text?: string | undefined;
+  text?: string | Buffer | undefined;
   /** The hash of the content that may be lost. Anything else is kept beside the file. */
   replaces?: string | undefined;
 }
@@ -152,7 +152,7 @@ export async function exclusively<Result>(
   const deadline = Date.now() + PATIENCE_MS;
   // Each run shows itself before it looks for others, so two never both go ahead.
   for (fs.mkdirSync(stage); others().some(isInUse); fs.mkdirSync(stage)) {
-    fs.rmdirSync(stage);
+    fs.removeSync(stage);
     if (Date.now() > deadline) throw new Failure(`Another run is changing ${dir}. Try again.`);
     await sleep(Math.random() * 200);
   }

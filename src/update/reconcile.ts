@@ -10,6 +10,8 @@ import { mergeManifest } from "./manifest.ts";
 
 type Rendering = Pick<Lock, "files" | "manifests">;
 
+export const NOTHING_RENDERED: Rendering = { files: {}, manifests: {} };
+
 export interface Reconciled {
   /** With those that settle the conflicts, which keep the user's version beside the file. */
   changes: Change[];

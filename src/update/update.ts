@@ -14,7 +14,8 @@ import { LOCAL_FILE, SETTINGS_FILE, type Settings } from "../project/settings.ts
 import { ownCommand } from "../terminal/replay.ts";
 import { type Growth, rewrite, rewriteLock } from "./grow.ts";
 import { dependenciesDiffer, editedJson } from "./manifest.ts";
-import { reconcile } from "./reconcile.ts";
+import { reconcileMoving } from "./moved-package.ts";
+import { NOTHING_RENDERED, reconcile } from "./reconcile.ts";
 import { dataWarnings, hostEntryChanged } from "./warnings.ts";
 
 function refuseNewLanguage(dir: string, old: Settings, next: Settings): void {
@@ -51,12 +52,9 @@ export async function decideUpdate(
   refuseClashes(domainPlan, added);
   const plan = planWith(settings, added);
   const next = lockOf(files, settings, added);
-  const { changes, conflicts, notices } = reconcile(
-    lock ?? { files: {}, manifests: {} },
-    next,
-    files,
-    read,
-  );
+  const { changes, conflicts, notices } = lock
+    ? reconcileMoving(dir, lock, next, files)
+    : reconcile(NOTHING_RENDERED, next, files, read);
 
   // Without undefined values, which JSON does not have.
   const stored = JSON.parse(JSON.stringify(settings));
