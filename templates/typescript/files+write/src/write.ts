@@ -3,8 +3,8 @@ import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join, sep } from "node:path";
-import { fold } from "./glob.ts";
 import { Refusal } from "./mcp/types.ts";
+import { fold } from "./patterns.ts";
 import { attempt, type Entry, unlessRefused, versionOf } from "./root.ts";
 
 /** An edit holds the file in memory. */
@@ -25,7 +25,7 @@ export function writeAtomically({ path, target, stats }: Entry, content: Buffer)
         fs.chmodSync(draft, stats.mode);
       }
       if (versionOf(fs.lstatSync(target, { throwIfNoEntry: false })) !== versionOf(stats)) {
-        throw new Refusal(`Another program has just changed ${path}. Read it and try again.`);
+        throw new Refusal(`Another program has changed ${path}. Read it and try again.`);
       }
       fs.renameSync(draft, target);
     } finally {

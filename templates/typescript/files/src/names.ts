@@ -1,6 +1,6 @@
 // Which paths a client may use, as far as their spelling tells.
 import path from "node:path";
-import { nameMatches } from "./glob.ts";
+import { nameMatches } from "./patterns.ts";
 
 /** Never listed, read or changed, at any depth and in any case. The last is a write in progress. */
 const OFF_LIMITS = [".git", ".env*", ".mcp-tmp-*"];

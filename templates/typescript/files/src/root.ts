@@ -18,6 +18,7 @@ export interface Entry {
   stats?: Stats;
 }
 
+const MAX_DEPTH = 200;
 const CAUSES: Record<string, string> = {
   EACCES: "permission is denied",
   EPERM: "permission is denied",
@@ -55,6 +56,7 @@ export function childOf(folder: Entry, name: string): Entry {
   const names = [...folder.names, name];
   const path = names.join("/");
   if (!isAllowed(name)) throw new Refusal(`${path} is off limits.`);
+  if (names.length > MAX_DEPTH) throw new Refusal(`A path may have at most ${MAX_DEPTH} parts.`);
   if (folder.stats?.isFile()) throw new Refusal(`${folder.path} is a file, not a folder.`);
   const location = join(folder.target, name);
   return attempt(path, () => {
@@ -73,6 +75,7 @@ export function childOf(folder: Entry, name: string): Entry {
 
 /** Goes one name at a time, so that every link on the way is checked. */
 export function locate(path: string): Entry {
+  if (/[\0\p{Cs}]/u.test(path)) throw new Refusal("A path must be text, with no NUL.");
   const names = namesBetween(dataPath, path);
   if (!names) throw new Refusal(`${path} is outside the root. Give a path relative to the root.`);
   const stats = attempt(".", () => statSync(rootPath));

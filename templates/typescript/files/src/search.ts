@@ -1,6 +1,7 @@
 // The lines of a file that hold a text, found one chunk at a time.
-import { fold } from "./glob.ts";
+
 import type { Position, Step } from "./paging.ts";
+import { fold } from "./patterns.ts";
 import { CHUNK_BYTES, open } from "./read.ts";
 import { type Entry, unlessRefused } from "./root.ts";
 
