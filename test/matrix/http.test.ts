@@ -7,15 +7,18 @@ import { test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { Client as LegacyClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as LegacyTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { bearer, modern, probedProject, serveHttp } from "../support/http.ts";
-import { assertRan, generate, runOwnTests, tool } from "../support/project.ts";
+import { run } from "../support/cli.ts";
+import { bearer, generators, modern, probedProject, serveHttp } from "../support/http.ts";
+import { provided } from "../support/nodes.ts";
+import { assertRan, generate, tool } from "../support/project.ts";
+import { assertClean } from "../support/python.ts";
 
-const languages = ["typescript"];
+const languages = ["typescript", "python"];
 const read = ({ dir }, file) => readFileSync(path.join(dir, file), "utf8");
 
 for (const language of languages) {
   test(`${language}: the official clients of both eras work with a token`, async (t) => {
-    const project = await probedProject(["--language", language, "--auth", "token"]);
+    const project = await probedProject(language, ["--auth", "token"]);
     await assert.rejects(serveHttp(t, project), /Set MCP_TOKEN/);
     const { url } = await serveHttp(t, project, { MCP_TOKEN: "secret" });
     const options = { requestInit: { headers: bearer("secret") } };
@@ -49,7 +52,7 @@ for (const language of languages) {
 
 test("an idle stream is kept alive, and an endless call does not hold up SIGTERM", async (t) => {
   const each = async (language) => {
-    const project = await probedProject(["--language", language]);
+    const project = await probedProject(language);
     const [idle, busy] = await Promise.all([serveHttp(t, project), serveHttp(t, project)]);
     const notifications = { resourcesListChanged: true };
     const stream = await idle.open(...modern("subscriptions/listen", { notifications }));
@@ -70,15 +73,32 @@ test("an idle stream is kept alive, and an endless call does not hold up SIGTERM
   await Promise.all(languages.map(each));
 });
 
-for (const flags of [
-  "--domain notes --auth oauth",
-  "--domain tickets --auth token --access read",
+// Every domain and every kind of authorization, once in each language.
+for (const [language, flags] of [
+  ["typescript", "--domain tickets --auth oauth"],
+  ["typescript", "--domain files --auth token"],
+  ["python", "--domain tickets --access read"],
 ]) {
-  test(`a project made with ${flags} passes its own checks`, async () => {
-    const project = await generate(["--transport", "http", ...flags.split(" ")]);
-    assertRan(await runOwnTests(project));
-    assertRan(await tool("biome", ["check", "--error-on-warnings"], project.dir));
-    const all = project.files.map((file) => read(project, file)).join("");
+  test(`${language} ${flags} passes its own HTTP tests and its linters`, async () => {
+    const node = language === "typescript" ? ["--node", "22"] : [];
+    const project = await generators[language]([
+      "--transport",
+      "http",
+      ...node,
+      ...flags.split(" "),
+    ]);
+    const cwd = project.dir;
+    if (language === "typescript") {
+      assertRan(await run(provided("NODE_22"), ["--test", "test/http/*.test.ts"], { cwd }));
+      assertRan(await tool("tsc", ["--noEmit"], cwd));
+      assertRan(await tool("biome", ["check", "--error-on-warnings"], cwd));
+    } else {
+      const discover = ["-m", "unittest", "discover", "-s", "tests/http", "-t", "."];
+      assertRan(await run(project.test.command, discover, { cwd }));
+      await assertClean(project);
+    }
+    const code = project.files.filter((file) => /\.(ts|py)$/.test(file));
+    const all = code.map((file) => read(project, file)).join("");
     assert.equal(all.includes("MCP_TOKEN"), !flags.includes("oauth"));
     assert.equal(all.includes("MCP_OAUTH"), flags.includes("oauth"));
   });

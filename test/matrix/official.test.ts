@@ -6,8 +6,8 @@ import { before, test } from "node:test";
 import { parse, stringify } from "yaml";
 import { startBridge } from "../fixtures/official/bridge.ts";
 import { cleanEnv, repository, run, scratchFolder } from "../support/cli.ts";
-import { serveHttp } from "../support/http.ts";
-import { assertRan, generate } from "../support/project.ts";
+import { generators, serveHttp } from "../support/http.ts";
+import { assertRan } from "../support/project.ts";
 
 const SUITE = "@modelcontextprotocol/conformance";
 const fixtures = path.join(repository, "test", "fixtures", "official");
@@ -24,7 +24,7 @@ before(async () => {
 async function withFixtureTable(language, runtime) {
   const transport = runtime === "sdk" ? "http" : "stdio";
   const node = language === "typescript" ? ["--node", "22"] : [];
-  const project = await generate(["--language", language, "--transport", transport, ...node]);
+  const project = await generators[language](["--transport", transport, ...node]);
   if (node.length > 0) project.launch.command = process.env.NODE_24;
   const index = project.files.find((file) => /custom\/(index\.ts|__init__\.py)$/.test(file));
   copyFileSync(path.join(fixtures, `table${path.extname(index)}`), path.join(project.dir, index));
@@ -54,6 +54,8 @@ async function score(url, revision, expected) {
 for (const [title, language, runtime] of [
   ["TypeScript, SDK", "typescript", "sdk"],
   ["TypeScript, stdlib", "typescript", "stdlib"],
+  ["Python, FastMCP", "python", "sdk"],
+  ["Python, stdlib", "python", "stdlib"],
 ]) {
   test(`${title} scores what docs/http.md says`, async (t) => {
     const project = await withFixtureTable(language, runtime);

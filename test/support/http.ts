@@ -7,19 +7,22 @@ import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
 import { cleanEnv, repository, scratchFolder } from "./cli.ts";
 import { build, generate } from "./project.ts";
+import { generatePython } from "./python.ts";
 import { modernMeta, VERSION_KEY } from "./wire.ts";
+
+export const generators = { typescript: generate, python: generatePython };
 
 export const bearer = (token) => ({ authorization: `Bearer ${token}` });
 
 /** A notes project on HTTP, with the entries and the SDK tools of test/fixtures/http. */
-export async function probedProject(flags = []) {
-  const project = await generate(["--transport", "http", ...flags]);
+export async function probedProject(language, flags = []) {
+  const project = await generators[language](["--transport", "http", ...flags]);
   const replace = (pattern, fixture) => {
     const file = project.files.find((file) => pattern.test(file));
     const source = path.join(repository, "test/fixtures/http", fixture ?? path.basename(file));
     copyFileSync(source, path.join(project.dir, file));
   };
-  if (flags.includes("python")) replace(/custom\/__init__\.py$/, "table.py");
+  if (language === "python") replace(/custom\/__init__\.py$/, "table.py");
   else replace(/custom\/index\.ts$/, "table.ts");
   replace(/\/sdk.tools\.(ts|py)$/);
   await build(project);

@@ -1,0 +1,35 @@
+"""What authorization must do, and the parts of RFC 6750 that any kind of it needs."""
+
+from abc import ABC, abstractmethod
+
+from fastmcp.server.auth import AccessToken
+from starlette.requests import Request
+
+from ..protocol import Message, Params
+from .request import Answer
+
+
+class Guard(ABC):
+    def publish(self, request: Request) -> Params | None:
+        """A document that anyone may read, if the request is for one."""
+        return None
+
+    @abstractmethod
+    async def identify(self, request: Request) -> AccessToken:
+        """Raises a challenge for a stranger."""
+
+    async def permit(self, request: Request, caller: AccessToken, message: Message) -> None:
+        """Raises a challenge if the caller may not send this message."""
+        return None
+
+
+def bearer_token(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token if scheme.lower() == "bearer" else ""
+
+
+def challenge(status: int, error: str, description: str, **more: str) -> Answer:
+    """An answer in the form of RFC 6750. No value may hold a client's text."""
+    fields = {"error": error, "error_description": description, **more}
+    header = ", ".join(f'{name}="{value}"' for name, value in fields.items())
+    return Answer(status, fields, {"www-authenticate": f"Bearer {header}"})
