@@ -1,0 +1,92 @@
+// A client that does as little as it can, so that the server is what gets measured.
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import type { Launch } from "../src/project/types.ts";
+
+export interface Call {
+  name: string;
+  arguments: object;
+}
+
+export class Client {
+  readonly #child: ChildProcess;
+  #onLines = (_lines: string[]): void => {};
+  #nextId = 0;
+
+  constructor({ command, args, env }: Launch) {
+    this.#child = spawn(command, args, { env, stdio: ["pipe", "pipe", "ignore"] });
+    let rest = "";
+    this.#child.stdout?.setEncoding("utf8").on("data", (chunk: string) => {
+      const lines = (rest + chunk).split("\n");
+      rest = lines.pop() ?? "";
+      this.#onLines(lines.filter((line) => !line.includes('"method":"notifications/')));
+    });
+  }
+
+  /** Sends `count` requests, `inFlight` at a time. Any reply but a success stops the benchmark. */
+  #exchange(
+    method: string,
+    params: (index: number) => object,
+    count: number,
+    inFlight: number,
+  ): Promise<void> {
+    let [sent, answered] = [0, 0];
+    const fill = (): void => {
+      let text = "";
+      for (; sent < count && sent - answered < inFlight; sent++) {
+        text += `${JSON.stringify({ jsonrpc: "2.0", id: this.#nextId++, method, params: params(sent) })}\n`;
+      }
+      if (text) this.#child.stdin?.write(text);
+    };
+    return new Promise((resolve, reject) => {
+      const onExit = (): void =>
+        reject(new Error(`${this.#child.spawnargs.join(" ")} ended early`));
+      this.#child.once("exit", onExit);
+      this.#onLines = (lines) => {
+        const bad = lines.find(
+          (line) => !line.includes('"result"') || line.includes('"isError":true'),
+        );
+        if (bad) reject(new Error(bad));
+        answered += lines.length;
+        if (answered < count) return fill();
+        this.#child.off("exit", onExit);
+        resolve();
+      };
+      fill();
+    });
+  }
+
+  async open(): Promise<this> {
+    const params = {
+      protocolVersion: "2025-11-25",
+      capabilities: {},
+      clientInfo: { name: "bench", version: "1" },
+    };
+    await this.#exchange("initialize", () => params, 1, 1);
+    this.#child.stdin?.write('{"jsonrpc":"2.0","method":"notifications/initialized"}\n');
+    return this;
+  }
+
+  calls(call: (index: number) => Call, count = 1, inFlight = 1): Promise<void> {
+    return this.#exchange("tools/call", call, count, inFlight);
+  }
+
+  residentMegabytes(): number {
+    return Number(execFileSync("ps", ["-o", "rss=", "-p", String(this.#child.pid)])) / 1024;
+  }
+
+  async close(): Promise<void> {
+    this.#child.stdin?.end();
+    await once(this.#child, "exit");
+  }
+}
+
+export async function withClient<Result>(
+  launch: Launch,
+  work: (client: Client) => Promise<Result>,
+): Promise<Result> {
+  const client = await new Client(launch).open();
+  const result = await work(client);
+  await client.close();
+  return result;
+}

@@ -1,0 +1,27 @@
+// Prints the table of docs/performance.md. Arguments choose groups; with none, all are run.
+import { cpus, type } from "node:os";
+import { printHeader } from "./compare.ts";
+import { measureGenerator, measureProjectTests } from "./generator.ts";
+import { measureScale } from "./scale.ts";
+import { measurePython, measureTypeScript } from "./servers.ts";
+import { installAll, run } from "./workspace.ts";
+
+const groups: Record<string, () => Promise<void>> = {
+  generator: measureGenerator,
+  typescript: measureTypeScript,
+  python: measurePython,
+  scale: measureScale,
+  tests: measureProjectTests,
+};
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups);
+const unknown = chosen.find((name) => !Object.hasOwn(groups, name));
+if (unknown)
+  throw new Error(`Unknown group ${unknown}. Choose from: ${Object.keys(groups).join(", ")}`);
+
+installAll();
+const python = run("python3", ["--version"]).trim();
+console.log(
+  `${type()}, ${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}, ${python}\n`,
+);
+printHeader();
+for (const name of chosen) await groups[name]?.();

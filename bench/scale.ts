@@ -1,0 +1,54 @@
+// A store of 100,000 notes against one of 10,000.
+import { cpSync } from "node:fs";
+import path from "node:path";
+import { type Call, Client, withClient } from "./client.ts";
+import { medians, milliseconds, printRow } from "./compare.ts";
+import { scaffoldOurs } from "./workspace.ts";
+
+const [SMALL, LARGE] = [10_000, 100_000];
+const CALLS = 300;
+
+/** Letters that stand for a number, so that each note has a word of its own. */
+const wordFor = (index: number): string => (index * 2_654_435_761 + 36 ** 9).toString(36).slice(-8);
+
+const create = (index: number): Call => ({
+  name: "notes_create",
+  arguments: {
+    title: `Note ${wordFor(index)}`,
+    body: "Words that every note shares.",
+    tags: [`tag${index % 500}`],
+  },
+});
+
+const operations: Record<string, (index: number, size: number) => Call> = {
+  get: (index, size) => ({ name: "notes_get", arguments: { id: 1 + ((index * 7919) % size) } }),
+  list: () => ({ name: "notes_list", arguments: {} }),
+  "filtered list": (index) => ({ name: "notes_list", arguments: { tags: `tag${index % 500}` } }),
+  "selective search": (index) => ({
+    name: "notes_search",
+    arguments: { query: wordFor(index * 31) },
+  }),
+  create: (index) => create(LARGE + index),
+};
+
+export async function measureScale(): Promise<void> {
+  const [large, small] = [scaffoldOurs(), scaffoldOurs()];
+  await withClient(small.launch, (client) => client.calls(create, SMALL, 32));
+  cpSync(path.join(small.dir, "data"), path.join(large.dir, "data"), { recursive: true });
+  await withClient(large.launch, (client) =>
+    client.calls((index) => create(SMALL + index), LARGE - SMALL, 32),
+  );
+
+  const servers = [
+    { client: await new Client(large.launch).open(), size: LARGE },
+    { client: await new Client(small.launch).open(), size: SMALL },
+  ];
+  for (const [name, call] of Object.entries(operations)) {
+    const measures = servers.map(({ client, size }) => async () => {
+      return (await milliseconds(() => client.calls((index) => call(index, size), CALLS))) / CALLS;
+    });
+    const target = { atMost: name === "selective search" ? 3 : 1.5 };
+    printRow(`100,000 records against 10,000: ${name}`, "ms", await medians(7, measures), target);
+  }
+  for (const { client } of servers) await client.close();
+}

@@ -1,0 +1,78 @@
+// A scratch folder outside the package, with the packed generator and its peers installed.
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import type { Project } from "../src/project/types.ts";
+
+export const workspace = mkdtempSync(path.join(tmpdir(), "create-mcp-server-bench-"));
+process.on("exit", () => rmSync(workspace, { recursive: true, force: true }));
+
+export const ourFolder = path.join(workspace, "ours");
+export const peerFolder = path.join(workspace, "peers");
+const env = {
+  ...process.env,
+  PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
+};
+
+export function run(command: string, args: string[], cwd = workspace): string {
+  return execFileSync(command, args, {
+    cwd,
+    env,
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+}
+
+export function npmInstall(cwd: string, ...packages: string[]): void {
+  run("npm", ["install", "--no-audit", "--no-fund", ...packages], cwd);
+}
+
+export function installAll(): void {
+  for (const folder of [ourFolder, peerFolder]) {
+    mkdirSync(folder);
+    writeFileSync(path.join(folder, "package.json"), "{}");
+  }
+  run("npm", ["pack", "--pack-destination", workspace], path.join(import.meta.dirname, ".."));
+  npmInstall(
+    ourFolder,
+    ...readdirSync(workspace)
+      .filter((file) => file.endsWith(".tgz"))
+      .map((file) => `../${file}`),
+  );
+  npmInstall(
+    peerFolder,
+    "@modelcontextprotocol/create-server@0.3.1",
+    "@modelcontextprotocol/server@2",
+    "zod@4",
+  );
+  cpSync(path.join(import.meta.dirname, "peers"), peerFolder, { recursive: true });
+}
+
+let count = 0;
+export const freshFolder = (): string => path.join(workspace, `project-${count++}`);
+
+export function scaffoldOurs(...flags: string[]): Project {
+  const bin = path.join(
+    ourFolder,
+    "node_modules",
+    "create-mcp-server",
+    "bin",
+    "create-mcp-server.js",
+  );
+  return JSON.parse(run(process.execPath, [bin, freshFolder(), "--json", ...flags]));
+}
+
+export function scaffoldPeer(): string {
+  const bin = path.join(
+    peerFolder,
+    "node_modules",
+    "@modelcontextprotocol",
+    "create-server",
+    "build",
+    "index.js",
+  );
+  const dir = freshFolder();
+  run(process.execPath, [bin, dir, "--name", "peer", "--description", "A peer"]);
+  return dir;
+}
