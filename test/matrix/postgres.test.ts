@@ -51,7 +51,7 @@ for (const { postgres: variant } of languages) {
         [`postgresql://me:1/hunter2@${closed}/db`, /Percent-encode/],
         [`postgresql://me:1#hunter2@${closed}/db`, /Percent-encode/],
         [`postgresql://me:%zzhunter2@${closed}/db`, /MCP_DATABASE/],
-        ["postgresql://me:hunter2", /MCP_DATABASE/],
+        ["postgresql://127.0.0.1:hunter2", /MCP_DATABASE/],
       ];
       for (const [MCP_DATABASE, reason] of urls) {
         const said = await failedStart(t, launch, { MCP_DATABASE });

@@ -1,5 +1,6 @@
 import { variant } from "../suites/variant.ts";
 import { scratchDatabase } from "./postgres.ts";
+import { generatePython } from "./python.ts";
 
 /** The environment of an empty database that is dropped when the test ends. */
 export async function postgresData(t) {
@@ -16,4 +17,19 @@ const typescript = {
   copyStore: () => ["npm", "run", "-s", "copy-store", "--"],
 };
 
-export const languages = [typescript];
+const inPython =
+  (flags) =>
+  (more = []) =>
+    generatePython([...flags, ...more]);
+
+const python = {
+  name: "Python",
+  sqlite: variant("Python", [], { create: inPython([]) }),
+  postgres: variant("Python on PostgreSQL", [], {
+    create: inPython(["--store", "postgres"]),
+    data: postgresData,
+  }),
+  copyStore: ({ launch }) => [launch.command, "-m", "server_mcp.copy_store"],
+};
+
+export const languages = [typescript, python];

@@ -6,8 +6,8 @@ import { entities } from "./catalog.ts";
 import { checkUrl, quote, type Sql, transaction } from "./database.ts";
 import {
   claimStore,
+  claimTable,
   columnType,
-  createTable,
   type Layout,
   migrate,
   saveLayout,
@@ -33,8 +33,8 @@ function openSource(file: string): Source {
 
 /** Gives the table the source's columns, so that `migrate` treats it as it would the source. */
 async function prepareTable(sql: Sql, name: string, types: Layout["types"]): Promise<void> {
+  await claimTable(sql, name);
   const stored = await storedLayout(sql, name);
-  if (!stored) await createTable(sql, name);
   for (const field of Object.keys(stored?.types ?? {})) {
     await sql(`ALTER TABLE ${quote(name)} DROP COLUMN ${quote(field)}`);
   }
@@ -75,7 +75,7 @@ async function copyStore(sql: Sql, source: Source): Promise<string[]> {
   const stored = source.prepare("SELECT name, layout FROM _entities").all();
   const names = [...stored, ...Object.values(entities)].map(({ name }) => String(name));
   for (const { name } of await sql("SELECT name FROM _mcp_entities WHERE name = ANY($1)", names)) {
-    await sql(`LOCK TABLE ${quote(String(name))}`);
+    await claimTable(sql, String(name));
     const [record] = await sql(`SELECT 1 FROM ${quote(String(name))} LIMIT 1`);
     if (record) throw new Error(`the database already has ${name} records`);
   }

@@ -109,7 +109,9 @@ export async function claimStore(sql: Sql): Promise<void> {
   if (format?.version !== FORMAT) throw new Error("a newer version of this server wrote it");
 }
 
-export async function createTable(sql: Sql, name: string): Promise<void> {
+/** Locks the entity's table, or makes it. */
+export async function claimTable(sql: Sql, name: string): Promise<void> {
+  if (await storedLayout(sql, name)) return void (await sql(`LOCK TABLE ${quote(name)}`));
   if (await exists(sql, name)) {
     throw new Refusal(
       `The database has a table ${quote(name)} that this server did not make. It was left as it is. ` +
@@ -162,14 +164,13 @@ async function migrateEntity(sql: Sql, entity: Entity): Promise<void> {
   const from = await storedLayout(sql, entity.name);
   const to = wantedLayout(entity, from);
   if (isDeepStrictEqual(from, to)) return;
-  const table = quote(entity.name);
-  await (from ? sql(`LOCK TABLE ${table}`) : createTable(sql, entity.name));
+  await claimTable(sql, entity.name);
   for (const name of Object.keys(entity.fields)) {
     await migrateField(sql, entity, name, own(from?.types ?? {}, name), to);
   }
   await saveLayout(sql, entity.name, to);
   if (isDeepStrictEqual([from?.search, from?.filters], [to.search, to.filters])) return;
-  const ids = (await sql(`SELECT id FROM ${table} ORDER BY id`)).map(({ id }) => id);
+  const ids = (await sql(`SELECT id FROM ${quote(entity.name)} ORDER BY id`)).map(({ id }) => id);
   while (ids.length > 0) await reindex(sql, entity, ids.splice(0, BATCH_SIZE));
 }
 
