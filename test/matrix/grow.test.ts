@@ -1,0 +1,138 @@
+// A project's whole life, with real installs.
+import assert from "node:assert/strict";
+import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import path from "node:path";
+import { test } from "node:test";
+import { bin, cli, run, scratchFolder } from "../support/cli.ts";
+import { edit, editJson, grown, interrupted, snapshot, written } from "../support/grow.ts";
+import { assertRan } from "../support/project.ts";
+import { connect } from "../support/wire.ts";
+
+const languages = {
+  typescript: {
+    logic: "src/tickets.ts",
+    handEdit: (text) =>
+      text.replace(
+        /function createTicket.*?\{\n/s,
+        '$&  if (args.title === "spam") throw new Refusal("No spam");\n',
+      ),
+    manifest: ["package.json", (text) => text.replace('"0.1.0"', '"0.2.0"')],
+  },
+  python: {
+    logic: "src/desk_mcp/tickets.py",
+    handEdit: (text) =>
+      text.replace(
+        /def create_ticket.*?:\n/s,
+        '$&    if fields.get("title") == "spam":\n        raise Refusal("No spam")\n',
+      ),
+    manifest: ["pyproject.toml", (text) => text.replace('"0.1.0"', '"0.2.0"  # mine')],
+  },
+};
+
+for (const [language, { logic, handEdit, manifest }] of Object.entries(languages)) {
+  test(`${language}: records, an edit and a tool survive a new field and graduation`, async (t) => {
+    const dir = path.join(scratchFolder(), "desk");
+    // The real home has the package managers' settings; none of these commands touches a host.
+    const step = async (...args) => {
+      const command = [bin, ...args, "--check", "--json"];
+      const result = await run(process.env.NODE_24, command, {
+        env: { HOME: homedir() },
+        timeout: 400_000,
+      });
+      assertRan(result);
+      assert.match(result.stderr, /Passed the conformance test/);
+      return JSON.parse(result.stdout);
+    };
+    const created = await step(dir, "--language", language, "--domain", "tickets");
+    const first = await connect(t, created.launch);
+    const tickets = [];
+    for (const title of ["Printer jams", "Café wifi", "Lost key"])
+      tickets.unshift(await first.call("tickets_create", { title, labels: ["office"] }));
+    const comment = await first.call("comments_create", { ticket_id: 1, body: "Again" });
+    await first.end();
+
+    edit(dir, logic, handEdit);
+    edit(dir, ...manifest);
+    await step("add", "tool", "word_count", "--dir", dir, "--effect", "read", "--arg", "text:text");
+
+    editJson(dir, "mcp-server.json", ({ spec }) => {
+      spec.entities.ticket.fields.place = { type: "string", search: true };
+    });
+    const updated = await step("update", dir);
+    assert.ok(!updated.files.includes(logic));
+    const second = await connect(t, updated.launch);
+    tickets.unshift(await second.call("tickets_create", { title: "Cold", place: "Attic" }));
+    await second.end();
+
+    const before = snapshot(dir);
+    const graduated = await step("graduate", dir);
+    const after = snapshot(dir);
+    const own = Object.keys(before).filter((file) =>
+      /tickets|catalog|custom\/|word.count/.test(file),
+    );
+    assert.ok(own.length >= 6);
+    for (const file of own) assert.equal(after[file], before[file], file);
+    assert.match(after[manifest[0]], /0\.2\.0.*(fastmcp|modelcontextprotocol\/server)/s);
+    assert.equal(graduated.hostEntryChanged, language === "python");
+
+    const server = await connect(t, graduated.launch);
+    assert.deepEqual(await server.call("tickets_list"), { items: tickets });
+    assert.deepEqual(await server.call("comments_list"), { items: [comment] });
+    assert.deepEqual(await server.call("tickets_search", { query: "wifi" }), {
+      items: [tickets[2]],
+    });
+    assert.deepEqual(await server.call("tickets_search", { query: "attic" }), {
+      items: [tickets[0]],
+    });
+    assert.equal(await server.refusal("tickets_create", { title: "spam" }), "No spam");
+    assert.match((await server.call("word_count", { text: "a b" })).message, /a b/);
+  });
+}
+
+test("after a kill at any point, the project is the old one or the next run completes it", async () => {
+  const template = await written("--runtime", "sdk");
+  edit(template, "src/mcp/serve.ts", (text) => `${text}// mine\n`);
+  const copy = () => {
+    const dir = scratchFolder();
+    cpSync(template, dir, { recursive: true });
+    return dir;
+  };
+  const args = ["update", "--runtime", "stdlib", "--force"];
+  const whole = copy();
+  await grown(whole, ...args);
+  const outcomes = [snapshot(template), snapshot(whole)];
+
+  const seen = new Set();
+  for (let nth = 1; ; nth++) {
+    const dir = copy();
+    const { status } = await interrupted(dir, "kill", nth, ...args);
+    if (status === 0) break;
+    assert.equal(status, null);
+    await grown(dir, "update");
+    const now = snapshot(dir);
+    const outcome = now["src/mcp/app.ts"] ? 0 : 1;
+    assert.deepEqual(now, outcomes[outcome], `killed before change ${nth}`);
+    seen.add(outcome);
+  }
+  assert.deepEqual([...seen], [0, 1]);
+});
+
+test("an install that failed is tried again by the next run", async () => {
+  const dir = await written();
+  mkdirSync(path.join(dir, "node_modules"));
+  // npm runs this script as part of the install.
+  editJson(dir, "package.json", (manifest) => {
+    manifest.scripts.preinstall = "node gate.js";
+  });
+  writeFileSync(path.join(dir, "gate.js"), "process.exit(1);");
+  const env = { HOME: homedir() };
+  const failed = await cli(["graduate", dir], { env });
+  assert.equal(failed.status, 1);
+  assert.match(failed.stderr, /The files are up to date/);
+
+  writeFileSync(path.join(dir, "gate.js"), "");
+  assertRan(await cli(["update", dir], { env }));
+  assert.ok(existsSync(path.join(dir, "node_modules", "@modelcontextprotocol", "server")));
+  assert.doesNotMatch((await cli(["update", dir], { env })).stdout, /Installing/);
+});
