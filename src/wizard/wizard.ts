@@ -40,13 +40,13 @@ function withSpinner(interruption: AbortController): Progress {
   };
 }
 
-/** Nothing outside the project is written without this yes. */
-async function offerToInstall({ project, answers: { settings }, steps }: Draft): Promise<void> {
+/** Nothing outside the project is written without this yes. Returns whether every host has its entry. */
+async function offerToInstall({ project, answers: { settings }, steps }: Draft): Promise<boolean> {
   const language = languages[settings.language];
   const canStart =
     !language.missingTool(settings) && (steps.install || !language.needsInstall(settings));
   if (project.hosts.length === 0 || !canStart || project.secrets.some((name) => !process.env[name]))
-    return;
+    return false;
   const titles = project.hosts.map((id) => hosts[id].title).join(", ");
   const wanted = await clack.confirm({
     message: `Add it to your settings for ${titles}?`,
@@ -54,16 +54,17 @@ async function offerToInstall({ project, answers: { settings }, steps }: Draft):
   });
   if (clack.isCancel(wanted))
     throw new Cancelled("Cancelled. The project is complete; no host was changed.");
-  if (!wanted) return;
+  if (!wanted) return false;
   const { describeInstall, installIntoHosts } = await import("../hosts/install.ts");
   try {
-    clack.log.success(
-      describeInstall(await installIntoHosts(project, project.hosts, { scope: "user" })),
-    );
+    const outcome = await installIntoHosts(project, project.hosts, { scope: "user" });
+    clack.log.success(describeInstall(outcome));
+    return outcome.hosts.every(({ action }) => action !== "manual");
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     clack.log.error(error.message);
     process.exitCode = 1;
+    return false;
   }
 }
 
@@ -87,7 +88,8 @@ export async function runWizard(
   for (const notice of await createProject(draft, withSpinner(interruption), interruption.signal)) {
     clack.log.step(notice);
   }
-  await offerToInstall(draft);
+  const isInstalled = await offerToInstall(draft);
   clack.outro(`${draft.project.name} is ready, with ${draft.plan.tools.length} tools`);
+  if (isInstalled) console.log("The hosts have their entries already. For reference:\n");
   console.log(describeEnding(draft));
 }
