@@ -1,4 +1,6 @@
 import { sqliteDatabaseSuite } from "./suites/database-sqlite.ts";
 import { variant } from "./suites/variant.ts";
+import { pythonVariant } from "./support/python.ts";
 
-sqliteDatabaseSuite(variant("typescript stdlib", []));
+sqliteDatabaseSuite(variant("TypeScript", []));
+sqliteDatabaseSuite(pythonVariant("Python", []));

@@ -20,7 +20,8 @@ export function sqliteDatabaseSuite(variant) {
       const sql = "SELECT count(*) FROM open_repairs";
       for (const wire of wires)
         assert.deepEqual((await wire.call("database_query", { sql })).rows, [[2]]);
-      assert.deepEqual(readdirSync(path.join(dir, "data")), ["sample.db", "sample.sql"]);
+      const made = readdirSync(path.join(dir, "data")).filter((name) => name !== "sample.sql");
+      assert.deepEqual(made, ["sample.db"]);
     });
 
     test("a missing path or a bad time limit stops the start, and creates nothing", async (t) => {

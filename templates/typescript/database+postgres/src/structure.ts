@@ -44,8 +44,10 @@ export const TABLE_PARTS = `
     FROM pg_attribute LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
     WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped
     UNION ALL
-    SELECT 'primary_key', oid, to_json(${columnNames("conrelid", "conkey")})
-    FROM pg_constraint WHERE conrelid = $1::regclass AND contype = 'p'
+    SELECT 'primary_key', place::oid, to_json(name)
+    FROM pg_constraint, unnest(${columnNames("conrelid", "conkey")})
+      WITH ORDINALITY AS names (name, place)
+    WHERE conrelid = $1::regclass AND contype = 'p'
     UNION ALL
     SELECT 'foreign_keys', key.oid, json_build_object(
       'columns', ${columnNames("conrelid", "conkey")}, 'table', name,

@@ -15,7 +15,7 @@ export async function scratchData() {
     throw new Error("Set MCP_TEST_DATABASE to a PostgreSQL URL whose user may create databases.");
   }
   const name = `mcp_test_${randomUUID().replaceAll("-", "")}`;
-  const url = server.replace(/(?<=\/\/[^/?]*)(\/[^?]*)?(?=\?|$)/, `/${name}`);
+  const url = server.replace(/(\/\/[^/?]*)[^?]*/, `$1/${name}`);
   await runSql(server, `CREATE DATABASE ${name}`);
   const remove = () => runSql(server, `DROP DATABASE ${name} WITH (FORCE)`);
   try {

@@ -58,7 +58,7 @@ export class Collector {
     }
     // Values are cut only where the alternative is no row at all.
     for (let bytes = this.#room >> 1; bytes > 0; bytes >>= 1) if (this.#keep(values, bytes)) break;
-    return this.#cut("Cut for size, in the first row. Read a long value in parts with substr().");
+    return this.#cut("Cut within the first row. Read a long value in parts with substr().");
   }
 
   #keep(values: Value[], bytesEach: number): boolean {
