@@ -25,6 +25,13 @@ def concealed() -> str:
     return "The server failed unexpectedly. Its log has the details."
 
 
+def arguments_of(params: Params) -> Params:
+    arguments = params.get("arguments", {})
+    if not isinstance(arguments, dict):
+        raise invalid_params("arguments must be an object")
+    return arguments
+
+
 async def call_tool(tool: Tool, arguments: Params, context: Context) -> Params:
     try:
         problems: list[str] = []

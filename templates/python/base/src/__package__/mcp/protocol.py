@@ -48,6 +48,17 @@ def invalid_params(message: str, **data: object) -> RpcError:
     return RpcError(INVALID_PARAMS, message, data or {"problems": [message]})
 
 
+def unknown_method(method: str) -> RpcError:
+    return RpcError(METHOD_NOT_FOUND, f"Method not found: {method}")
+
+
+def envelope_of(method: str) -> Params:
+    """What a modern result has beside its content and the server's name."""
+    if method.endswith("/list") or method in ("server/discover", "resources/read"):
+        return {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+    return {"resultType": "complete"}
+
+
 def is_id(value: object) -> bool:
     return type(value) in (str, int)
 

@@ -14,14 +14,23 @@ from mcp.server import Server as ProtocolServer
 from mcp.server import ServerRequestContext
 from mcp.server.context import CallNext, HandlerResult
 from mcp.types import CallToolResult, RequestParams, ToolAnnotations
+from mcp.types import Tool as ListedTool
 from pydantic import Field
 
-from .methods import Method, call_tool, capabilities_of, find, methods_of
-from .protocol import METHOD_NOT_FOUND, Params, RpcError
+from .methods import Method, arguments_of, call_tool, capabilities_of, find, methods_of
+from .protocol import MODERN_VERSION, Params, RpcError, envelope_of, unknown_method
 from .sdk_tools import app
 from .types import Context, Server
 
-_BUILT_IN = ("initialize", "ping", "server/discover", "subscriptions/listen")
+_BUILT_IN = (
+    "initialize",
+    "ping",
+    "server/discover",
+    "subscriptions/listen",
+    "tools/list",
+    "tools/call",
+)
+_LEGACY_ONLY = ("ping", "resources/subscribe", "resources/unsubscribe")
 
 
 def protocol_of(app: FastMCP) -> ProtocolServer[Any]:
@@ -47,6 +56,9 @@ class CatalogTool(Tool):
 
     method: Method = Field(exclude=True)
 
+    def to_mcp_tool(self, **overrides: Any) -> ListedTool:
+        return super().to_mcp_tool(**overrides, _meta=None)
+
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
         result = await _run(self.method, arguments, get_context().session)
         return ToolResult.from_mcp_result(CallToolResult.model_validate(result))
@@ -54,8 +66,7 @@ class CatalogTool(Tool):
 
 async def _handle(method: Method, ctx: ServerRequestContext[Any], _: RequestParams) -> Params:
     result = await _run(method, dict(ctx.params or {}), ctx.session)
-    # The SDK takes these out again wherever they do not apply.
-    return {"resultType": "complete", "ttlMs": 0, "cacheScope": "private", **result}
+    return result | envelope_of(ctx.method) if ctx.protocol_version == MODERN_VERSION else result
 
 
 def create_app(server: Server, more_methods: Mapping[str, Method] | None = None) -> FastMCP:
@@ -76,23 +87,29 @@ def create_app(server: Server, more_methods: Mapping[str, Method] | None = None)
     methods = {**methods_of(server), **(more_methods or {})}
     for name, method in methods.items():
         protocol.add_request_handler(name, RequestParams, partial(_handle, method))
+    offered = {*methods, *_BUILT_IN}
 
     async def offer_what_is_there(
         ctx: ServerRequestContext[Any], call_next: CallNext
     ) -> HandlerResult:
         """FastMCP declares every capability, and takes an unknown tool for one that failed."""
-        method, name = ctx.method, (ctx.params or {}).get("name")
-        is_offered = method in (*methods, *_BUILT_IN, "tools/list", "tools/call")
-        if ctx.request_id is not None and not is_offered:
-            raise MCPError(METHOD_NOT_FOUND, f"Method not found: {method}")
+        params = dict(ctx.params or {})
+        is_gone = ctx.protocol_version == MODERN_VERSION and ctx.method in _LEGACY_ONLY
         try:
-            if method == "tools/call" and str(name) not in server.tools:
-                find({tool.name: tool for tool in await app.list_tools()}, "tool", name)
+            if ctx.request_id is not None and (is_gone or ctx.method not in offered):
+                raise unknown_method(ctx.method)
+            if ctx.method == "tools/call":
+                arguments_of(params)
+                if str(params.get("name")) not in server.tools:
+                    tools = {tool.name: tool for tool in await app.list_tools()}
+                    find(tools, "tool", params.get("name"))
             result = await call_next(ctx)
         except RpcError as error:
             raise MCPError(error.code, str(error), error.data) from None
         if isinstance(result, dict) and "capabilities" in result:
             result["capabilities"] = capabilities_of(server)
+        if isinstance(result, dict) and result.get("isError") is False:
+            del result["isError"]
         return result
 
     protocol.middleware.append(offer_what_is_there)

@@ -2,11 +2,10 @@
 
 import asyncio
 
-from .methods import Method, call_tool, capabilities_of, concealed, find, methods_of
+from .methods import Method, arguments_of, call_tool, capabilities_of, concealed, find, methods_of
 from .protocol import (
     INTERNAL_ERROR,
     LEGACY_VERSIONS,
-    METHOD_NOT_FOUND,
     MODERN_VERSION,
     SERVER_KEY,
     Id,
@@ -14,9 +13,10 @@ from .protocol import (
     Params,
     RpcError,
     cancelled_id,
-    invalid_params,
+    envelope_of,
     is_modern,
     present,
+    unknown_method,
 )
 from .stdio import connect, send
 from .subscriptions import Subscriptions
@@ -69,21 +69,17 @@ class Session:
         return {"tools": tools}
 
     async def call_tool(self, params: Params, context: Context) -> Params:
-        arguments = params.get("arguments", {})
-        if not isinstance(arguments, dict):
-            raise invalid_params("arguments must be an object")
+        arguments = arguments_of(params)
         tool = find(self.server.tools, "tool", params.get("name"))
         return await call_tool(tool, arguments, context)
 
     async def result_of(self, method: str, params: Params, context: Context) -> Params:
         run = (self.modern if is_modern(params) else self.legacy).get(method)
         if not run:
-            raise RpcError(METHOD_NOT_FOUND, f"Method not found: {method}")
+            raise unknown_method(method)
         result = await run(params, context)
         if is_modern(params):
-            result |= {"resultType": "complete", "_meta": {SERVER_KEY: self.info}}
-            if method.endswith("/list") or method in ("server/discover", "resources/read"):
-                result |= {"ttlMs": 0, "cacheScope": "private"}
+            result |= {**envelope_of(method), "_meta": {SERVER_KEY: self.info}}
         return result
 
     async def answer(self, id: Id, method: str, params: Params) -> None:
