@@ -1,0 +1,110 @@
+// What `add publish` and HTTP put into a project, and where an installed copy keeps its data.
+import assert from "node:assert/strict";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { cli, run, scratchFolder } from "./support/cli.ts";
+import { assertRan, generate } from "./support/project.ts";
+import { generatePython, packageFolder } from "./support/python.ts";
+
+const SHIPPING = /^(Dockerfile|\.dockerignore|compose|server\.json|manifest|\.mcpbignore|\.github)/;
+
+async function written(args) {
+  const done = await cli([...args, "--json", "--no-install"]);
+  assertRan(done);
+  return JSON.parse(done.stdout)
+    .files.filter((file) => SHIPPING.test(file))
+    .sort();
+}
+
+async function published(flags) {
+  const dir = path.join(scratchFolder(), "my-notes");
+  const before = await written([dir, ...flags]);
+  const added = await written(["add", "publish", "--dir", dir, "--owner", "Ada-L"]);
+  const text = (file) => readFileSync(path.join(dir, file), "utf8");
+  const entry = JSON.parse(text("server.json"));
+  assert.equal(entry.name, "io.github.Ada-L/my-notes");
+  assert.match(entry.description, /^.{1,100}$/su);
+  assert.deepEqual(entry.packages[0].transport, { type: "stdio" });
+  return { before, added, text, entry, offered: entry.packages[0] };
+}
+
+test("a TypeScript project's registry entry agrees with its package", async () => {
+  const description = 'Say "hi" \\ 日本';
+  const { before, added, text, entry, offered } = await published(["--description", description]);
+  assert.deepEqual(before, []);
+  assert.deepEqual(added, [
+    ".github/workflows/test.yml",
+    ".mcpbignore",
+    "manifest.json",
+    "server.json",
+  ]);
+  const { name, version, mcpName, private: isPrivate } = JSON.parse(text("package.json"));
+  assert.deepEqual([mcpName, isPrivate, description], [entry.name, undefined, entry.description]);
+  assert.deepEqual(
+    [offered.registryType, offered.identifier, offered.version],
+    ["npm", name, version],
+  );
+  assert.deepEqual([entry.version, JSON.parse(text("manifest.json")).version], [version, version]);
+});
+
+test("a Python project's entry does too, with a long description and a secret", async () => {
+  const flags = ["--language=python", "--transport=http", "--store=postgres"];
+  const { before, added, text, entry, offered } = await published([
+    ...flags,
+    "--description",
+    "x".repeat(101),
+  ]);
+  assert.deepEqual(before, [".dockerignore", "Dockerfile", "compose.yaml"]);
+  assert.deepEqual(added, [".github/workflows/test.yml", "server.json"]);
+  assert.equal(offered.registryType, "pypi");
+  assert.ok(
+    text("pyproject.toml").includes(
+      `name = "${offered.identifier}"\nversion = "${offered.version}"`,
+    ),
+  );
+  assert.ok(text("README.md").includes(`mcp-name: ${entry.name} `));
+  const [{ name, isRequired, isSecret }] = offered.environmentVariables;
+  assert.deepEqual([name, isRequired, isSecret], ["MCP_DATABASE", true, true]);
+});
+
+/** `locate(platform, env)` gives the path of the store when the system is said to be `platform`. */
+async function assertUserDataFolders(locate) {
+  const [HOME, chosen] = [scratchFolder(), scratchFolder()];
+  const places = [
+    ["linux", {}, [HOME, ".local", "share"]],
+    ["linux", { XDG_DATA_HOME: chosen }, [chosen]],
+    ["darwin", {}, [HOME, "Library", "Application Support"]],
+    ["win32", { LOCALAPPDATA: chosen }, [chosen]],
+    ["win32", { LOCALAPPDATA: "" }, [HOME, "AppData", "Local"]],
+  ];
+  for (const [platform, env, folder] of places) {
+    const { stdout, stderr } = await locate(platform, { HOME, ...env });
+    assert.equal(stdout.trim(), path.join(...folder, "server", "data", "store.db"), stderr);
+  }
+}
+
+test("installed TypeScript keeps its data in the user's folder, unless it has data/", async () => {
+  const { dir } = await generate(["--node", "20"]);
+  rmSync(path.join(dir, "src"), { recursive: true });
+  const locate = (platform, env) => {
+    const script = `Object.defineProperty(process, "platform", { value: "${platform}" });
+      import("./dist/paths.js").then(({ dataPath }) => console.log(dataPath))`;
+    return run(process.execPath, ["-e", script], { cwd: dir, env });
+  };
+  await assertUserDataFolders(locate);
+  assert.ok(!existsSync(path.join(dir, "data")));
+  mkdirSync(path.join(dir, "data"));
+  assert.equal((await locate("linux", {})).stdout.trim(), path.join(dir, "data", "store.db"));
+});
+
+test("installed Python keeps its data in the same folder", async () => {
+  const project = await generatePython();
+  const cwd = path.join(scratchFolder(), "site-packages");
+  cpSync(packageFolder(project), path.join(cwd, "server_mcp"), { recursive: true });
+  await assertUserDataFolders((platform, env) => {
+    const script = `import sys, server_mcp.mcp.types; sys.platform = "${platform}"
+from server_mcp.paths import DATA_PATH; print(DATA_PATH)`;
+    return run(project.launch.command, ["-c", script], { cwd, env });
+  });
+});
