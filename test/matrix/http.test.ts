@@ -8,7 +8,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { Client as LegacyClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as LegacyTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { run } from "../support/cli.ts";
-import { bearer, generators, modern, probedProject, serveHttp } from "../support/http.ts";
+import { bearer, generators, legacy, modern, probedProject, serveHttp } from "../support/http.ts";
 import { provided } from "../support/nodes.ts";
 import { assertRan, generate, tool } from "../support/project.ts";
 import { assertClean } from "../support/python.ts";
@@ -50,7 +50,7 @@ for (const language of languages) {
   });
 }
 
-test("an idle stream is kept alive, and an endless call does not hold up SIGTERM", async (t) => {
+test("an idle stream is kept alive, and SIGTERM cancels an endless call in time", async (t) => {
   const each = async (language) => {
     const project = await probedProject(language);
     const [idle, busy] = await Promise.all([serveHttp(t, project), serveHttp(t, project)]);
@@ -59,24 +59,28 @@ test("an idle stream is kept alive, and an endless call does not hold up SIGTERM
     await once(stream, "data");
     const comment = once(stream, "data", { signal: AbortSignal.timeout(40_000) });
 
-    busy
-      .send(...modern("tools/call", { name: "wait", arguments: { ms: 600_000 } }))
-      .catch(() => {});
-    await busy.logged(/^waiting/);
+    for (const era of [legacy, modern]) {
+      busy.send(...era("tools/call", { name: "wait", arguments: { ms: 600_000 } })).catch(() => {});
+    }
+    await busy.logged(/^waiting/, 2);
     const started = performance.now();
     busy.child.kill();
     assert.equal(await busy.exited, 0);
     const seconds = (performance.now() - started) / 1000;
     assert.ok(seconds > 7.9 && seconds < 20, `${language} took ${seconds} s`);
+    await busy.logged(/^woke/, 2);
     assert.match(String(await comment), /^:/);
   };
   await Promise.all(languages.map(each));
 });
 
-// Every domain and every kind of authorization, once in each language.
+// Between them: every domain, and every kind of authorization in each language.
 for (const [language, flags] of [
   ["typescript", "--domain tickets --auth oauth"],
   ["typescript", "--domain files --auth token"],
+  ["typescript", "--domain database"],
+  ["python", "--domain notes --auth oauth"],
+  ["python", "--domain files --auth token"],
   ["python", "--domain tickets --access read"],
 ]) {
   test(`${language} ${flags} passes its own HTTP tests and its linters`, async () => {

@@ -119,10 +119,13 @@ export function serveHttp(server: Server, settings: Settings): void {
     await finish(working, DRAIN_MS);
     await endpoint.close();
     await finish([...calls], CLEAN_UP_MS);
+    // Hanging up cancels what still runs.
+    http.closeAllConnections();
+    await finish([...calls], CLEAN_UP_MS);
     process.exit(0);
   }
 
-  process.once("SIGTERM", drain).once("SIGINT", drain);
+  process.on("SIGTERM", drain).on("SIGINT", drain);
   http.on("error", (error) => {
     console.error(`Cannot listen: ${error.message}. Try another --port or --bind.`);
     process.exit(1);

@@ -81,6 +81,8 @@ async def _serve(server: Server, settings: Settings) -> None:
         await _finish([end for end, call in gate.calls.items() if not call.listens], DRAIN_SECONDS)
         notices.streams.close()
         await _finish(list(gate.calls), CLEAN_UP_SECONDS)
+        for connection in list(web.server_state.connections):
+            connection.transport.close()  # This cancels what still runs.
         web.should_exit = True
         exit_soon(0)
 
