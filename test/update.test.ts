@@ -136,12 +136,18 @@ describe("update", { concurrency: 2 }, () => {
     const dir = await written("--domain", "tickets");
     const { spec } = JSON.parse(read(dir, "mcp-server.json"));
     delete spec.entities.comment;
+    spec.entities.ticket.fields.priority.values = ["low", "medium", "high"];
+    spec.entities.ticket.fields.assignee = { type: "integer" };
     delete spec.entities.ticket.fields.labels;
     const file = specFile({ $schema: "/home/me/spec.schema.json", ...spec });
     const result = await grown(dir, "update", "--spec", file, "--store", "postgres");
     assert.match(
       result.warnings.join("\n"),
       /ticket\.labels.*stay.*comments.*stay.*sqlite to postgres/s,
+    );
+    assert.match(
+      result.warnings.join(),
+      /priority no longer allows urgent.*assignee changes its type/,
     );
     assert.equal(result.hostEntryChanged, true);
     assert.doesNotMatch(read(dir, "mcp-server.json"), /\/home\/me/);
@@ -152,7 +158,9 @@ describe("update", { concurrency: 2 }, () => {
     const outside = path.join(scratchFolder(), "elsewhere.db");
     const { launch, hostEntryChanged } = await grown(dir, "update", "--database", outside);
     assert.deepEqual([launch.env, hostEntryChanged], [{ MCP_DATABASE: outside }, true]);
-    const holders = Object.entries(snapshot(dir)).filter(([, text]) => text.includes("elsewhere.db"));
+    const holders = Object.entries(snapshot(dir)).filter(([, text]) =>
+      text.includes("elsewhere.db"),
+    );
     assert.deepEqual(
       holders.map(([file]) => file),
       [".mcp-server.local.json"],

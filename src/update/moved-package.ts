@@ -38,5 +38,9 @@ export function reconcileMoving(dir: string, old: Lock, next: Lock, files: FileS
   result.notices.push(
     `${from} moves to ${to}. Change any import of your own that has the old name.`,
   );
-  return { ...result, changes: [...moves, ...result.changes] };
+  // An untouched file that is no longer rendered never arrives in the new place.
+  const rest = result.changes.filter(
+    ({ file, text, replaces }) => !(file.startsWith(to) && text === undefined && replaces),
+  );
+  return { ...result, changes: [...moves, ...rest] };
 }

@@ -3,20 +3,36 @@ import { isDeepStrictEqual } from "node:util";
 import type { Answers } from "../project/options.ts";
 import { dataVariable, domainOf, kindOf, type Settings } from "../project/settings.ts";
 import type { Project } from "../project/types.ts";
+import type { Field } from "../spec/domain.ts";
 
-function droppedFrom(old: Settings, next: Settings): string[] {
+/** Only the store knows whether it holds such values, so these are warnings and not refusals. */
+function fieldWarning(label: string, old: Field, next: Field | undefined): string | undefined {
+  if (!next) {
+    return `The server no longer has ${label}. Its values stay in the store, and return if the field does.`;
+  }
+  const [from, to] = [old.schema, next.schema];
+  const isWidened = from.type === "integer" && to.type === "number" && !old.to;
+  if (!isWidened && (from.type !== to.type || old.to !== next.to)) {
+    return `${label} changes its type. If a record has a value for it, the server will refuse to start; a field with a new name is safe.`;
+  }
+  const lost =
+    to.enum && (from.enum?.filter((value) => !to.enum?.includes(value)) ?? ["free text"]);
+  if (lost?.length) {
+    return `${label} no longer allows ${lost.join(", ")}. If a record still holds that, the server will refuse to start.`;
+  }
+}
+
+function specWarnings(old: Settings, next: Settings): string[] {
   const { entities } = domainOf(next);
   return domainOf(old).entities.flatMap(({ name, plural, fields }) => {
-    const entity = entities.find((each) => each.plural === plural);
+    const entity = entities.find((each) => each.name === name);
     if (!entity) {
-      return `The server no longer has ${plural}. Their records stay in the store, and return if ${plural} do.`;
+      return `The server no longer has ${plural}. Their records stay in the store, and return if the entity ${name} does.`;
     }
-    return fields
-      .filter((field) => !entity.fields.some((each) => each.name === field.name))
-      .map(
-        (field) =>
-          `The server no longer has ${name}.${field.name}. Its values stay in the store, and return if the field does.`,
-      );
+    return fields.flatMap((field) => {
+      const successor = entity.fields.find((each) => each.name === field.name);
+      return fieldWarning(`${name}.${field.name}`, field, successor) ?? [];
+    });
   });
 }
 
@@ -37,7 +53,7 @@ function dataMove(old: Answers, next: Answers): string[] {
 }
 
 export function dataWarnings(old: Answers, next: Answers): string[] {
-  return [...droppedFrom(old.settings, next.settings), ...dataMove(old, next)];
+  return [...specWarnings(old.settings, next.settings), ...dataMove(old, next)];
 }
 
 export function hostEntryChanged(old: Project, next: Project): boolean {
