@@ -50,6 +50,8 @@ test("a mistake is reported with its file, its place and the fix", async () => {
     ["name: a", /:1:1: entities is missing; add it/],
     ["name: a\nentities:\n\tthing: 1", /:3:1: .*Indent with spaces/],
     [`${yaml}---\n${yaml}`, /keep one document/],
+    ["name:\u00a0a\nentities: {}", /:1:1: .*\n {2}name:<not a plain space>a/],
+    ["name:\nentities: {}", /:1:1: name has no value/],
     ["name: *a", /quote text that starts with \*/],
     [
       withField("a: { type: str }"),

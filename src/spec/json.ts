@@ -10,7 +10,7 @@ import {
 } from "jsonc-parser";
 import { UsageError } from "../errors.ts";
 import type { Document, Path } from "./problems.ts";
-import { placeIn, withinDepth } from "./text-file.ts";
+import { lineAt, placeIn, withinDepth } from "./text-file.ts";
 
 function repeatedKey(node: Node): Node | undefined {
   const seen = new Set<unknown>();
@@ -32,7 +32,7 @@ export function parseJson(file: string, text: string): Document {
     if (error || !root) {
       const cause = error ? noCase(printParseErrorCode(error.error)) : "it is empty";
       throw new UsageError(
-        `${placeIn(file, text, error?.offset ?? 0)}: this is not JSON: ${cause}.`,
+        `${placeIn(file, text, error?.offset ?? 0)}: this is not JSON: ${cause}.${lineAt(text, error?.offset ?? 0)}`,
       );
     }
     const repeated = repeatedKey(root);

@@ -38,7 +38,12 @@ const expectations: Record<string, string> = {
 };
 
 function explain(issue: z.core.$ZodRawIssue): string {
-  if (issue.code === "invalid_value") return `must be one of: ${issue.values.join(", ")}`;
+  if (issue.input === null) return "has no value; give it one, or remove it";
+  if (issue.code === "invalid_value") {
+    const given =
+      issue.input === undefined ? "it is missing" : `it is ${JSON.stringify(issue.input)}`;
+    return `must be one of: ${issue.values.join(", ")} (${given})`;
+  }
   if (issue.input === undefined) return "is missing; add it";
   switch (issue.code) {
     case "invalid_type":

@@ -22,6 +22,13 @@ export function placeIn(file: string, text: string, offset: number): string {
   return `${file}:${lines.length}:${(lines.at(-1) ?? "").length + 1}`;
 }
 
+/** The line of a syntax error, with spaces that only look like spaces named. */
+export function lineAt(text: string, offset: number): string {
+  const line = /[^\r\n]{0,60}$/.exec(text.slice(Math.max(0, offset - 60), offset))?.[0] ?? "";
+  const rest = /^[^\r\n]{0,60}/.exec(text.slice(offset))?.[0] ?? "";
+  return `\n  ${(line + rest).replace(/(?! )\p{Zs}/gu, "<not a plain space>").replace(/\p{Cc}/gu, " ")}`;
+}
+
 /** Both parsers recurse, and would overflow the stack on thousands of open brackets. */
 export function withinDepth<Result>(file: string, parse: () => Result): Result {
   try {

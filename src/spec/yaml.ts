@@ -1,7 +1,7 @@
 import { isMap, isNode, isScalar, parseDocument, visit } from "yaml";
 import { UsageError } from "../errors.ts";
 import type { Document, Path } from "./problems.ts";
-import { placeIn, withinDepth } from "./text-file.ts";
+import { lineAt, placeIn, withinDepth } from "./text-file.ts";
 
 export function parseYaml(file: string, source: string): Document {
   const text = source.replace(/\r\n?/g, "\n");
@@ -23,7 +23,7 @@ export function parseYaml(file: string, source: string): Document {
       error.code === "MULTIPLE_DOCS"
         ? "keep one document in the file."
         : `${error.message}. ${hint}`;
-    refuse(error.pos[0], `this is not valid YAML: ${cause}`);
+    refuse(error.pos[0], `this is not valid YAML: ${cause}${lineAt(text, error.pos[0])}`);
   }
   visit(document, {
     Map(_, map) {
