@@ -1,5 +1,4 @@
 // Keeps each entity's table and indexes in step with the catalog. No stored value is ever dropped.
-import { isDeepStrictEqual } from "node:util";
 import { quote, type Row, sql, transaction, type Value } from "./database.ts";
 import type { Entity } from "./entity.ts";
 import { Refusal } from "./mcp/types.ts";
@@ -14,6 +13,8 @@ interface Layout {
 }
 
 const COLUMN_TYPES: Record<string, string> = { string: "TEXT", array: "TEXT", number: "REAL" };
+
+const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 export const searchTable = (entity: Entity): string => quote(`${entity.name}:search`);
 
@@ -100,7 +101,7 @@ function migrateEntity(entity: Entity): void {
   for (const name of Object.keys(entity.fields)) {
     migrateField(entity, name, own(from?.types ?? {}, name), to);
   }
-  if (!isDeepStrictEqual([from?.search, from?.filters], [to.search, to.filters])) {
+  if (!isSame([from?.search, from?.filters], [to.search, to.filters])) {
     for (const { id } of sql(`SELECT id FROM ${table}`)) reindex(entity, Number(id), to);
   }
   sql(
@@ -113,7 +114,7 @@ function migrateEntity(entity: Entity): void {
 export function migrate(entities: Entity[]): void {
   const isStale = (entity: Entity): boolean => {
     const stored = storedLayout(entity);
-    return !isDeepStrictEqual(stored, wantedLayout(entity, stored));
+    return !isSame(stored, wantedLayout(entity, stored));
   };
   if (!entities.some(isStale)) return;
   transaction(() => entities.filter(isStale).forEach(migrateEntity));
