@@ -1,10 +1,11 @@
 // Runs generated Python projects on the packages in $PYTHON_TOOLS, so that no test has to install them.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, mkdtempSync, writeFileSync } from "node:fs";
+import { rename, rm } from "node:fs/promises";
 import path from "node:path";
 import { variant } from "../suites/variant.ts";
-import { repository, run } from "./cli.ts";
+import { repository, run, scratchFolder } from "./cli.ts";
 import { assertRan, generate } from "./project.ts";
 
 /** A program of the tools' virtual environment. */
@@ -40,13 +41,28 @@ export function packageFolder({ dir, files }) {
   return path.join(dir, path.dirname(files.find((file) => file.endsWith("/__main__.py"))));
 }
 
+/** mypy is slow to read libraries and cannot share a cache, so each project starts from a copy of this. */
+async function mypyCacheOf(modules) {
+  const cache = path.join(process.env.PYTHON_TOOLS, `mypy-${modules.join("-")}`);
+  if (existsSync(cache)) return cache;
+  const draft = mkdtempSync(cache);
+  const program = `import ${modules.join(", ")}`;
+  assertRan(await run(pythonTool("mypy"), ["--strict", "--cache-dir", draft, "-c", program]));
+  // If another test got there first, its cache is as good.
+  await rename(draft, cache).catch(() => rm(draft, { recursive: true }));
+  return cache;
+}
+
 /** Holds a project to ruff and strict mypy, and unless `format` is false to ruff's formatter. */
 export async function assertClean({ dir }, { format = true } = {}) {
   assertRan(await run(pythonTool("ruff"), ["check", "--no-cache"], { cwd: dir }));
   if (format)
     assertRan(await run(pythonTool("ruff"), ["format", "--diff", "--no-cache"], { cwd: dir }));
-  // mypy needs half a minute to read FastMCP, so all projects share what it learned.
-  const cache = path.join(process.env.PYTHON_TOOLS, "mypy-cache");
+  const cache = scratchFolder();
+  const libraries = existsSync(path.join(dir, ".venv")) ? ["fastmcp", "psycopg"] : [];
+  cpSync(await mypyCacheOf(["asyncio", "sqlite3", "unittest", ...libraries]), cache, {
+    recursive: true,
+  });
   assertRan(await run(pythonTool("mypy"), ["--strict", "--cache-dir", cache], { cwd: dir }));
 }
 
