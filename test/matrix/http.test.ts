@@ -4,16 +4,22 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import {
+  Client,
+  ClientCredentialsProvider,
+  StreamableHTTPClientTransport,
+} from "@modelcontextprotocol/client";
 import { Client as LegacyClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as LegacyTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { run } from "../support/cli.ts";
 import { bearer, generators, legacy, modern, probedProject, serveHttp } from "../support/http.ts";
+import { startIssuer } from "../support/issuer.ts";
 import { provided } from "../support/nodes.ts";
 import { assertRan, generate, tool } from "../support/project.ts";
 import { assertClean } from "../support/python.ts";
 
 const languages = ["typescript", "python"];
+const info = { name: "test", version: "1" };
 const read = ({ dir }, file) => readFileSync(path.join(dir, file), "utf8");
 
 for (const language of languages) {
@@ -22,7 +28,6 @@ for (const language of languages) {
     await assert.rejects(serveHttp(t, project), /Set MCP_TOKEN/);
     const { url } = await serveHttp(t, project, { MCP_TOKEN: "secret" });
     const options = { requestInit: { headers: bearer("secret") } };
-    const info = { name: "test", version: "1" };
     const listener = new Client(info, { versionNegotiation: { mode: "auto" } });
     const writer = new LegacyClient(info);
     await listener.connect(new StreamableHTTPClientTransport(new URL(url), options));
@@ -38,6 +43,28 @@ for (const language of languages) {
     assert.equal((await heard).params.uri, "notes://1");
     const { contents } = await listener.readResource({ uri: "notes://1" });
     assert.equal(JSON.parse(contents[0].text).title, "Second");
+  });
+
+  test(`${language}: the official client finds the issuer from a 401, and signs in`, async (t) => {
+    const { url: issuer, env, documents, sign } = await startIssuer(t);
+    Object.assign(documents.get("/.well-known/oauth-authorization-server/tenant"), {
+      authorization_endpoint: `${issuer}/authorize`,
+      token_endpoint: `${issuer}/token`,
+      response_types_supported: ["code"],
+    });
+    documents.set("/tenant/token", { access_token: await sign(), token_type: "Bearer" });
+    const project = await generators[language](["--transport", "http", "--auth", "oauth"]);
+    const { url } = await serveHttp(t, project, env);
+    const authProvider = new ClientCredentialsProvider({
+      clientId: "test",
+      clientSecret: "test",
+      expectedIssuer: issuer,
+    });
+    const client = new Client(info, { versionNegotiation: { mode: "auto" } });
+    await client.connect(new StreamableHTTPClientTransport(new URL(url), { authProvider }));
+    t.after(() => client.close());
+    const created = await client.callTool({ name: "notes_create", arguments: { title: "First" } });
+    assert.equal(created.structuredContent.id, 1);
   });
 
   test(`${language}: HTTP changes no source outside the runtime`, async () => {
@@ -81,7 +108,7 @@ for (const [language, flags] of [
   ["typescript", "--domain database"],
   ["python", "--domain notes --auth oauth"],
   ["python", "--domain files --auth token"],
-  ["python", "--domain tickets --access read"],
+  ["python", "--domain database"],
 ]) {
   test(`${language} ${flags} passes its own HTTP tests and its linters`, async () => {
     const node = language === "typescript" ? ["--node", "22"] : [];

@@ -187,6 +187,12 @@ export function httpSuite(title, project) {
     assert.doesNotMatch(log.join("\n"), /s3cret/);
   });
 
+  test(`${title}: SIGTERM right after the start exits 0`, async (t) => {
+    const { child, exited } = await serveHttp(t, project, {}, ["--bind", "localhost"]);
+    child.kill();
+    assert.equal(await exited, 0);
+  });
+
   test(`${title}: settings that cannot work are named`, async (t) => {
     const { port } = new URL((await serveHttp(t, project)).url);
     const { command, args, env: launchEnv } = project.launch;

@@ -12,7 +12,7 @@ import {
 } from "../protocol.ts";
 import { isObject } from "../schema.ts";
 
-export const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const WINDOW_MS = 60_000;
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });

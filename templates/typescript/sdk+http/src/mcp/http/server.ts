@@ -119,9 +119,9 @@ export function serveHttp(server: Server, settings: Settings): void {
     await finish(working, DRAIN_MS);
     await endpoint.close();
     await finish([...calls], CLEAN_UP_MS);
-    // Hanging up cancels what still runs.
+    // Hanging up cancels what still runs, which then has a moment to clean up.
     http.closeAllConnections();
-    await finish([...calls], CLEAN_UP_MS);
+    if (calls.size > 0) await sleep(CLEAN_UP_MS);
     process.exit(0);
   }
 

@@ -23,23 +23,50 @@ KEEP_ALIVE_SECONDS = 75
 """Longer than proxies keep an idle connection, so that none is closed just as it is reused."""
 
 
-class _Uvicorn(uvicorn.Server):
-    """Leaves a signal to us. By itself it would cut event streams short, replies and all."""
+async def _finish(calls: Collection[asyncio.Future[None]], seconds: float) -> None:
+    if calls:
+        await asyncio.wait(calls, timeout=seconds)
 
-    def __init__(self, gate: Gate) -> None:
+
+class _Uvicorn(uvicorn.Server):
+    """Drains on a signal. By itself, uvicorn would cut event streams short, replies and all."""
+
+    def __init__(self, gate: Gate, notices: Notices) -> None:
         config = uvicorn.Config(
             gate,
             log_level="warning",
+            lifespan="on",
             ws="none",
             proxy_headers=False,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
         )
         super().__init__(config)
+        self._gate = gate
+        self._notices = notices
         self._loop = asyncio.get_running_loop()
-        self.signalled = asyncio.Event()
+        self._signalled = asyncio.Event()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        self._loop.call_soon_threadsafe(self.signalled.set)
+        self._loop.call_soon_threadsafe(self._signalled.set)
+
+    async def main_loop(self) -> None:
+        address, port = self.servers[0].sockets[0].getsockname()[:2]
+        host = f"[{address}]" if ":" in address else address
+        print(f"Listening on http://{host}:{port}/mcp", file=sys.stderr)
+        await asyncio.gather(super().main_loop(), self._drain())
+
+    async def _drain(self) -> None:
+        await self._signalled.wait()
+        self._gate.is_open = False
+        self.servers[0].close()
+        calls = self._gate.calls
+        await _finish([end for end, call in calls.items() if not call.listens], DRAIN_SECONDS)
+        self._notices.streams.close()
+        await _finish(list(calls), CLEAN_UP_SECONDS)
+        for connection in list(self.server_state.connections):
+            connection.transport.close()  # This cancels what still runs.
+        self.should_exit = True
+        exit_soon(0)
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -51,11 +78,6 @@ def _listen(settings: Settings) -> socket.socket:
     # asyncio sets this only on sockets of its own. Without it, each reply waits some 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-async def _finish(calls: Collection[asyncio.Future[None]], seconds: float) -> None:
-    if calls:
-        await asyncio.wait(calls, timeout=seconds)
 
 
 async def _serve(server: Server, settings: Settings) -> None:
@@ -70,25 +92,7 @@ async def _serve(server: Server, settings: Settings) -> None:
         max_request_body_size=sys.maxsize,
     )
     gate = Gate(sdk, create_guard(app, settings), settings)
-    listener = _listen(settings)
-    web = _Uvicorn(gate)
-
-    async def drain() -> None:
-        await web.signalled.wait()
-        gate.is_open = False
-        for each in web.servers:
-            each.close()
-        await _finish([end for end, call in gate.calls.items() if not call.listens], DRAIN_SECONDS)
-        notices.streams.close()
-        await _finish(list(gate.calls), CLEAN_UP_SECONDS)
-        for connection in list(web.server_state.connections):
-            connection.transport.close()  # This cancels what still runs.
-        web.should_exit = True
-        exit_soon(0)
-
-    host, port = listener.getsockname()[:2]
-    print(f"Listening on http://{f'[{host}]' if ':' in host else host}:{port}/mcp", file=sys.stderr)
-    await asyncio.gather(web.serve([listener]), drain())
+    await _Uvicorn(gate, notices).serve([_listen(settings)])
 
 
 def serve_http(server: Server, settings: Settings) -> None:
