@@ -37,7 +37,21 @@ const script: [prompt: string, ...keys: string[]][] = [
 
 try {
   const wizard = [process.execPath, path.resolve("bin/create-mcp-server.js"), "--no-git"];
-  tmux("new", "-d", "-x", "80", "-y", "200", "-c", home, ...wizard, ";", "set", "remain-on-exit", "on");
+  tmux(
+    "new",
+    "-d",
+    "-x",
+    "80",
+    "-y",
+    "200",
+    "-c",
+    home,
+    ...wizard,
+    ";",
+    "set",
+    "remain-on-exit",
+    "on",
+  );
   for (const [prompt, ...keys] of script) {
     await screenWith(prompt);
     tmux("send-keys", ...keys);
@@ -46,7 +60,10 @@ try {
   const [screen = ""] = /^┌.*?is ready[^\n]*/ms.exec(await screenWith("is ready")) ?? [];
   const recording = screen.replaceAll("\n│\n◇", "\n◇");
   const readme = readFileSync("README.md", "utf8");
-  writeFileSync("README.md", readme.replace(/(?<=```text\n)┌.*?(?=\n```)/s, () => recording));
+  writeFileSync(
+    "README.md",
+    readme.replace(/(?<=```text\n)┌.*?(?=\n```)/s, () => recording),
+  );
 } finally {
   tmux("kill-server");
   rmSync(home, { recursive: true, force: true });

@@ -191,7 +191,7 @@ test("wrong usage exits 2, names the flag and writes nothing", async () => {
     [["--domain", "database", "--database", "nowhere.db"], /not a file/],
     [["--database", "postgresql://me:hunter2@127.0.0.1/db"], /MCP_DATABASE/],
     [["--language", "python", "--node", "22"], /--node/],
-    [["--runtime", "sdk", "--check"], /--no-install/],
+    [["--runtime", "sdk", "--check"], /--install/],
     [["--name", "笔记"], /--name/],
     [["--description", " "], /--description/],
     [["--entity", "plant"], /--field/],

@@ -12,8 +12,9 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 import { run, scratchFolder } from "./support/cli.ts";
-import { assertRan } from "./support/project.ts";
+import { assertRan, build, generate } from "./support/project.ts";
 import { inTerminal, keys, needsTerminal } from "./support/terminal.ts";
+import { connect } from "./support/wire.ts";
 
 const { enter, down, up, space, interrupt } = keys;
 const prompts = [
@@ -124,6 +125,32 @@ test(
     assert.match(screen, /notes_search[\s\S]*src\/catalog\.ts/);
   },
 );
+
+test("add asks for what its flags leave open", needsTerminal, async (t) => {
+  const project = await generate();
+  const terminal = inTerminal(t, ["add", "tool", "--no-install"], { cwd: project.dir });
+  await terminal.on("The tool's name", "notes_get", enter);
+  await terminal.on("is taken", "\x7f".repeat(3), "count", enter);
+  await terminal.on("What does it do", "Count notes", enter);
+  await terminal.on("What does it do to data?", enter);
+  await terminal.on("Does it reach beyond", enter);
+  await terminal.on("An argument", "since", enter);
+  await terminal.on("Type of since", down.repeat(5), enter);
+  await terminal.on("Is since required?", enter);
+  await terminal.on("Another argument", enter);
+  assert.equal((await terminal.ended()).status, 0);
+
+  await build(project);
+  const { tools } = await (await connect(t, project.launch)).result("tools/list");
+  const { description, annotations, inputSchema } = tools.find(
+    ({ name }) => name === "notes_count",
+  );
+  assert.deepEqual(
+    [description, annotations.readOnlyHint, inputSchema.required],
+    ["Count notes", true, ["since"]],
+  );
+  assert.equal(inputSchema.properties.since.format, "date");
+});
 
 /** A registry on loopback that never answers, so that an install lasts as long as the test needs. */
 async function silentRegistry(t) {

@@ -1,49 +1,11 @@
 // In a terminal, `add` asks for what its flags leave open.
-import * as clack from "@clack/prompts";
 import { UsageError } from "../errors.ts";
 import { ownerSchema } from "../project/settings.ts";
-import { answered, choose } from "../wizard/ask.ts";
+import { askText, askType, choose, confirm } from "../wizard/ask.ts";
 import { currentLock } from "./add.ts";
 import type { Kind } from "./added.ts";
 import { refuseTakenName, refuseTakenUri } from "./clashes.ts";
 import { type AddFlags, checkedName, defaultUri, parseArguments, requestOf } from "./request.ts";
-
-/** Asks until `check` finds nothing wrong with the answer. */
-async function askText(
-  message: string,
-  check: (text: string) => unknown,
-  initialValue?: string,
-): Promise<string> {
-  const validate = (text = ""): string | undefined => {
-    try {
-      check(text.trim());
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      return error.message.replace(/^--\w+:? /, "");
-    }
-  };
-  return (await answered(clack.text({ message, validate, initialValue }))).trim();
-}
-
-const confirm = (message: string, initialValue: boolean): Promise<boolean> =>
-  answered(clack.confirm({ message, initialValue }));
-
-async function askType(name: string): Promise<string> {
-  const type = await choose(`Type of ${name}`, {
-    string: ["Short text", "up to 200 characters"],
-    text: ["Long text", "up to 16,000 characters"],
-    integer: ["Whole number", ""],
-    number: ["Number", ""],
-    boolean: ["Yes or no", ""],
-    date: ["Date", ""],
-    datetime: ["Date and time", ""],
-    enum: ["One of a few values", ""],
-    list: ["List of words", ""],
-  });
-  if (type !== "enum") return type;
-  const check = (values: string): unknown => parseArguments([`${name}:enum=${values}`]);
-  return `enum=${await askText("Its values, separated by commas", check)}`;
-}
 
 async function askArguments(kind: Kind, earlier: string[] = []): Promise<string[]> {
   const name = await askText(
@@ -51,7 +13,8 @@ async function askArguments(kind: Kind, earlier: string[] = []): Promise<string[
     (text) => text && parseArguments([...earlier, checkedName(text, "The name")]),
   );
   if (!name) return earlier;
-  const type = kind === "tool" ? await askType(name) : "string";
+  const type =
+    kind === "tool" ? await askType(name, (type) => parseArguments([`${name}:${type}`])) : "string";
   const isRequired = await confirm(`Is ${name} required?`, true);
   const argument = `${checkedName(name, "The name")}:${type}${isRequired ? "" : ":optional"}`;
   return askArguments(kind, [...earlier, argument]);

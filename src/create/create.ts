@@ -8,7 +8,7 @@ import { languages } from "../languages/index.ts";
 import type { Plan } from "../plan/derive.ts";
 import { projectFiles } from "../project/files.ts";
 import { type Answers, type ProjectFlags, resolveAnswers } from "../project/options.ts";
-import { projectOf } from "../project/project.ts";
+import { projectOf, whyUntestable } from "../project/project.ts";
 import type { Project } from "../project/types.ts";
 import type { FileSet } from "../render/render.ts";
 import { flagWords, ownCommand } from "../terminal/replay.ts";
@@ -55,15 +55,7 @@ export async function draftProject(
   const needsInstall = language.needsInstall(answers.settings);
   const missingTool = language.missingTool(answers.settings);
   const install = flags.install ?? (isWizard || needsInstall);
-  // On PostgreSQL the tests need a database, which only the user can name.
-  const hasTestData =
-    answers.settings.store !== "postgres" || Boolean(process.env.MCP_TEST_DATABASE);
-  const untestable =
-    missingTool ??
-    (needsInstall && !install
-      ? "The tests need the dependencies; leave out --no-install."
-      : undefined) ??
-    (hasTestData ? undefined : "The tests need a PostgreSQL URL in MCP_TEST_DATABASE.");
+  const untestable = whyUntestable(answers.settings, install || !needsInstall);
   if (flags.check && untestable) throw new UsageError(`--check: ${untestable}`);
   if (missingTool && install && answers.settings.language === "python" && !flags.dryRun)
     throw new Failure(missingTool);
@@ -77,7 +69,11 @@ export async function draftProject(
   const unchecked = isWizard && flags.check === undefined && untestable;
   const warnings = [...plan.warnings, missingTool ?? (unchecked && `Not tested. ${unchecked}`)];
   return {
-    ...{ flags, answers, plan, files, steps },
+    flags,
+    answers,
+    plan,
+    files,
+    steps,
     project: projectOf(dir, answers),
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };

@@ -21,3 +21,12 @@ export function placeholderProject(settings: Settings): Project {
   const launch = languages[settings.language].placeholderLaunch(dir, settings);
   return describe(dir, settings, launch, launch);
 }
+
+/** Why the project's tests cannot run here, if they cannot. */
+export function whyUntestable(settings: Settings, hasDependencies: boolean): string | undefined {
+  const missingTool = languages[settings.language].missingTool(settings);
+  if (missingTool) return missingTool;
+  if (!hasDependencies) return "The tests need the dependencies; add --install.";
+  if (settings.store === "postgres" && !process.env.MCP_TEST_DATABASE)
+    return "The tests need a PostgreSQL URL in MCP_TEST_DATABASE.";
+}

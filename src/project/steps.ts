@@ -53,15 +53,6 @@ export async function installDependencies(
     await runQuietly(step, dir, signal);
 }
 
-/** Why the project's tests cannot run here, if they cannot. */
-export function whyUntestable(settings: Settings, hasDependencies: boolean): string | undefined {
-  const missingTool = languages[settings.language].missingTool(settings);
-  if (missingTool) return missingTool;
-  if (!hasDependencies) return "The tests need the dependencies; add --install.";
-  if (settings.store === "postgres" && !process.env.MCP_TEST_DATABASE)
-    return "The tests need a PostgreSQL URL in MCP_TEST_DATABASE.";
-}
-
 export function runTests(project: Project, signal?: AbortSignal): Promise<void> {
   return runQuietly(project.test, project.dir, signal);
 }

@@ -1,5 +1,5 @@
 import * as clack from "@clack/prompts";
-import { Cancelled } from "../errors.ts";
+import { Cancelled, UsageError } from "../errors.ts";
 
 /** A prompt's answer. Ctrl-C and Escape end the run. */
 export async function answered<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
@@ -18,4 +18,41 @@ export function choose<Value extends string>(
     ([value, [label, hint]]) => ({ value, label, hint }),
   );
   return answered(clack.select<string>({ message, options: list, initialValue })) as Promise<Value>;
+}
+
+/** Asks until `check` finds nothing wrong with the answer. */
+export async function askText(
+  message: string,
+  check: (text: string) => unknown,
+  initialValue?: string,
+): Promise<string> {
+  const validate = (text = ""): string | undefined => {
+    try {
+      check(text.trim());
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      return error.message.split("\n")[0]?.replace(/^--\w+:? (entities\.(.*?\.fields\.)?)?/, "");
+    }
+  };
+  return (await answered(clack.text({ message, validate, initialValue }))).trim();
+}
+
+export const confirm = (message: string, initialValue: boolean): Promise<boolean> =>
+  answered(clack.confirm({ message, initialValue }));
+
+/** A type as `--field` and `--arg` write it. `check` is given an enum with its values. */
+export async function askType(name: string, check: (type: string) => unknown): Promise<string> {
+  const type = await choose(`Type of ${name}`, {
+    string: ["Short text", "up to 200 characters"],
+    text: ["Long text", "up to 16,000 characters"],
+    integer: ["Whole number", ""],
+    number: ["Number", ""],
+    boolean: ["Yes or no", ""],
+    date: ["Date", ""],
+    datetime: ["Date and time", ""],
+    enum: ["One of a few values", ""],
+    list: ["List of words", ""],
+  });
+  if (type !== "enum") return type;
+  return `enum=${await askText("Its values, separated by commas", (values) => check(`enum=${values}`))}`;
 }
