@@ -1,7 +1,8 @@
 // One part of a file at a time: as text if it is UTF-8, and otherwise byte for byte.
 import { isUtf8 } from "node:buffer";
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { Refusal } from "./mcp/types.ts";
 import { cursorAt, jsonBytes, resume } from "./paging.ts";
 import { attempt, type Entry } from "./root.ts";
 
@@ -36,9 +37,11 @@ type Part = { size: number; mimeType: string; nextCursor?: string } & (
 );
 
 export function open({ path, target }: Entry): OpenFile {
-  // Should a link or a pipe have taken the file's place, it is neither followed nor waited for.
-  const flags = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-  const descriptor = attempt(path, () => openSync(target, flags));
+  const descriptor = attempt(path, () => {
+    // Since the file was found, a link may have come into its way, or a pipe taken its place.
+    if (realpathSync.native(target) !== target) throw new Refusal(`${path} has been moved.`);
+    return openSync(target, constants.O_RDONLY | constants.O_NONBLOCK);
+  });
   const read = (offset: number, length: number): Buffer => {
     const buffer = Buffer.allocUnsafe(length);
     const count = attempt(path, () => readSync(descriptor, buffer, 0, length, offset));

@@ -52,6 +52,10 @@ export function unlessRefused<T>(action: () => T): T | undefined {
   }
 }
 
+function isReachable(target: string): boolean {
+  return namesBetween(rootPath, target)?.every((name) => isAllowed(name)) ?? false;
+}
+
 export function childOf(folder: Entry, name: string): Entry {
   const names = [...folder.names, name];
   const path = names.join("/");
@@ -60,14 +64,14 @@ export function childOf(folder: Entry, name: string): Entry {
   if (folder.stats?.isFile()) throw new Refusal(`${folder.path} is a file, not a folder.`);
   const location = join(folder.target, name);
   return attempt(path, () => {
-    const isFree = !lstatSync(location, { throwIfNoEntry: false });
-    if (isFree) return { path, names, location, target: location };
+    const own = lstatSync(location, { throwIfNoEntry: false });
+    if (!own) return { path, names, location, target: location };
     // The native call also spells out a short name of Windows, such as GIT~1.
     const target = existsSync(location) && realpathSync.native(location);
-    if (!target || !namesBetween(rootPath, target)?.every((each) => isAllowed(each))) {
+    if (!target || (target !== location && !isReachable(target))) {
       throw new Refusal(`${path} is a link that is broken, off limits or leads outside the root.`);
     }
-    const stats = statSync(target);
+    const stats = own.isSymbolicLink() ? statSync(target) : own;
     if (stats.isFile() || stats.isDirectory()) return { path, names, location, target, stats };
     throw new Refusal(`${path} is neither a file nor a folder.`);
   });

@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Generator
+from contextlib import closing
 from typing import NamedTuple, TypeAlias
 
 from .mcp.schema import to_json
@@ -26,7 +27,7 @@ class Position(NamedTuple):
         return f"{self.line}:{self.offset}:{'/'.join(self.names)}"
 
 
-Steps: TypeAlias = Iterable[tuple[Position, T | None]]
+Steps: TypeAlias = Generator[tuple[Position, T | None], None, None]
 """The places at which a page may end, and what was found at each, if anything."""
 
 
@@ -54,13 +55,14 @@ def page_of(steps: Steps[T], context: Context | None = None) -> Page[T]:
     items: list[T] = []
     size = 0
     deadline = None
-    for position, item in steps:
-        deadline = deadline or time.monotonic() + PAGE_SECONDS
-        size += json_bytes(item) if item else 0
-        is_full = item and (len(items) == PAGE_ITEMS or size > PAGE_BYTES)
-        if is_full or time.monotonic() > deadline:
-            return {"items": items, "nextCursor": position.cursor}
-        if item:
-            items.append(item)
-        stop_if_cancelled(context)
+    with closing(steps):
+        for position, item in steps:
+            deadline = deadline or time.monotonic() + PAGE_SECONDS
+            size += json_bytes(item) if item else 0
+            is_full = item and (len(items) == PAGE_ITEMS or size > PAGE_BYTES)
+            if is_full or time.monotonic() > deadline:
+                return {"items": items, "nextCursor": position.cursor}
+            if item:
+                items.append(item)
+            stop_if_cancelled(context)
     return {"items": items}

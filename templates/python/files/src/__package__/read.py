@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO
 
-from .mcp.types import Context
+from .mcp.types import Context, Refusal
 from .paging import Position, json_bytes, resume, stop_if_cancelled
-from .root import Entry, attempt
+from .root import STEADY, Entry, attempt
 
 TEXT_BYTES = 32_000
 ESCAPED_BYTES = 36_000
@@ -19,6 +19,7 @@ ESCAPED_BYTES = 36_000
 BLOB_BYTES = 1024 * 1024
 IMAGE_BYTES = 3 * 1024 * 1024
 CHUNK_BYTES = 64 * 1024
+OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 SIGNATURES = {
     "image/png": rb"\x89PNG",
@@ -46,13 +47,14 @@ class Part:
 
 @contextmanager
 def opened(entry: Entry) -> Iterator[BinaryIO]:
-    # Should a link or a pipe have taken the file's place, it is neither followed nor waited for.
-    guards = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
-    with (
-        attempt(entry.path),
-        open(entry.target, "rb", opener=lambda path, flags: os.open(path, flags | guards)) as file,
-    ):
-        yield file
+    with attempt(entry.path):
+        with STEADY:
+            # Since it was found, a link may have come into its way, or a pipe taken its place.
+            if os.path.realpath(entry.target, strict=True) != str(entry.target):
+                raise Refusal(f"{entry.path} has been moved.")
+            descriptor = os.open(entry.target, OPEN_FLAGS)
+        with open(descriptor, "rb") as file:
+            yield file
 
 
 def _read_at(file: BinaryIO, offset: int, length: int) -> bytes:

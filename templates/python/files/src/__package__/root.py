@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import stat
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -28,6 +29,9 @@ CAUSES = {
 if not os.path.isdir(DATA_PATH):
     raise Refusal(f"{DATA_PATH} is not a folder. Set MCP_ROOT to the folder to serve.")
 ROOT = DATA_PATH.resolve()
+
+STEADY = threading.RLock()
+"""Held from checking a path to using it, so that no other call changes things in between."""
 
 
 @dataclass(frozen=True)
@@ -77,8 +81,9 @@ def stats_at(location: Path) -> os.stat_result | None:
         return None
 
 
-def _is_reachable(target: Path) -> bool:
-    return target.is_relative_to(ROOT) and all(map(is_allowed, target.parts[len(ROOT.parts) :]))
+def _is_reachable(target: str) -> bool:
+    names = names_between(ROOT, target)
+    return names is not None and all(map(is_allowed, names))
 
 
 def child_of(folder: Entry, name: str) -> Entry:
@@ -96,10 +101,10 @@ def child_of(folder: Entry, name: str) -> Entry:
         if not stats_at(location):
             return Entry(names, location, location)
         # Resolving also spells out a short name of Windows, such as GIT~1.
-        target = os.path.exists(location) and Path(os.path.realpath(location, strict=True))
-        if not target or not _is_reachable(target):
+        target = os.path.exists(location) and os.path.realpath(location, strict=True)
+        if not target or (target != str(location) and not _is_reachable(target)):
             raise Refusal(f"{path} is a link that is broken, off limits or leads outside the root.")
-        entry = Entry(names, location, target, target.stat())
+        entry = Entry(names, location, Path(target), os.stat(target))
     if not (entry.is_file or entry.is_folder):
         raise Refusal(f"{path} is neither a file nor a folder.")
     return entry
