@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { symlinkSync, writeFileSync } from "node:fs";
-import { test } from "node:test";
 import { pathsOf, resourcesOf } from "../support/files.ts";
 
 /** Every way to hand the server a path must be turned down, with this message. */
@@ -33,7 +32,7 @@ async function completions(wire, value) {
 
 const badLink = (path) => `${path} is a link that is broken, off limits or leads outside the root.`;
 
-export function confinementTests(open) {
+export function confinementTests(test, open) {
   test("no spelling of a path leaves the root", async (t) => {
     const outside = { "../secret.txt": "secret", "../root-twin/secret.txt": "secret" };
     const { wire, at, read, names } = await open(t, { "a.txt": "a", "sub/b.txt": "b", ...outside });
@@ -83,6 +82,28 @@ export function confinementTests(open) {
     assert.equal((await wire.call("files_read", { path: "docs/b.txt" })).text, "b");
     assert.equal(read("../secret.txt"), "secret");
     assert.deepEqual(names(".."), ["root", "secret.txt"]);
+  });
+
+  test("a move that puts a link in a search's way does not lead it out", async (t) => {
+    const names = Array.from({ length: 50 }, (_, index) => String(index));
+    const { wire, at } = await open(t, {
+      ...Object.fromEntries(names.map((name) => [`x/sub/${name}`, "plain"])),
+      ...Object.fromEntries(names.map((name) => [`../outside/${name}`, "secret"])),
+      "y/a": "",
+    });
+    symlinkSync(at("../outside"), at("y/sub"));
+    const call = (name, args) => wire.result("tools/call", { name, arguments: args });
+    const swap = ["xz", "yx", "zy"].map(([from, to]) => ({ from, to }));
+    const searches = [];
+    for (let round = 0; round < 40; round++) {
+      searches.push(call("files_search", { text: "secret" }));
+      await wire.call("files_list");
+      await Promise.all(swap.map((move) => call("files_move", move)));
+    }
+    const found = (await Promise.all(searches)).flatMap(
+      (each) => each.structuredContent?.items ?? [],
+    );
+    assert.deepEqual(found, []);
   });
 
   test(".git and .env* are off limits at any depth and in any case", async (t) => {

@@ -1,7 +1,6 @@
 // Listing, reading, searching and watching.
 import assert from "node:assert/strict";
 import { renameSync, rmSync } from "node:fs";
-import { test } from "node:test";
 import { itemsOf, pagesOf, pathsOf } from "../support/files.ts";
 import { eras } from "../support/wire.ts";
 
@@ -11,7 +10,7 @@ const BAD_CURSOR = "Unknown cursor. Pass nextCursor as it came, with the same ot
 
 const read = (wire, args) => wire.result("tools/call", { name: "files_read", arguments: args });
 
-export function readingTests(open) {
+export function readingTests(test, open) {
   test("a refusal says what to do instead", async (t) => {
     const { wire } = await open(t, { "a.txt": "a", "sub/b.txt": "b" });
     const long = "x".repeat(300);
@@ -199,6 +198,7 @@ export function readingTests(open) {
       else {
         wire.send("subscriptions/listen", { notifications: { resourceSubscriptions: [uri] } });
         await wire.notice("notifications/subscriptions/acknowledged");
+        // A round trip, after which the watch has surely begun.
         await wire.result("tools/list");
       }
       const changes = [

@@ -1,10 +1,9 @@
 // Writing, editing, moving and deleting.
 import assert from "node:assert/strict";
 import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync, truncateSync } from "node:fs";
-import { test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 
-export function writingTests(open) {
+export function writingTests(test, open) {
   test("a write creates, and overwrites only when told to", async (t) => {
     const { wire, at, read, names } = await open(t, { "run.sh": "old" });
     const content = "Žluť\r\n🙂\n";

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { scratchFolder } from "./cli.ts";
 import { connect } from "./wire.ts";
@@ -13,12 +13,21 @@ export function scratchRoot(files = {}, name = "root") {
     mkdirSync(path.dirname(at(file)), { recursive: true });
     writeFileSync(at(file), content);
   };
+  const fill = (files = {}) => {
+    for (const [file, content] of Object.entries(files)) put(file, content);
+  };
   mkdirSync(root);
-  for (const [file, content] of Object.entries(files)) put(file, content);
+  fill(files);
   return {
     root,
     at,
     put,
+    /** Leaves only these files, in the root and beside it. */
+    reset(files) {
+      rmSync(path.dirname(root), { recursive: true });
+      mkdirSync(root, { recursive: true });
+      fill(files);
+    },
     read: (file, encoding = "utf8") => readFileSync(at(file), encoding),
     names: (folder = ".") => readdirSync(at(folder)).sort(),
   };
