@@ -157,10 +157,10 @@ for (const { postgres: variant } of languages) {
       const seed = await connect(t, launch, { env });
       await seed.call("tickets_create", { title: "Needle", assignee: "Al", labels: ["rare"] });
       await seed.end();
-      // The label "old" is common, but only far from where a list starts.
+      // The label "old" and the assignee "old" are common, but only far from where a list starts.
       await sql(`INSERT INTO ticket (title, status, assignee, labels, _search)
-          SELECT 'Hay', 'open', 'Bo', ARRAY[CASE WHEN n < 25000 THEN 'old' ELSE 'new' END], 'HAY ' || n
-          FROM generate_series(2, 50000) n;
+          SELECT 'Hay', 'open', age, ARRAY[age], 'HAY ' || n FROM generate_series(2, 50000) n,
+          LATERAL (SELECT CASE WHEN n < 25000 THEN 'old' ELSE 'new' END AS age) aged ORDER BY n;
         INSERT INTO _mcp_list_items SELECT 'ticket', 'labels', labels[1], id FROM ticket WHERE id > 1`);
       await sql("VACUUM ANALYZE");
       // A connection reports its counts when it ends.
@@ -180,6 +180,7 @@ for (const { postgres: variant } of languages) {
       assert.equal(await firstId("tickets_list", { assignee: "Al" }), 1);
       assert.equal(await firstId("tickets_list", { labels: "rare" }), 1);
       assert.equal(await firstId("tickets_list", { labels: "old" }), 24999);
+      assert.equal(await firstId("tickets_list", { assignee: "old" }), 24999);
       assert.equal(await firstId("tickets_search", { query: "eedl" }), 1);
       await wire.call("tickets_create", { title: "More", labels: ["new"] });
       await wire.call("tickets_delete", { id: 7 });

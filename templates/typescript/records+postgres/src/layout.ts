@@ -15,6 +15,8 @@ export interface Layout {
 
 /** An index entry must fit in a third of a page, so it holds only the start of a text. */
 export const INDEXED_LENGTH = 200;
+/** Ordered by plain `id`, a query may walk the primary key past all newer records to an old match. */
+export const FILTERED_ID = "id + 0";
 
 const BATCH_SIZE = 500;
 const FORMAT = 1;
@@ -156,7 +158,8 @@ async function migrateField(
   const stray = allowed && (await findValue(`${column} != ALL($1)`, allowed));
   if (stray) refuse(`records still hold "${stray.value}", which is no longer among its values`);
   if (to.filters.includes(name) && type !== "array") {
-    await sql(`CREATE INDEX IF NOT EXISTS ${index} ON ${table} (${indexKey(column, type)}, id)`);
+    const keys = `${indexKey(column, type)}, (${FILTERED_ID})`;
+    await sql(`CREATE INDEX IF NOT EXISTS ${index} ON ${table} (${keys})`);
   }
 }
 

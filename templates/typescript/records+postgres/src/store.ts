@@ -2,7 +2,7 @@
 import { entities } from "./catalog.ts";
 import { checkUrl, quote, type Row, type Sql, sql, transaction } from "./database.ts";
 import type { Entity } from "./entity.ts";
-import { INDEXED_LENGTH, indexKey, migrate, reindex } from "./layout.ts";
+import { FILTERED_ID, INDEXED_LENGTH, indexKey, migrate, reindex } from "./layout.ts";
 import { Refusal } from "./mcp/types.ts";
 import { announce, listen, watch } from "./notices.ts";
 import {
@@ -41,7 +41,7 @@ async function dependantsOf(sql: Sql, entity: Entity, id: number): Promise<strin
     for (const [name, target] of Object.entries(other.references ?? {})) {
       if (target !== entity.name) continue;
       const query = `SELECT id, count(*) OVER () FROM ${quote(other.name)}
-        WHERE ${quote(name)} = $1 AND id != $2 ORDER BY id LIMIT ${NAMED_DEPENDANTS}`;
+        WHERE ${quote(name)} = $1 AND id != $2 ORDER BY ${FILTERED_ID} LIMIT ${NAMED_DEPENDANTS}`;
       const rows = await sql(query, id, other === entity ? id : 0);
       const named = rows.map((row) => row.id).join(", ");
       if (rows[0]) dependants.push(`${rows[0].count} in ${other.scheme} by ${name} (ids ${named})`);
@@ -111,9 +111,9 @@ function openTable(entity: Entity) {
           : [`${indexKey(column, type)} = ${indexKey("?", type)}`, value];
         return String(value).length < INDEXED_LENGTH ? [indexed] : [indexed, exact];
       });
-      if (!driver) return page(`${table} record`, "record.id", conditions, paging);
-      // Without the + 0, the planner may walk through all newer records to reach an old item.
-      const from = `_mcp_list_items item JOIN ${table} record ON record.id = item.id + 0`;
+      const key = conditions.length > 0 ? FILTERED_ID : "id";
+      if (!driver) return page(`${table} record`, key, conditions, paging);
+      const from = `_mcp_list_items item JOIN ${table} record ON record.id = item.${FILTERED_ID}`;
       return page(from, "item.id", conditions, paging);
     },
 
@@ -122,7 +122,7 @@ function openTable(entity: Entity) {
         .replace(/[\\%_]/g, "\\$&")
         .split(/[\s\0]+/);
       const conditions = words.map((word): Condition => ["_search LIKE ?", `%${word}%`]);
-      return page(`${table} record`, "record.id", conditions, paging);
+      return page(`${table} record`, "id", conditions, paging);
     },
 
     async idsStartingWith(digits: string, limit: number) {

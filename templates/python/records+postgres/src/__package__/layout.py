@@ -14,6 +14,8 @@ from .records import fold
 
 INDEXED_LENGTH = 200
 """An index entry must fit in a third of a page, so it holds only the start of a text."""
+FILTERED_ID = "id + 0"
+"""Ordered by plain `id`, a query may walk the primary key past all newer records to an old one."""
 BATCH_SIZE = 500
 FORMAT = 1
 LAYOUT_LOCK = 0x4D435053  # "MCPS"
@@ -154,7 +156,8 @@ def _migrate_field(entity: Entity, name: str, old_type: str | None, wanted: Layo
         for (value,) in sql(select_stray, wanted["enums"][name]):
             raise refusal(f'records still hold "{value}", which is no longer among its values')
     if name in wanted["filters"] and new_type != "array":
-        sql(f"CREATE INDEX IF NOT EXISTS {index} ON {table} ({index_key(column, new_type)}, id)")
+        keys = f"{index_key(column, new_type)}, ({FILTERED_ID})"
+        sql(f"CREATE INDEX IF NOT EXISTS {index} ON {table} ({keys})")
 
 
 def _migrate_entity(entity: Entity) -> None:

@@ -10,7 +10,7 @@ import psycopg
 from .catalog import ENTITIES
 from .database import atomic, open_database, quote, sql
 from .entity import Entity
-from .layout import INDEXED_LENGTH, index_key, migrate, reindex
+from .layout import FILTERED_ID, INDEXED_LENGTH, index_key, migrate, reindex
 from .mcp.schema import as_number
 from .mcp.types import Changed, Page, Refusal, Stop
 from .notices import announce, listen, watch
@@ -41,16 +41,15 @@ class PostgresTable:
         return self._to_record(rows[0])
 
     def list(self, filters: Fields, limit: int, cursor: str | None = None) -> Page[Fields]:
-        source, key = f"{self._table} record", "record.id"
+        source, key = f"{self._table} record", FILTERED_ID if filters else "id"
         conditions: Conditions = []
         for name, value in filters.items():
             column, type = f"record.{quote(name)}", self.entity.fields[name]["type"]
             needs_check = len(str(value)) >= INDEXED_LENGTH
             if type != "array":
                 conditions.append((f"{index_key(column, type)} = {index_key('%s', type)}", [value]))
-            elif key == "record.id":
-                # Without the + 0, the planner may walk through all newer records to an old item.
-                source = f"_mcp_list_items item JOIN {source} ON record.id = item.id + 0"
+            elif key == FILTERED_ID:
+                source = f"_mcp_list_items item JOIN {source} ON record.id = item.{FILTERED_ID}"
                 key = "item.id"
                 start = index_key("%s", "string")
                 item = f"(item.entity, item.field, item.value) = (%s, %s, {start})"
@@ -65,7 +64,7 @@ class PostgresTable:
     def search(self, query: str, limit: int, cursor: str | None = None) -> Page[Fields]:
         words = [re.sub(r"[\\%_]", r"\\\g<0>", word) for word in words_of(query)]
         conditions: Conditions = [("_search LIKE %s", [f"%{word}%"]) for word in words]
-        return self._page(f"{self._table} record", "record.id", conditions, limit, cursor)
+        return self._page(f"{self._table} record", "id", conditions, limit, cursor)
 
     def ids_starting_with(self, digits: str, limit: int) -> Sequence[int]:
         query = f"SELECT id FROM {self._table} WHERE starts_with(id::text, %s) ORDER BY id LIMIT %s"
@@ -142,7 +141,8 @@ class PostgresTable:
                 if target != self.entity.name:
                     continue
                 query = f"""SELECT id, count(*) OVER () FROM {quote(other.name)}
-                    WHERE {quote(name)} = %s AND id != %s ORDER BY id LIMIT {NAMED_DEPENDANTS}"""
+                    WHERE {quote(name)} = %s AND id != %s
+                    ORDER BY {FILTERED_ID} LIMIT {NAMED_DEPENDANTS}"""
                 if rows := sql(query, id, id if other is self.entity else 0):
                     named = ", ".join(str(id) for id, _ in rows)
                     yield f"{rows[0][1]} in {other.scheme} by {name} (ids {named})"
