@@ -30,7 +30,7 @@ operations:
 
   - name: files_read
     title: Read a file
-    description: Read a file, or a range of its lines. Use it before you quote or change one. A long file comes in parts. An image or other binary file is attached.
+    description: Read a file, or a range of its lines. Use it once you know the path. A long file comes in parts. An image or other binary file is attached.
     effect: read
     addressed: true
     inputSchema:
