@@ -1,0 +1,58 @@
+// Generated database projects pass their own tests, type check, linter and formatter.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { describe, test } from "node:test";
+import { databaseFlags, postgres, sqlite, TABLE_T } from "../suites/database-engines.ts";
+import { pythonOn, typescriptOn } from "../suites/database-variants.ts";
+import { provided } from "../support/nodes.ts";
+import { assertRan, runOwnTests, tool } from "../support/project.ts";
+import { assertClean } from "../support/python.ts";
+
+async function assertTidy(project) {
+  if (project.files.includes("pyproject.toml")) return assertClean(project);
+  assertRan(await tool("tsc", ["--noEmit"], project.dir));
+  assertRan(await tool("biome", ["check", "--error-on-warnings"], project.dir));
+}
+
+// Each access level meets each runtime, and each engine, in both languages.
+const projects = [
+  ["read", sqlite, typescriptOn(22, "stdlib"), pythonOn("stdlib")],
+  ["read", postgres, typescriptOn(20, "sdk"), pythonOn("sdk")],
+  ["write", sqlite, typescriptOn(20, "sdk"), pythonOn("sdk")],
+  ["write", postgres, typescriptOn(22, "stdlib"), pythonOn("stdlib")],
+  ["full", sqlite, typescriptOn(24, "stdlib"), pythonOn("stdlib")],
+  ["full", postgres, typescriptOn(22, "sdk"), pythonOn("sdk")],
+];
+
+describe("database projects", { concurrency: 2 }, () => {
+  for (const [access, engine, ...variants] of projects) {
+    for (const variant of variants) {
+      test(`${variant.name}, ${engine.name}, ${access}`, async (t) => {
+        const project = await variant.create(databaseFlags(engine, access));
+        await assertTidy(project);
+        const real = await engine.database(t, TABLE_T);
+        const env = { ...real.env, MCP_TEST_DATABASE: provided("MCP_TEST_DATABASE") };
+        assertRan(await runOwnTests(project, env));
+        assert.deepEqual(await real.rows("SELECT v FROM t"), [["a"], ["b"]]);
+
+        const sources = project.files.filter((file) => file.startsWith("src/"));
+        const code = sources
+          .map((file) => readFileSync(path.join(project.dir, file), "utf8"))
+          .join();
+        assert.equal(/database_execute|WRITING/.test(code), access !== "read");
+        assert.equal(/CREATE\|ALTER\|DROP/.test(code), access === "full");
+      });
+    }
+  }
+
+  for (const variant of [typescriptOn(22, "stdlib"), pythonOn("stdlib")]) {
+    test(`${variant.name}: the tests say so when MCP_TEST_DATABASE is unset`, async () => {
+      const { status, stdout, stderr } = await runOwnTests(
+        await variant.create(databaseFlags(postgres, "read")),
+      );
+      assert.notEqual(status, 0);
+      assert.match(stdout + stderr, /Set MCP_TEST_DATABASE to a PostgreSQL URL/);
+    });
+  }
+});

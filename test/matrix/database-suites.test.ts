@@ -1,0 +1,129 @@
+// The database domain's behaviour where `npm test` cannot reach: PostgreSQL, the SDKs, node:sqlite.
+import assert from "node:assert/strict";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import Ajv from "ajv/dist/2020.js";
+import {
+  databaseFlags,
+  eventually,
+  postgres,
+  serveDatabase,
+  sqlite,
+} from "../suites/database-engines.ts";
+import { postgresDatabaseSuite } from "../suites/database-postgres.ts";
+import { sqliteDatabaseSuite } from "../suites/database-sqlite.ts";
+import { pythonOn, typescriptOn } from "../suites/database-variants.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { provided } from "../support/nodes.ts";
+import { connect } from "../support/wire.ts";
+
+const typescript = typescriptOn(22, "sdk");
+const python = pythonOn("stdlib");
+const chinook = (file) => path.join(provided("SHARED_DATA"), "chinook", file);
+
+sqliteDatabaseSuite(typescript);
+postgresDatabaseSuite(typescript);
+postgresDatabaseSuite(python);
+
+async function openChinook(t, engine) {
+  if (engine === postgres) {
+    // What comes before makes a database and connects to it, for psql.
+    const [, script] = readFileSync(chinook("chinook-postgres.sql"), "utf8").split("\\c chinook;");
+    return (await postgres.database(t, script)).env;
+  }
+  const copy = path.join(scratchFolder(), "chinook.sqlite");
+  copyFileSync(chinook("chinook.sqlite"), copy);
+  return { MCP_DATABASE: copy };
+}
+
+for (const [engine, country, sum, total] of [
+  [sqlite, "BillingCountry", "round(sum(Total), 2)", 523.06],
+  [postgres, "billing_country", "sum(total)", "523.06"],
+]) {
+  test(`Chinook on ${engine.name} reads the same in both languages`, async (t) => {
+    const env = await openChinook(t, engine);
+    const transcripts = [];
+    for (const variant of [typescript, python]) {
+      const { launch } = await variant.shared(databaseFlags(engine, "read"));
+      const wire = await connect(t, launch, { env });
+      const { tools } = await wire.result("tools/list");
+      const transcript = [tools];
+      async function call(name, args) {
+        const result = await wire.result("tools/call", { name, arguments: args });
+        const ajv = new Ajv();
+        const { outputSchema } = tools.find((tool) => tool.name === name);
+        assert.ok(ajv.validate(outputSchema, result.structuredContent), ajv.errorsText());
+        transcript.push(result);
+        return result.structuredContent;
+      }
+      const rowsOf = async (sql) => (await call("database_query", { sql })).rows;
+
+      const { items } = await call("database_tables", {});
+      assert.equal(items.length, 11);
+      assert.deepEqual(await rowsOf("SELECT count(*) FROM track"), [[3503]]);
+      const top = `SELECT ${country}, ${sum} FROM invoice GROUP BY 1 ORDER BY 2 DESC LIMIT 1`;
+      assert.deepEqual(await rowsOf(top), [["USA", total]]);
+      assert.equal((await call("database_describe", { table: "track" })).foreign_keys.length, 3);
+      for (const { name } of items) {
+        await call("database_describe", { table: name });
+        await rowsOf(`SELECT *, * FROM ${name} ORDER BY 1, 2`);
+      }
+      transcript.push(await wire.result("resources/read", { uri: "database://schema" }));
+      transcripts.push(transcript);
+    }
+    assert.deepEqual(transcripts[0], transcripts[1]);
+  });
+}
+
+/** The processes that have not ended, with their parent and the clock ticks that they have used. */
+function processes() {
+  return readdirSync("/proc").flatMap((pid) => {
+    try {
+      const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
+        .replace(/^.*\) /s, "")
+        .split(" ");
+      return fields[0] === "Z" ? [] : { pid, parent: Number(fields[1]), ticks: Number(fields[11]) };
+    } catch {
+      return [];
+    }
+  });
+}
+
+for (const variant of [typescriptOn(20, "stdlib"), typescriptOn(24, "stdlib"), pythonOn("sdk")]) {
+  test(`a runaway query stops using the CPU, and no child is left: ${variant.name}`, async (t) => {
+    const { wire, query } = await serveDatabase(t, variant, sqlite, {
+      env: { MCP_QUERY_SECONDS: "600" },
+    });
+    const children = () => processes().filter(({ parent }) => parent === wire.child.pid);
+    // This is a single step of SQLite's, which its own interrupt would not stop.
+    const sql = "SELECT instr(hex(zeroblob(20000000)), hex(zeroblob(1000000)) || 'x')";
+    for (const stop of [
+      (requestId) => wire.notify("notifications/cancelled", { requestId }),
+      () => wire.child.kill("SIGKILL"),
+    ]) {
+      await query("SELECT 1");
+      const [{ pid, ticks }] = children();
+      const requestId = wire.send("tools/call", { name: "database_query", arguments: { sql } });
+      await eventually(() => children()[0].ticks > ticks + 30);
+      stop(requestId);
+      await eventually(() => !processes().some((each) => each.pid === pid), 10);
+    }
+  });
+
+  test(`no file stays open, and a worker that dies is replaced: ${variant.name}`, async (t) => {
+    const { wire, database, query, refused } = await serveDatabase(t, variant, sqlite);
+    await query("SELECT * FROM t");
+    const { pid } = processes().find(({ parent }) => parent === wire.child.pid);
+    const open = () => readdirSync(`/proc/${pid}/fd`).length;
+    const before = open();
+    for (let count = 0; count < 30; count++) await query("SELECT * FROM t");
+    await eventually(() => open() <= before, 5);
+
+    const lost = refused(sqlite.runaway);
+    await eventually(database.isBusy);
+    process.kill(Number(pid), "SIGKILL");
+    assert.match(await lost, /process ended/);
+    assert.deepEqual((await query("SELECT 1")).rows, [[1]]);
+  });
+}
