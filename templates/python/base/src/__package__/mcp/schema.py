@@ -50,15 +50,17 @@ def object_of(properties: Mapping[str, Schema], required: Sequence[str] = ()) ->
 
 
 def as_number(value: float) -> float:
-    """JSON has one kind of number, so 1.0 is the integer 1."""
-    return int(value) if abs(value) <= MAX_SAFE_INTEGER and value == int(value) else value
+    """JSON has one kind of number: 1.0 is the integer 1, and a huge integer is a float."""
+    if abs(value) <= MAX_SAFE_INTEGER:
+        return int(value) if value == int(value) else value
+    return float(str(value))  # Unlike float(value), this gives infinity where it overflows.
 
 
 # A bool is an int to isinstance, but not to JSON.
 _TYPES: dict[str | None, Callable[[Any], bool]] = {
     None: lambda value: True,
     "string": lambda value: isinstance(value, str),
-    "integer": lambda value: type(value) is int and abs(value) <= MAX_SAFE_INTEGER,
+    "integer": lambda value: type(value) is int,
     "number": lambda value: type(value) in (int, float) and abs(value) < math.inf,
     "boolean": lambda value: isinstance(value, bool),
     "null": lambda value: value is None,
@@ -120,7 +122,7 @@ def _broken_rule(schema: Schema, value: Any) -> str | None:
 
 def check(schema: Schema, value: Any, problems: list[str], path: str = "") -> Any:
     """Returns the value with defaults applied and absent fields dropped, and adds to `problems`."""
-    if isinstance(value, float):
+    if type(value) in (int, float):
         value = as_number(value)
     if rule := _broken_rule(schema, value):
         problems.append(f"{path or 'arguments'} {rule}")

@@ -22,15 +22,8 @@ from .protocol import MODERN_VERSION, Params, RpcError, envelope_of, unknown_met
 from .sdk_tools import app
 from .types import Context, Server
 
-_BUILT_IN = (
-    "initialize",
-    "ping",
-    "server/discover",
-    "subscriptions/listen",
-    "tools/list",
-    "tools/call",
-)
-_LEGACY_ONLY = ("ping", "resources/subscribe", "resources/unsubscribe")
+_LEGACY_ONLY = {"initialize", "ping", "resources/subscribe", "resources/unsubscribe"}
+_MODERN_ONLY = {"server/discover", "subscriptions/listen"}
 
 
 def protocol_of(app: FastMCP) -> ProtocolServer[Any]:
@@ -87,16 +80,16 @@ def create_app(server: Server, more_methods: Mapping[str, Method] | None = None)
     methods = {**methods_of(server), **(more_methods or {})}
     for name, method in methods.items():
         protocol.add_request_handler(name, RequestParams, partial(_handle, method))
-    offered = {*methods, *_BUILT_IN}
+    offered = {"initialize", "ping", "tools/list", "tools/call", *_MODERN_ONLY, *methods}
 
     async def offer_what_is_there(
         ctx: ServerRequestContext[Any], call_next: CallNext
     ) -> HandlerResult:
         """FastMCP declares every capability, and takes an unknown tool for one that failed."""
         params = dict(ctx.params or {})
-        is_gone = ctx.protocol_version == MODERN_VERSION and ctx.method in _LEGACY_ONLY
+        absent = _LEGACY_ONLY if ctx.protocol_version == MODERN_VERSION else _MODERN_ONLY
         try:
-            if ctx.request_id is not None and (is_gone or ctx.method not in offered):
+            if ctx.request_id is not None and ctx.method not in offered - absent:
                 raise unknown_method(ctx.method)
             if ctx.method == "tools/call":
                 arguments_of(params)

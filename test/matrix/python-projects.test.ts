@@ -1,0 +1,101 @@
+// Generated Python projects as their owners meet them: tested, linted and type-checked.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { describe, test } from "node:test";
+import { randomSpecsSuite } from "../suites/random-specs.ts";
+import { repository, run } from "../support/cli.ts";
+import { assertRan, recipesSpec, runOwnTests, specFile } from "../support/project.ts";
+import { assertClean, generatePython, pythonTool, pythonVariant } from "../support/python.ts";
+
+const kitchenSink = path.join(repository, "test", "fixtures", "kitchen-sink.yaml");
+
+/** Every entity, field and argument has a name that the templates or Python use for something else. */
+const taken =
+  "l|o|i|none|text|str|list|int|type|models|catalog|record|current|context|self|function|cls|fields|match|embed_record|open_table|page_table".split(
+    "|",
+  );
+const fieldsOf = (names) => Object.fromEntries(names.map((name) => [name, { type: "list" }]));
+const state = { type: "enum", values: ["a", "b"], transitions: { a: ["b"] } };
+const clashes = {
+  name: "custom",
+  entities: {
+    ...Object.fromEntries(
+      ["open", "none", "i", "tools", "stamps", "page", "page fields", "id", "client"].map(
+        (name, index) => [
+          name,
+          {
+            plural: `${name} all`,
+            fields: { [taken[index + 9]]: state, title: { type: "string" } },
+          },
+        ],
+      ),
+    ),
+    plain: { fields: { ...fieldsOf(taken), count: { type: "integer" }, name: { type: "string" } } },
+    keyword: { fields: fieldsOf(["class", "from"]) },
+  },
+  prompts: {
+    all: {
+      arguments: Object.fromEntries(
+        [...taken.slice(0, 16), "class", "embed_record", "page_table"].map((name) => [
+          name,
+          { ref: "page" },
+        ]),
+      ),
+      text: "{text} {class}",
+    },
+  },
+};
+
+describe("a generated project passes its tests, ruff and strict mypy", { concurrency: 2 }, () => {
+  const projects = [
+    ["notes", "read", "stdlib"],
+    ["notes", "write", "sdk"],
+    ["notes", "full", "stdlib"],
+    ["tickets", "read", "stdlib"],
+    ["tickets", "write", "stdlib"],
+    ["tickets", "full", "sdk"],
+  ];
+  for (const [domain, access, runtime] of projects) {
+    test(`${domain}, ${access}, ${runtime}`, async () => {
+      const flags = ["--domain", domain, "--access", access, "--runtime", runtime];
+      const project = await generatePython(flags);
+      await assertClean(project);
+      assertRan(await runOwnTests(project));
+    });
+  }
+
+  for (const [name, spec] of Object.entries({
+    recipesSpec,
+    kitchenSink,
+    clashes: specFile(clashes),
+  })) {
+    test(`${name}, under pytest`, async () => {
+      const project = await generatePython(["--spec", spec, "--access", "full"]);
+      await assertClean(project, { format: false });
+      assertRan(await run(pythonTool("pytest"), [], { cwd: project.dir }));
+    });
+  }
+});
+
+randomSpecsSuite(pythonVariant("Python", []), {
+  seed: 2,
+  count: Number(process.env.COUNT ?? 6),
+  inspect: (project) => assertClean(project, { format: false }),
+});
+
+test("the runtimes share the catalog and the logic, byte for byte", async () => {
+  const [stdlib, sdk] = await Promise.all(
+    ["stdlib", "sdk"].map((runtime) =>
+      generatePython(["--domain", "tickets", "--runtime", runtime]),
+    ),
+  );
+  const shared = stdlib.files.filter((file) => /^src\/\w+\/(?!mcp\/)/.test(file));
+  assert.ok(shared.includes("src/server_mcp/tickets.py"));
+  for (const file of shared) {
+    const [left, right] = [stdlib, sdk].map(({ dir }) =>
+      readFileSync(path.join(dir, file), "utf8"),
+    );
+    assert.equal(left, right, file);
+  }
+});

@@ -1,0 +1,110 @@
+// What is particular to Python projects: names, interpreters, encodings and threads.
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { describe, test } from "node:test";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { venvPython } from "../src/languages/python.ts";
+import { cli, run, scratchFolder } from "./support/cli.ts";
+import { assertRan, runOwnTests } from "./support/project.ts";
+import { generatePython, pythonVariant } from "./support/python.ts";
+import { connect } from "./support/wire.ts";
+
+const stdlib = pythonVariant("Python", []);
+const project = await stdlib.create();
+await stdlib.addProbes(project);
+const { launch } = project;
+const open = async (t, env = {}) =>
+  connect(t, launch, { env: { ...(await stdlib.data()), ...env } });
+
+function creating(flags, env) {
+  const dir = path.join(scratchFolder(), "server");
+  return cli([dir, "--language", "python", "--json", ...flags], { env });
+}
+
+/** A PATH that holds one program, which stands in for python3. */
+function pathWith(script) {
+  const PATH = scratchFolder();
+  writeFileSync(path.join(PATH, "python3"), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  return { PATH };
+}
+
+describe("Python", { concurrency: 2 }, () => {
+  test("a project passes its own tests with nothing installed", async () => {
+    const ran = await runOwnTests(
+      await generatePython(["--domain", "tickets", "--access", "full"]),
+    );
+    assertRan(ran);
+    assert.match(ran.stderr, /Ran \d\d tests/);
+  });
+
+  test("no folder's name hides a module or breaks an import", async (t) => {
+    const packages = {
+      json: "json_mcp",
+      123: "server_123_mcp",
+      mcp: "mcp_mcp",
+      class: "class_mcp",
+      "test-mcp": "test_mcp",
+    };
+    for (const [name, expected] of Object.entries(packages)) {
+      const named = await generatePython([], { name });
+      assert.ok(named.files.includes(`src/${expected}/__main__.py`), name);
+      assert.deepEqual(await (await connect(t, named.launch)).call("notes_list"), { items: [] });
+    }
+  });
+
+  test("the launch names the interpreter behind a shim, or the .venv that it will have", async () => {
+    const shimmed = await creating(["--dry-run"], pathWith(`exec '${launch.command}' "$@"`));
+    const { dir, launch: found } = JSON.parse(shimmed.stdout);
+    const args = ["-u", path.join(dir, "server.py")];
+    assert.deepEqual(found, { command: launch.command, args, env: { PYTHONUTF8: "1" } });
+
+    const sdk = JSON.parse((await creating(["--dry-run", "--runtime", "sdk"])).stdout);
+    assert.equal(sdk.launch.command, path.join(sdk.dir, ".venv", "bin", "python"));
+    assert.equal(venvPython("C:\\a b", "win32"), "C:\\a b\\.venv\\Scripts\\python.exe");
+    assert.equal(venvPython("/a b", "darwin"), "/a b/.venv/bin/python");
+  });
+
+  test("a missing or old Python gets a sentence that says what to install", async () => {
+    const pretendOld = "import sys; sys.version_info = (3, 9); sys.version = '3.9.6 x'";
+    const old = pathWith(`exec '${launch.command}' -c "${pretendOld}; $3"`);
+    for (const env of [{ PATH: "" }, old]) {
+      const { status, stderr } = await creating(["--runtime", "sdk"], env);
+      assert.equal(status, 1);
+      assert.match(stderr, /needs Python 3\.11 or later.*Install it/);
+    }
+    const program = `${pretendOld}; exec(open('server.py').read())`;
+    const started = await run(launch.command, ["-c", program], { cwd: project.dir });
+    assert.equal(started.stderr, "This server needs Python 3.11 or later; this is 3.9.6.\n");
+  });
+
+  test("text survives a legacy encoding, without -u or UTF-8 mode", async (t) => {
+    const plain = { command: launch.command, args: launch.args.slice(1) };
+    const env = {
+      PYTHONIOENCODING: "cp1252",
+      PYTHONUTF8: "0",
+      LC_ALL: "C",
+      ...(await stdlib.data()),
+    };
+    const wire = await connect(t, plain, { env });
+    const { id } = await wire.call("notes_create", { title: "Žluť 日本 🙂" });
+    assert.equal((await wire.call("notes_get", { id })).title, "Žluť 日本 🙂");
+  });
+
+  test("a child process can neither write to the stream nor read from it", async (t) => {
+    const wire = await open(t);
+    await wire.call("probe_print");
+    await wire.until(() => wire.stderr.includes("a child read 0"));
+  });
+
+  test("a write that waits for another process's lock holds up no read", async (t) => {
+    const env = await stdlib.data();
+    const wire = await open(t, env);
+    const other = new DatabaseSync(env.MCP_DATABASE);
+    other.exec("BEGIN IMMEDIATE");
+    const created = wire.call("notes_create", { title: "Waited" });
+    assert.deepEqual(await wire.call("notes_list"), { items: [] });
+    other.close();
+    assert.equal((await created).id, 1);
+  });
+});
