@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -8,7 +8,7 @@ import { filesSuite } from "./suites/files.ts";
 import { variant } from "./suites/variant.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
 import { fullFiles, pathsOf, scratchRoot } from "./support/files.ts";
-import { assertRan, generate, runOwnTests } from "./support/project.ts";
+import { assertRan, build, generate, runOwnTests } from "./support/project.ts";
 import { packageFolder } from "./support/python.ts";
 import { connect, launchServer } from "./support/wire.ts";
 
@@ -18,6 +18,24 @@ const pythonFiles = ["--language", "python", "--domain", "files"];
 
 for (const each of [typescript, python]) {
   filesSuite(each);
+
+  test(`${each.name}: a name added to OFF_LIMITS is hidden, and a path there stops the start`, async (t) => {
+    const project = await each.create(["--domain", "files"]);
+    const file = path.join(
+      project.dir,
+      project.files.find((name) => /\/names\.\w+$/.test(name)),
+    );
+    const add = async (entry) => {
+      writeFileSync(file, readFileSync(file, "utf8").replace('[".git"', `[".git", "${entry}"`));
+      await build(project);
+    };
+    await add("*.CSV");
+    assert.deepEqual(await pathsOf(await connect(t, project.launch), "files_list"), ["welcome.md"]);
+    await add("config/secrets.json");
+    const refused = launchServer(t, project.launch);
+    assert.equal(await refused.exited, 1);
+    assert.match(refused.stderr, /^OFF_LIMITS takes names, not paths: config\/secrets\.json/);
+  });
 
   test(`${each.name}: the root is the sample unless MCP_ROOT names a folder`, async (t) => {
     const { launch } = await each.shared(fullFiles);

@@ -126,6 +126,8 @@ export function writingTests(test, open) {
     assert.deepEqual([read("a"), read("A"), read("b"), names("sub")], ["a", "A", "b", ["c"]]);
 
     symlinkSync("b", at("alias"));
+    const moved = await wire.refusal("files_move", { from: "alias", to: "sub/alias" });
+    assert.equal(moved, "alias is a link, which might break in another folder.");
     for (const move of [
       { from: "sub", to: "new/place" },
       { from: "alias", to: "link" },

@@ -85,6 +85,9 @@ export function move(from: Entry, to: Entry): void {
   if (from.path === "." || to.location.startsWith(from.location + sep)) {
     throw new Refusal(`${from.path} cannot be moved into itself.`);
   }
+  if (from.target !== from.location && dirname(to.location) !== dirname(from.location)) {
+    throw new Refusal(`${from.path} is a link, which might break in another folder.`);
+  }
   attempt(to.path, () => fs.mkdirSync(dirname(to.location), { recursive: true }));
   attempt(from.path, () => fs.renameSync(from.location, to.location));
 }

@@ -1,9 +1,13 @@
 // Which paths a client may use, as far as their spelling tells.
 import path from "node:path";
+import { Refusal } from "./mcp/types.ts";
 import { nameMatches } from "./patterns.ts";
 
-/** Never listed, read or changed, at any depth and in any case. The last is a write in progress. */
+/** Names that are out of reach at any depth and in any case. The last is a write in progress. */
 const OFF_LIMITS = [".git", ".env*", ".mcp-tmp-*"];
+
+const misfit = OFF_LIMITS.find((pattern) => /[\\/]/.test(pattern));
+if (misfit) throw new Refusal(`OFF_LIMITS takes names, not paths: ${misfit} would hide nothing.`);
 
 /** Streams (`a:b`), devices, and endings that Windows drops, so that `.git.` would open `.git`. */
 const UNSAFE_ON_WINDOWS =

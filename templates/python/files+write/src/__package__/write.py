@@ -90,6 +90,8 @@ def move(source: Entry, destination: Entry) -> None:
             raise Refusal(f"{destination.path} exists. Choose a free path.")
         if old in new.parents:
             raise Refusal(f"{source.path} cannot be moved into itself.")
+        if source.target != old and new.parent != old.parent:
+            raise Refusal(f"{source.path} is a link, which might break in another folder.")
         new.parent.mkdir(parents=True, exist_ok=True)
     with attempt(source.path):
         old.rename(new)

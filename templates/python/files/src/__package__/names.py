@@ -6,10 +6,15 @@ import posixpath
 import re
 from pathlib import PurePath, PureWindowsPath
 
+from .mcp.types import Refusal
 from .patterns import name_matches
 
 OFF_LIMITS = [".git", ".env*", ".mcp-tmp-*"]
-"""Never listed, read or changed, at any depth and in any case. The last is a write in progress."""
+"""Names that are out of reach at any depth and in any case. The last is a write in progress."""
+
+for _pattern in OFF_LIMITS:
+    if re.search(r"[\\/]", _pattern):
+        raise Refusal(f"OFF_LIMITS takes names, not paths: {_pattern} would hide nothing.")
 
 _UNSAFE_ON_WINDOWS = re.compile(
     r'[<>:"|?*\0-\x1f]|[. ]$|^(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[0-9¹²³]) *(\.|$)',
