@@ -1,9 +1,15 @@
 import { type Command, CommanderError } from "commander";
 import { version } from "../package.json";
-import { Failure } from "./errors.ts";
+import { Failure, UsageError } from "./errors.ts";
 import { refuseSwallowedFlags } from "./terminal/npm-flags.ts";
 
 const subcommands = ["check", "config", "install", "uninstall", "add", "update", "graduate"];
+
+/** `--yes update` must not create a project in a folder named update. */
+function refuseLateSubcommand({ args: [word = ""] }: Command): void {
+  if (!subcommands.includes(word)) return;
+  throw new UsageError(`Put ${word} before its flags. For a folder of that name, write ./${word}.`);
+}
 
 async function run(args: string[]): Promise<void> {
   const subcommand = subcommands.find((name) => name === args[0]);
@@ -12,6 +18,7 @@ async function run(args: string[]): Promise<void> {
     .name(subcommand ? `create-mcp-server ${subcommand}` : "create-mcp-server")
     .version(version);
   refuseSwallowedFlags(command, args, process.env);
+  if (!subcommand) command.hook("preAction", refuseLateSubcommand);
   for (const each of [command, ...command.commands]) {
     each.exitOverride().configureOutput({ outputError: () => {} });
   }

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
+import { refuseClashes } from "../src/add/clashes.ts";
 import { namesIn } from "../src/add/hand-written.ts";
 import { requestOf } from "../src/add/request.ts";
 import { edit, editJson, grown, read, refused, snapshot, written } from "./support/grow.ts";
@@ -87,7 +88,8 @@ describe("add", { concurrency: 2 }, () => {
     await Promise.all(["one", "two", "tasks_list"].map((name) => grown(dir, "add", "tool", name)));
     assert.match(await refused(dir, 2, "update", "--entity", "task", "--field", "a"), /tasks_list/);
     rmSync(path.join(dir, "src/custom/tasks-list-tool.ts"));
-    const { plan, files } = await grown(dir, "update");
+    const { plan, files, warnings } = await grown(dir, "update");
+    assert.match(warnings.join(), /test\/custom\/tasks-list-tool.test.ts tests what you deleted/);
     assert.deepEqual(
       plan.tools
         .slice(-2)
@@ -109,6 +111,14 @@ describe("add", { concurrency: 2 }, () => {
     assert.equal(JSON.parse(read(dir, "package.json")).private, undefined);
     assert.match(read(dir, "src/notes.ts"), /\/\/ mine/);
   });
+});
+
+test("a domain may not gain the URI of an added resource", () => {
+  const settings = { name: "a", access: "read", domain: "files", language: "python" };
+  const withUri = (uri) => () =>
+    refuseClashes(settings, [requestOf("resource", "r", { uri }).added]);
+  assert.throws(withUri("file:///reports/{year}"), /file:\/\/\/.* overlaps with .* resource r/);
+  assert.doesNotThrow(withUri("reports://{year}"));
 });
 
 test("bad flags are named", () => {

@@ -229,7 +229,7 @@ describe("check", { concurrency: 3 }, () => {
       [["--url", "http://localhost", "--header", "Bearer hunter22"], /"Name: value"/],
       [["--url", "http://me:hunter22@localhost"], /user and password/],
       [["--timeout", "soon"], /number of seconds/],
-      [[], /mcp-server\.json/],
+      [["--yes"], /mcp-server\.json.*check -- node/],
     ]) {
       const { status, stderr } = await cli(["check", ...args]);
       assert.equal(status, 2, stderr);

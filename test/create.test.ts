@@ -188,6 +188,7 @@ test("wrong usage exits 2, names the flag and writes nothing", async () => {
     [["--auth", "token"], /--transport http/],
     [["--root", "."], /--domain files/],
     [["--domain", "files", "--root", "nowhere"], /not a folder/],
+    [["--domain", "files", "--root", ""], /--root is empty/],
     [["--domain", "database", "--database", "nowhere.db"], /not a file/],
     [["--database", "postgresql://me:hunter2@127.0.0.1/db"], /MCP_DATABASE/],
     [["--language", "python", "--node", "22"], /--node/],
@@ -207,6 +208,15 @@ test("wrong usage exits 2, names the flag and writes nothing", async () => {
     assert.match(JSON.parse(stdout).error, message);
     assert.doesNotMatch(stdout + stderr, /hunter2/);
   }
+});
+
+test("a command after a flag is no folder, and a ~ that no shell has seen is the home", async () => {
+  const cwd = scratchFolder();
+  const late = await cli(["--yes", "update"], { cwd });
+  assert.deepEqual([late.status, readdirSync(cwd)], [2, []]);
+  assert.match(late.stderr, /Put update before its flags/);
+  const { stdout } = await cli(["~/app", "--dry-run", "--json"], { env: { HOME: cwd } });
+  assert.equal(JSON.parse(stdout).dir, path.join(cwd, "app"));
 });
 
 test("with stdin an idle pipe and no answers, the defaults are used", async () => {

@@ -13,6 +13,7 @@ import {
 import path from "node:path";
 import { describe, test } from "node:test";
 import { hashOf, isProjectPath } from "../src/disk/files.ts";
+import { loadAnswers, loadProject } from "../src/project/load.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
 import {
   edit,
@@ -165,9 +166,9 @@ describe("update", { concurrency: 2 }, () => {
       holders.map(([file]) => file),
       [".mcp-server.local.json"],
     );
-    assert.deepEqual((await grown(dir, "update", "--database", "data/x.db")).removed, [
-      ".mcp-server.local.json",
-    ]);
+    const { removed, notices } = await grown(dir, "update", "--database", "data/x.db");
+    assert.deepEqual(removed, [".mcp-server.local.json"]);
+    assert.match(notices.join(), /`uninstall`.*keeps the old MCP_DATABASE/);
   });
 
   test("a lock from a newer generator, or with a path outside the project, is refused", async () => {
@@ -218,6 +219,34 @@ describe("update", { concurrency: 2 }, () => {
       await refused(dir, 2, "update"),
       /mcp-server.json:\d+:\d+: .*due.type must be one of/,
     );
+  });
+
+  test("edits of mcp-server.json wait for an update, which takes their consequences along", async () => {
+    const dir = await written();
+    const change = (values) =>
+      editJson(dir, "mcp-server.json", (all) => Object.assign(all, values));
+    const refusal = (values) => {
+      const before = read(dir, "mcp-server.json");
+      change(values);
+      try {
+        return loadAnswers(dir);
+      } catch (error) {
+        return error.message;
+      } finally {
+        writeFileSync(path.join(dir, "mcp-server.json"), before);
+      }
+    };
+    for (const data of ["/home/me/a.db", "../a.db", "C:\\a.db", "~/a.db"])
+      assert.match(refusal({ data }), /data must be a relative path inside the project/);
+    assert.match(refusal({ transport: "http" }), /Set "runtime" to "sdk"/);
+    assert.match(refusal({ node: 20 }), /node must be text; put it in quotes/);
+
+    change({ domain: "tickets", store: "postgres", hosts: ["zed"] });
+    const { secrets, hosts } = loadProject(dir);
+    assert.deepEqual([secrets, hosts], [[], ["zed"]]);
+    const { plan } = await grown(dir, "update");
+    assert.equal(plan.tools[0].name, "tickets_list");
+    assert.match(loadProject(dir).description, /ticket tracker/);
   });
 
   test("a failed write leaves the old project", async () => {

@@ -3,8 +3,8 @@ import path from "node:path";
 import { hashOf, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
 import type { Lock } from "../project/lock.ts";
-import { domainOf } from "../project/settings.ts";
-import { type Kind, planWith } from "./added.ts";
+import { domainOf, type Settings } from "../project/settings.ts";
+import { type Added, type Kind, planWith } from "./added.ts";
 import { sourceOf } from "./custom-folder.ts";
 import { namesIn } from "./hand-written.ts";
 
@@ -51,6 +51,25 @@ function covers(theirs: string, ours: string): boolean {
   return new RegExp(`^${pattern.join("")}$`).test(ours.replace(/\{.*?\}/g, "1"));
 }
 
+const overlap = (a: string, b: string): boolean => covers(a, b) || covers(b, a);
+
+/** For an update, whose domain may have gained what the user had added. */
+export function refuseClashes(settings: Settings, added: Added[]): void {
+  const plan = planWith(settings, []);
+  const { addresses } = domainOf(settings);
+  for (const each of added) {
+    const { kind, name } = each;
+    const address = kind === "resource" && addresses.find(({ uri }) => overlap(uri, each.uri));
+    const clash = plan[`${kind}s`].some((other) => other.name === name)
+      ? `a ${kind} named ${name}, and you added one of that name`
+      : address && `the URI ${address.uri}, which overlaps with that of your resource ${name}`;
+    if (!clash) continue;
+    throw new UsageError(
+      `The domain would get ${clash}. Rename it in the spec, or delete yours from custom/.`,
+    );
+  }
+}
+
 export function refuseTakenUri(dir: string, lock: Lock, uri: string): void {
   const known = [...domainOf(lock.settings).addresses, ...lock.added].flatMap((each) =>
     "uri" in each ? each.uri : [],
@@ -60,6 +79,6 @@ export function refuseTakenUri(dir: string, lock: Lock, uri: string): void {
       ([, found = ""]) => found,
     ),
   );
-  const other = [...known, ...written].find((each) => covers(each, uri) || covers(uri, each));
+  const other = [...known, ...written].find((each) => overlap(each, uri));
   if (other) throw new UsageError(`${uri} overlaps with ${other}. Choose another with --uri.`);
 }

@@ -6,7 +6,7 @@ import type { Lock } from "../project/lock.ts";
 import { type FileSet, renderTemplate } from "../render/render.ts";
 import type { Field, Schema } from "../spec/domain.ts";
 import { namesOf } from "./added.ts";
-import { sourceOf } from "./custom-folder.ts";
+import { sourceOf, testOf } from "./custom-folder.ts";
 import type { Request } from "./request.ts";
 
 function sampleOf({ type, format, enum: values }: Schema): unknown {
@@ -64,13 +64,13 @@ export function renderAddition({ added, args }: Request, lock: Lock): FileSet {
       })),
     }),
   };
-  const [extension, test] =
-    language === "python"
-      ? ["py", `tests/test_${names.module}.py`]
-      : ["ts", `test/custom/${names.module}.test.ts`];
+  const extension = language === "python" ? "py" : "ts";
   const text = (template: string, file: string): [string, string] => [
     file,
     renderTemplate(`${language}/add/${template}.${extension}.hbs`, view, file),
   ];
-  return new Map([text(added.kind, sourceOf(added, lock)), text(`${added.kind}-test`, test)]);
+  return new Map([
+    text(added.kind, sourceOf(added, lock)),
+    text(`${added.kind}-test`, testOf(added, lock)),
+  ]);
 }

@@ -1,5 +1,5 @@
 import { UsageError } from "../errors.ts";
-import { loadProject } from "../project/load.ts";
+import { loadProject, requireProject } from "../project/load.ts";
 import type { Launch } from "../project/types.ts";
 import { commandLine } from "../terminal/shell.ts";
 import type { Target } from "./check.ts";
@@ -16,6 +16,7 @@ export interface NamedTarget extends Target {
 const SHORTEST_SECRET = 4;
 
 export function projectTarget(dir: string): NamedTarget {
+  requireProject(dir, "For any other server: create-mcp-server check -- node server.js");
   const project = loadProject(dir);
   const secrets = project.secrets.map((name) => process.env[name]);
   return stdioTarget(project.launch, project.dir, project.dir, true, secrets);

@@ -90,6 +90,6 @@ command
   .allowUnknownOption()
   .action(() => {
     throw new UsageError(
-      "Say what to add: tool NAME, resource NAME, prompt NAME or publish. See --help.",
+      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME or publish. See --help.",
     );
   });

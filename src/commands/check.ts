@@ -3,6 +3,7 @@ import { check } from "../check/check.ts";
 import { buildReport, formatReport } from "../check/report.ts";
 import { commandTarget, type NamedTarget, projectTarget, urlTarget } from "../check/target.ts";
 import { UsageError } from "../errors.ts";
+import { needlessYes } from "../terminal/interactive.ts";
 
 interface Flags {
   url?: string;
@@ -27,6 +28,7 @@ export const command = new Command()
   .option("--strict", "fail on warnings too")
   .option("--timeout <seconds>", "how long to wait for each reply", seconds, 15)
   .option("--json", "print the report as one JSON object")
+  .addOption(needlessYes())
   .action(async (words: string[], flags: Flags) => {
     const target = chooseTarget(words, flags);
     const allowWrites = Boolean(flags.allowWrites);

@@ -3,13 +3,13 @@ import { addCommand, installLink } from "../hosts/shortcuts.ts";
 import { describeConfig, type HostConfig, hostConfig } from "../hosts/snippet.ts";
 import { languages } from "../languages/index.ts";
 import { choices } from "../project/choices.ts";
-import { loadAnswers } from "../project/load.ts";
+import { loadApplied } from "../project/load.ts";
 import { commandLine } from "../terminal/shell.ts";
 
 export const command = hostCommand("Print what a host needs to use this server.").action(
   (dir: string, flags: HostFlags) => {
     const project = openProject(dir, flags);
-    const { settings } = loadAnswers(dir);
+    const { settings } = loadApplied(dir);
     const missing = !flags.url && languages[settings.language].missingTool(settings);
     if (missing) console.error(`Warning: ${missing}\n`);
     const ids = flags.host ?? (project.hosts.length > 0 ? project.hosts : choices.host);

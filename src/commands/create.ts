@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { CreateFlags } from "../create/create.ts";
 import { createUnattended } from "../create/unattended.ts";
-import { addProjectOptions } from "../project/options.ts";
+import { addProjectOptions, typedPath } from "../project/options.ts";
 import { isInteractive } from "../terminal/interactive.ts";
 
 const otherCommands = `
@@ -30,7 +30,8 @@ export const command = addProjectOptions(new Command())
   .option("--json", "print one JSON object; ask nothing")
   .option("--force", "use an occupied folder; a replaced file is kept as <name>.orig")
   .addHelpText("after", otherCommands)
-  .action(async (dir: string | undefined, flags: CreateFlags) => {
+  .action(async (given: string | undefined, flags: CreateFlags) => {
+    const dir = given && typedPath(given);
     if (isInteractive(flags)) await (await import("../wizard/wizard.ts")).runWizard(dir, flags);
     else await createUnattended(dir, flags);
   });

@@ -1,9 +1,11 @@
 // What the config, install and uninstall commands have in common.
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, Option } from "commander";
 import { UsageError } from "../errors.ts";
 import { type Choice, choices } from "../project/choices.ts";
 import { loadProject } from "../project/load.ts";
+import { parseHosts } from "../project/options.ts";
 import type { Project } from "../project/types.ts";
+import { needlessYes } from "../terminal/interactive.ts";
 import { ownCommand } from "../terminal/replay.ts";
 import { detectHosts } from "./detect.ts";
 import { defaultUrl } from "./entry.ts";
@@ -16,17 +18,6 @@ export interface HostFlags {
   json?: boolean;
   force?: boolean;
   dryRun?: boolean;
-}
-
-function parseHosts(text: string, earlier: Choice<"host">[] = []): Choice<"host">[] {
-  const ids = text
-    .split(/[\s,]+/)
-    .filter(Boolean)
-    .map((word) => choices.host.find((id) => id === word.toLowerCase()));
-  if (ids.length === 0 || !ids.every((id) => id !== undefined)) {
-    throw new InvalidArgumentError(`Choose from ${choices.host.join(", ")}.`);
-  }
-  return [...new Set([...earlier, ...ids])];
 }
 
 /** Throws its own error, since commander's would repeat an address that holds a password. */
@@ -64,15 +55,15 @@ export function hostCommand(description: string): Command {
         .preset(defaultUrl)
         .argParser(parseUrl),
     )
-    .option("--json", "print one JSON object");
+    .option("--json", "print one JSON object")
+    .addOption(needlessYes());
 }
 
-/** For the commands that write. They ask nothing, but scripts pass --yes to every command alike. */
+/** For the commands that write. */
 export function editingCommand(description: string, force: string): Command {
   return hostCommand(description)
     .option("--force", force)
-    .option("--dry-run", "show the change and write nothing")
-    .addOption(new Option("-y, --yes").hideHelp());
+    .option("--dry-run", "show the change and write nothing");
 }
 
 export function openProject(dir: string, { url }: HostFlags): Project {

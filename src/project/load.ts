@@ -30,10 +30,10 @@ export function readJsonDocument(file: string): Document {
   return parseJson(file, readTextFile(file, MAX_BYTES));
 }
 
-export function requireProject(dir: string): void {
+export function requireProject(dir: string, alternative = ""): void {
   if (existsSync(path.resolve(dir, SETTINGS_FILE)) || isHalfChanged(dir)) return;
   throw new UsageError(
-    `${path.resolve(dir)} has no ${SETTINGS_FILE}. Name the folder of a generated project.`,
+    `${path.resolve(dir)} has no ${SETTINGS_FILE}. Name the folder of a generated project. ${alternative}`.trim(),
   );
 }
 
@@ -61,7 +61,7 @@ export function loadLock(dir: string): Lock | undefined {
 function checkSettings(file: string, document: Document): Settings {
   const settings = shaped(settingsSchema, document);
   if (settings.spec) checkedSpec(part(document, "spec"));
-  const contradiction = contradictionIn(settings);
+  const contradiction = contradictionIn(settings, "file");
   if (contradiction) throw new UsageError(`${file}: ${contradiction}`);
   return settings;
 }
@@ -83,6 +83,12 @@ export function loadLocal(dir: string): Local {
   return existsSync(file) ? shaped(localSchema, readJsonDocument(file)) : { env: {} };
 }
 
+/** What the project's files were rendered from. Edits wait for `update`, but for the list of hosts. */
+export function loadApplied(dir: string): Answers {
+  const { settings, local } = loadAnswers(dir);
+  return { settings: { ...(loadLock(dir)?.settings ?? settings), hosts: settings.hosts }, local };
+}
+
 export function loadProject(dir: string): Project {
-  return projectOf(path.resolve(dir), loadAnswers(dir));
+  return projectOf(path.resolve(dir), loadApplied(dir));
 }

@@ -42,13 +42,15 @@ export interface Answers {
   local: Local;
 }
 
-function parseHosts(text: string, earlier: Choice<"host">[] = []): Choice<"host">[] {
-  const hosts = text.split(",").map((id) => {
-    const host = choices.host.find((known) => known === id.trim());
-    if (!host) throw new InvalidArgumentError(`Allowed choices are ${choices.host.join(", ")}.`);
-    return host;
-  });
-  return [...new Set([...earlier, ...hosts])];
+export function parseHosts(text: string, earlier: Choice<"host">[] = []): Choice<"host">[] {
+  const ids = text
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((word) => choices.host.find((id) => id === word.toLowerCase()));
+  if (ids.length === 0 || !ids.every((id) => id !== undefined)) {
+    throw new InvalidArgumentError(`Choose from ${choices.host.join(", ")}.`);
+  }
+  return [...new Set([...earlier, ...ids])];
 }
 
 /** Only a new project has defaults; an existing one has its settings. */
@@ -91,7 +93,9 @@ async function chooseDomain(
     throw new UsageError("--field needs --entity, which names what the fields belong to.");
   if (flags.spec !== undefined) {
     // Its $schema is a path from where that file lies, often one of this machine.
-    const { $schema: _, ...spec } = await readSpec(flags.spec);
+    const { $schema: _, ...spec } = await readSpec(
+      flags.spec.startsWith("~") ? typedPath(flags.spec) : flags.spec,
+    );
     return { spec };
   }
   if (before && (flags.domain ?? before.domain) === before.domain) {
@@ -109,7 +113,11 @@ export function typedPath(text: string): string {
 }
 
 /** Where --root or --database points, as an absolute path. */
-function chooseData({ root, database }: ProjectFlags, settings: Settings): string | undefined {
+function chooseData(
+  { root, database }: ProjectFlags,
+  settings: Settings,
+  dir: string,
+): string | undefined {
   const kind = kindOf(settings);
   if (root !== undefined && kind !== "files")
     throw new UsageError("--root applies to --domain files only.");
@@ -122,11 +130,13 @@ function chooseData({ root, database }: ProjectFlags, settings: Settings): strin
   }
   const given = root ?? database;
   if (given === undefined) return;
+  // An unset shell variable would otherwise hand the current folder to a model.
+  if (given === "") throw new UsageError(`--${root === undefined ? "database" : "root"} is empty.`);
   const target = typedPath(given);
   const stats = statSync(target, { throwIfNoEntry: false });
   if (kind === "files" && !stats?.isDirectory())
     throw new UsageError(`--root: ${target} is not a folder.`);
-  if (kind !== "files" && (stats ? !stats.isFile() : kind === "database")) {
+  if (kind !== "files" && (stats ? !stats.isFile() : kind === "database" || target === dir)) {
     throw new UsageError(`--database: ${target} is not a file.`);
   }
   return target;
@@ -178,7 +188,7 @@ export async function resolveAnswers(
     domain,
     spec,
   };
-  const contradiction = contradictionIn(settings);
+  const contradiction = contradictionIn(settings, "flags");
   if (contradiction) throw new UsageError(contradiction);
   const ownDescription =
     old && old.description !== domainOf(old).description ? old.description : undefined;
@@ -186,7 +196,7 @@ export async function resolveAnswers(
   shaped(settingsSchema, { value: settings, place: ([key]) => `--${String(key)}` });
 
   const env = { ...before?.local.env };
-  const target = chooseData(flags, settings);
+  const target = chooseData(flags, settings, dir);
   if (target || !keepsData) delete env[dataVariable(old ?? settings)];
   if (target) settings.data = pathWithin(dir, target);
   if (target && !settings.data) env[dataVariable(settings)] = target;

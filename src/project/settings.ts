@@ -44,7 +44,16 @@ export const settingsSchema = z.strictObject({
   store: z.optional(z.enum(choices.store)),
   node: z.optional(z.enum(choices.node)),
   /** The root or the database, if it is inside the project: relative, with forward slashes. */
-  data: z.optional(z.string()),
+  data: z.optional(
+    z
+      .string()
+      .check(
+        z.refine(
+          (data) => !/^([\\/]|~[\\/]|[a-z]:|$)|(^|[\\/])\.\.([\\/]|$)/i.test(data),
+          "must be a relative path inside the project, since this file is committed; remove it, and give any other to `update` as --root or --database",
+        ),
+      ),
+  ),
   hosts: z.array(z.enum(choices.host)),
   /** Present once `add publish` has run. */
   publish: z.optional(z.strictObject({ owner: ownerSchema })),
@@ -91,19 +100,24 @@ export function domainOf(settings: Settings): Domain {
   return resolveSpec(settings.spec).domain;
 }
 
-/** Why these answers cannot go together, if they cannot. */
-export function contradictionIn(settings: Settings): string | undefined {
+/** Why these answers cannot go together, if they cannot, in the words of where they were given. */
+export function contradictionIn(settings: Settings, source: "flags" | "file"): string | undefined {
   const { language, runtime, transport, auth, store, node, spec, data } = settings;
   const kind = kindOf(settings);
+  const isFile = source === "file";
+  const key = (name: string): string => (isFile ? `"${name}"` : `--${name}`);
   if (transport === "http" && runtime === "stdlib") {
-    return "--transport http needs the SDK. Leave out --runtime stdlib, or move an existing project to the SDK with `create-mcp-server graduate`.";
+    return isFile
+      ? `HTTP needs the SDK. Set "runtime" to "sdk".`
+      : "--transport http needs the SDK. Leave out --runtime stdlib or use --transport stdio; `create-mcp-server graduate` moves an existing project to the SDK.";
   }
-  if (auth && transport !== "http") return "--auth applies to HTTP only. Add --transport http.";
-  if (kind === "files" && store) return "--store does not apply to the files domain.";
+  if (auth && transport !== "http")
+    return `${key("auth")} applies to HTTP only. Leave it out, or use ${key("transport")} http.`;
+  if (kind === "files" && store) return `${key("store")} does not apply to the files domain.`;
   if (kind !== "files" && !store)
     return `This domain needs a store: ${choices.store.join(" or ")}.`;
-  if (store === "postgres" && data) return "A PostgreSQL project has no data path.";
-  if (language === "python" && node) return "--node applies to TypeScript only.";
+  if (store === "postgres" && data) return `A PostgreSQL project has no path. Remove "data".`;
+  if (language === "python" && node) return `${key("node")} applies to TypeScript only.`;
   if (language === "typescript" && !node) return `A TypeScript project needs node: "22" or "20".`;
   if (kind === "records" && !spec) return "This domain needs a spec.";
   if (kind !== "records" && spec) return `The ${kind} domain takes no spec.`;

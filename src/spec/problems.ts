@@ -40,6 +40,8 @@ const expectations: Record<string, string> = {
 function explain(issue: z.core.$ZodRawIssue): string {
   if (issue.input === null) return "has no value; give it one, or remove it";
   if (issue.code === "invalid_value") {
+    if (typeof issue.input === "number" && issue.values.includes(String(issue.input)))
+      return `must be ${expectations.string}`;
     const given =
       issue.input === undefined ? "it is missing" : `it is ${JSON.stringify(issue.input)}`;
     return `must be one of: ${issue.values.join(", ")} (${given})`;

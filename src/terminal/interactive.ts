@@ -1,4 +1,9 @@
+import { Option } from "commander";
+
 /** The one switch for every question: nothing is asked without a terminal, or with --yes or --json. */
 export function isInteractive(flags: { yes?: boolean; json?: boolean }): boolean {
   return Boolean(process.stdin.isTTY && process.stdout.isTTY) && !flags.yes && !flags.json;
 }
+
+/** For a command that asks nothing, since scripts pass --yes to every command alike. */
+export const needlessYes = (): Option => new Option("-y, --yes").hideHelp();

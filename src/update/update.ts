@@ -1,22 +1,23 @@
 // Decides an update: renders the project again and compares that with the lock and the disk.
 import path from "node:path";
-import { type Added, planWith } from "../add/added.ts";
-import { stillThere } from "../add/custom-folder.ts";
+import { isDeepStrictEqual } from "node:util";
+import { planWith } from "../add/added.ts";
+import { refuseClashes } from "../add/clashes.ts";
+import { orphanedTests, stillThere } from "../add/custom-folder.ts";
 import { plainText, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
-import type { Plan } from "../plan/derive.ts";
 import { jsonText, renderProject } from "../project/files.ts";
 import { loadAnswers, loadLock } from "../project/load.ts";
 import { LOCK_FILE, lockOf } from "../project/lock.ts";
 import { type ProjectFlags, resolveAnswers } from "../project/options.ts";
 import { projectOf } from "../project/project.ts";
-import { LOCAL_FILE, SETTINGS_FILE, type Settings } from "../project/settings.ts";
-import { ownCommand } from "../terminal/replay.ts";
+import { domainOf, LOCAL_FILE, SETTINGS_FILE, type Settings } from "../project/settings.ts";
+import { builtInSpec } from "../spec/built-in.ts";
 import { type Growth, rewrite, rewriteLock } from "./grow.ts";
 import { dependenciesDiffer, editedJson } from "./manifest.ts";
 import { reconcileMoving } from "./moved-package.ts";
 import { NOTHING_RENDERED, reconcile } from "./reconcile.ts";
-import { dataWarnings, hostEntryChanged } from "./warnings.ts";
+import { dataWarnings, hostEntryNotice } from "./warnings.ts";
 
 function refuseNewLanguage(dir: string, old: Settings, next: Settings): void {
   if (old.language === next.language) return;
@@ -26,12 +27,16 @@ function refuseNewLanguage(dir: string, old: Settings, next: Settings): void {
   );
 }
 
-function refuseClashes(plan: Plan, added: Added[]): void {
-  const clash = added.find(({ kind, name }) => plan[`${kind}s`].some((each) => each.name === name));
-  if (!clash) return;
-  throw new UsageError(
-    `The domain would get a ${clash.kind} named ${clash.name}, and you added one of that name. Rename it in the spec, or delete yours from custom/.`,
-  );
+/** An edit of mcp-server.json takes along what was derived from the old value, as a flag would. */
+function withConsequences(edited: Settings, applied: Settings): Settings {
+  const { domain, spec } = edited;
+  const settings = { ...edited };
+  const isOtherBuiltIn = domain !== applied.domain && (domain === "notes" || domain === "tickets");
+  if (isOtherBuiltIn && isDeepStrictEqual(spec, applied.spec)) settings.spec = builtInSpec(domain);
+  const derived = domainOf(applied).description;
+  if (edited.description === derived && applied.description === derived)
+    settings.description = domainOf(settings).description;
+  return settings;
 }
 
 export async function decideUpdate(
@@ -42,14 +47,15 @@ export async function decideUpdate(
   const read = (file: string): string | undefined => textAt(path.join(dir, file));
   const written = loadAnswers(dir);
   const lock = loadLock(dir);
-  const answers = await resolveAnswers(flags, dir, written);
-  const settings = Object.assign(answers.settings, overrides);
   const applied = { ...written, settings: lock?.settings ?? written.settings };
+  const wanted = { ...written, settings: withConsequences(written.settings, applied.settings) };
+  const answers = await resolveAnswers(flags, dir, wanted);
+  const settings = Object.assign(answers.settings, overrides);
   refuseNewLanguage(dir, applied.settings, settings);
 
   const added = lock ? stillThere(dir, lock) : [];
-  const { plan: domainPlan, files } = renderProject(settings, added);
-  refuseClashes(domainPlan, added);
+  refuseClashes(settings, added);
+  const { files } = renderProject(settings, added);
   const plan = planWith(settings, added);
   const next = lockOf(files, settings, added);
   const { changes, conflicts, notices } = lock
@@ -65,14 +71,12 @@ export async function decideUpdate(
     ...rewriteLock(dir, next),
   );
 
+  const orphans = (lock ? orphanedTests(dir, lock) : []).map(
+    (file) => `${file} tests what you deleted, so it will fail. Delete it too.`,
+  );
   const project = projectOf(dir, answers);
-  const isNewEntry = hostEntryChanged(projectOf(dir, applied), project);
-  if (isNewEntry) {
-    const renamed = applied.settings.name !== settings.name;
-    notices.push(
-      `The host entry changes. ${renamed ? `Remove ${applied.settings.name} from` : "Replace it in"} each host that has it; this prints the new one, and \`install\` writes it:\n  ${ownCommand(["config", dir])}`,
-    );
-  }
+  const entryNotice = hostEntryNotice(projectOf(dir, applied), project);
+  if (entryNotice) notices.push(entryNotice);
   return {
     ...{ project, settings, changes, notices },
     conflicts:
@@ -83,8 +87,8 @@ export async function decideUpdate(
             `${LOCK_FILE} is missing, so every difference counts as your edit. Restore it if you can.`,
           ],
     plan,
-    warnings: [...plan.warnings, ...dataWarnings(applied, answers)],
+    warnings: [...plan.warnings, ...dataWarnings(applied, answers), ...orphans],
     dependenciesChanged: Boolean(lock) && dependenciesDiffer(lock?.manifests, next.manifests),
-    hostEntryChanged: isNewEntry,
+    hostEntryChanged: entryNotice !== undefined,
   };
 }

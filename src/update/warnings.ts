@@ -4,6 +4,7 @@ import type { Answers } from "../project/options.ts";
 import { dataVariable, domainOf, kindOf, type Settings } from "../project/settings.ts";
 import type { Project } from "../project/types.ts";
 import type { Field } from "../spec/domain.ts";
+import { ownCommand } from "../terminal/replay.ts";
 
 /** Only the store knows whether it holds such values, so these are warnings and not refusals. */
 function fieldWarning(label: string, old: Field, next: Field | undefined): string | undefined {
@@ -56,7 +57,20 @@ export function dataWarnings(old: Answers, next: Answers): string[] {
   return [...specWarnings(old.settings, next.settings), ...dataMove(old, next)];
 }
 
-export function hostEntryChanged(old: Project, next: Project): boolean {
+/** What to do about the hosts that have the old entry, if it changes. */
+export function hostEntryNotice(old: Project, next: Project): string | undefined {
   const entryOf = ({ name, launch, secrets }: Project): object => ({ name, launch, secrets });
-  return !isDeepStrictEqual(entryOf(old), entryOf(next));
+  if (isDeepStrictEqual(entryOf(old), entryOf(next))) return;
+  // `install` cannot tell a variable that an earlier run wrote from one that the user added.
+  const stale = [
+    ...Object.keys(old.launch.env).filter((name) => !(name in next.launch.env)),
+    ...old.secrets.filter((name) => !next.secrets.includes(name) && !(name in next.launch.env)),
+  ];
+  const step =
+    old.name !== next.name
+      ? `Remove ${old.name} from each host that has it`
+      : stale.length > 0
+        ? `Run \`uninstall\` for each host that has it, or it keeps the old ${stale.join(" and ")}`
+        : "Replace it in each host that has it";
+  return `The host entry changes. ${step}; this prints the new one, and \`install\` writes it:\n  ${ownCommand(["config", next.dir])}`;
 }
