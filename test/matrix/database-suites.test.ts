@@ -26,6 +26,13 @@ sqliteDatabaseSuite(typescript);
 postgresDatabaseSuite(typescript);
 postgresDatabaseSuite(python);
 
+test("TypeScript refuses a row over 256 MiB, and the server lives", async (t) => {
+  const env = { MCP_QUERY_SECONDS: "120" };
+  const { query, refused } = await serveDatabase(t, typescript, postgres, { env });
+  assert.match(await refused("SELECT repeat(repeat('x', 1000), 270000)"), /too large to fetch/);
+  assert.deepEqual((await query("SELECT 1")).rows, [[1]]);
+});
+
 async function openChinook(t, engine) {
   if (engine === postgres) {
     // What comes before makes a database and connects to it, for psql.

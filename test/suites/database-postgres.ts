@@ -1,10 +1,10 @@
 // What the database domain does on PostgreSQL alone.
 import assert from "node:assert/strict";
-import { chmodSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { closedPort, startPostgres } from "../support/postgres.ts";
+import { closedPort, runSql, startPostgres } from "../support/postgres.ts";
 import { connect } from "../support/wire.ts";
 import { databaseSuite } from "./database.ts";
 import { databaseFlags, eventually, postgres, serveDatabase, TABLE_T } from "./database-engines.ts";
@@ -135,6 +135,18 @@ export function postgresDatabaseSuite(variant) {
         assert.equal((await (await start(t, server.url)).result("tools/list")).tools.length, 3);
       });
       assert.deepEqual((await wire.call("database_query", one)).rows, [[1]]);
+    });
+
+    test("the README's role reads what it is granted, and no more", async (t) => {
+      const server = await startPostgres();
+      t.after(server.stop);
+      const { dir } = await variant.shared(databaseFlags(postgres, "read"));
+      const [, role] = /```sql\n(.+?)```/s.exec(readFileSync(path.join(dir, "README.md"), "utf8"));
+      await runSql(server.url, `${TABLE_T} ${role} CREATE TABLE secret (word TEXT)`);
+      const wire = await start(t, server.url.replace("//postgres@", "//mcp@"));
+      assert.equal((await wire.call("database_describe", { table: "t" })).sample.rows.length, 2);
+      const { note } = await wire.call("database_describe", { table: "secret" });
+      assert.match(note, /^No sample rows.*permission denied/);
     });
 
     test("a wrong URL gets a clear error without its password", async (t) => {
