@@ -31,7 +31,7 @@ function interpreter(): string | undefined {
   if (found) return found.interpreter;
   found = {};
   for (const name of NAMES) {
-    const answer = ask(name, ["-I", "-c", PRINT_INTERPRETER]);
+    const answer = ask(name, ["-I", "-S", "-c", PRINT_INTERPRETER]);
     if (!answer) continue;
     found.interpreter = JSON.parse(answer);
     break;

@@ -1,12 +1,19 @@
 // Generated Python projects as their owners meet them: tested, linted and type-checked.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { randomSpecsSuite } from "../suites/random-specs.ts";
 import { repository, run } from "../support/cli.ts";
 import { assertRan, recipesSpec, runOwnTests, specFile } from "../support/project.ts";
-import { assertClean, generatePython, pythonTool, pythonVariant } from "../support/python.ts";
+import {
+  assertClean,
+  generatePython,
+  packageFolder,
+  pythonTool,
+  pythonVariant,
+} from "../support/python.ts";
+import { connect } from "../support/wire.ts";
 
 const kitchenSink = path.join(repository, "test", "fixtures", "kitchen-sink.yaml");
 
@@ -98,4 +105,20 @@ test("the runtimes share the catalog and the logic, byte for byte", async () => 
     );
     assert.equal(left, right, file);
   }
+});
+
+test("a tool added by hand as the README says is served", async (t) => {
+  const project = await generatePython();
+  const readme = readFileSync(path.join(project.dir, "README.md"), "utf8");
+  const [entry, wiring] = readme.match(/(?<=```python\n)[^`]+/g);
+  for (const [name, opening, addition] of [
+    ["catalog.py", "TOOLS = {\n", entry],
+    ["main.py", "tools={\n", wiring],
+  ]) {
+    const file = path.join(packageFolder(project), name);
+    writeFileSync(file, readFileSync(file, "utf8").replace(opening, opening + addition));
+  }
+  await assertClean(project, { format: false });
+  const wire = await connect(t, project.launch);
+  assert.deepEqual(await wire.call("text_count", { text: "one two" }), { words: 2 });
 });

@@ -22,7 +22,7 @@ def _connection() -> sqlite3.Connection:
     """Each thread has its own, so that reading never waits for a write."""
     connection: sqlite3.Connection | None = getattr(_thread, "connection", None)
     if connection is None:
-        connection = sqlite3.connect(DATA_PATH, LOCK_WAIT_SECONDS, isolation_level=None)
+        connection = sqlite3.connect(DATA_PATH, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
         connection.row_factory = sqlite3.Row
         connection.execute("PRAGMA synchronous = FULL")
         _thread.connection = connection
