@@ -7,12 +7,13 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { venvPython } from "../src/languages/python.ts";
 import { cli, run, scratchFolder } from "./support/cli.ts";
 import { assertRan, runOwnTests } from "./support/project.ts";
-import { generatePython, pythonVariant } from "./support/python.ts";
+import { generatePython, packageFolder, pythonVariant } from "./support/python.ts";
 import { connect } from "./support/wire.ts";
 
 const stdlib = pythonVariant("Python", []);
 const project = await stdlib.create();
 await stdlib.addProbes(project);
+writeFileSync(path.join(packageFolder(project), "__init__.py"), 'print("before all else")\n');
 const { launch } = project;
 const open = async (t, env = {}) =>
   connect(t, launch, { env: { ...(await stdlib.data()), ...env } });
@@ -91,10 +92,10 @@ describe("Python", { concurrency: 2 }, () => {
     assert.equal((await wire.call("notes_get", { id })).title, "Žluť 日本 🙂");
   });
 
-  test("a child process can neither write to the stream nor read from it", async (t) => {
+  test("neither the first import nor a child process can touch the stream", async (t) => {
     const wire = await open(t);
     await wire.call("probe_print");
-    await wire.until(() => wire.stderr.includes("a child read 0"));
+    await wire.until(() => /before all else.*a child read 0/s.test(wire.stderr));
   });
 
   test("a write that waits for another process's lock holds up no read", async (t) => {
