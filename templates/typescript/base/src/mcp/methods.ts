@@ -42,17 +42,19 @@ export async function callTool(tool: Tool, args: unknown, context: Context): Pro
 }
 
 export function find<Item>(items: Record<string, Item>, kind: string, name: unknown): Item {
-  if (typeof name === "string" && Object.hasOwn(items, name)) return items[name] as Item;
+  if (typeof name !== "string") throw invalidParams(`The ${kind} must be named by a string`);
+  if (Object.hasOwn(items, name)) return items[name] as Item;
   throw invalidParams(`Unknown ${kind}: ${name}`, { name, known: Object.keys(items) });
 }
 
 /** The resource that a URI belongs to, with the values of its template's variables. */
 export function locate(server: Server, uri: unknown): [Resource, Values] {
+  if (typeof uri !== "string") throw invalidParams("uri must be a string");
   for (const resource of Object.values(server.resources)) {
     const pattern = resource.uri
       .replace(/(?<!\{)[.*+?^$()|[\]\\]/g, "\\$&")
       .replace(/\{(\+?)(\w+)\}/g, (_, slashes, name) => `(?<${name}>${slashes ? "." : "[^/]"}+)`);
-    const match = typeof uri === "string" && new RegExp(`^${pattern}$`, "s").exec(uri);
+    const match = new RegExp(`^${pattern}$`, "s").exec(uri);
     if (!match) continue;
     try {
       const variables = Object.entries(match.groups ?? {});

@@ -1,0 +1,182 @@
+// One behaviour, four implementations: the same requests get the same answers from all of them.
+import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { repository, scratchFolder } from "../support/cli.ts";
+import { conversation, lineOf } from "../support/conversation.ts";
+import { generateAll } from "../support/implementations.ts";
+import { connect, eras, modernMeta } from "../support/wire.ts";
+
+const REQUESTS = Number(process.env.REQUESTS ?? 400);
+const SEED = Number(process.env.SEED ?? 1);
+
+const emptyStore = () => ({ MCP_DATABASE: path.join(scratchFolder(), "store.db") });
+
+const FILES = {
+  "a.txt": "alpha\r\nBeta\nStraße 🙂\n",
+  "B.md": "\ufeffGAMMA al\n",
+  "é/日本.txt": "οδοσ\n".repeat(3000),
+  "é/\uff5e": "",
+  "é/🙂": "one\u2028line",
+  "100% x/.hidden": "alpha alpha",
+  "latin.txt": Buffer.from([0x61, 0xe9, 0x0a]),
+  "blob.bin": Buffer.from([0, 255, 128]),
+};
+
+function sampleRoot() {
+  const root = scratchFolder();
+  for (const [name, content] of Object.entries(FILES)) {
+    mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+    writeFileSync(path.join(root, name), content);
+  }
+  return { MCP_ROOT: root };
+}
+
+const paths = [...Object.keys(FILES), "é", ".", "new.txt", "new/deep.txt", "../out", "é/../a.txt"];
+
+function sampleDatabase() {
+  const env = emptyStore();
+  const database = new DatabaseSync(env.MCP_DATABASE);
+  database.exec(`
+    CREATE TABLE t (id INTEGER PRIMARY KEY, v, UNIQUE (v));
+    INSERT INTO t (v) VALUES (9007199254740993), (2.0), (1e-7), (x'00ff80'), ('🙂'), (NULL), (1e999);
+    CREATE TABLE "é ""x" (t_id INTEGER NOT NULL DEFAULT 1 REFERENCES t, "🙂" TEXT);
+    CREATE TABLE "\uff5e" (a); CREATE TABLE "🙂" (a);
+    CREATE VIEW Seen AS SELECT id FROM t;`);
+  database.close();
+  return env;
+}
+
+const tables = ["t", "T", 'é "x', "Seen", "🙂", "sqlite_master", "none"];
+const STATEMENTS = [
+  ...["SELECT * FROM t", "SELECT * FROM Seen;", "SELECT ';' -- x", "SELECT 1 AS a, 2 AS a", "-- x"],
+  ...["SELECT ?, typeof(?1)", "SELECT ?, ?", "SELECT :name", "SELECT 1; SELECT 2", "SELEC", ";"],
+  ...["SELECT * FROM none", "SELECT CAST(x'ff' AS TEXT)", "SELECT hex(zeroblob(50000))"],
+  ...["PRAGMA table_info(t)", "PRAGMA journal_mode = OFF", "BEGIN", "VACUUM", "ATTACH '' AS x"],
+  ...[
+    "INSERT INTO t (v) VALUES (?) RETURNING *",
+    "UPDATE t SET v = v",
+    "DELETE FROM t WHERE id = ?",
+  ],
+  ...["CREATE TABLE u (a)", "DROP TABLE u", `INSERT INTO "é ""x" VALUES (999, 'orphan')`],
+  "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT 5000) SELECT i FROM n",
+];
+const PARAMETERS = [
+  [],
+  [1],
+  [1.5],
+  [true],
+  [null],
+  ["🙂"],
+  [""],
+  [{ base64: "AP8=" }],
+  [{}],
+  [1, 2],
+];
+
+const domains = {
+  notes: { flags: ["--domain", "notes"], data: emptyStore },
+  tickets: { flags: ["--domain", "tickets"], data: emptyStore },
+  "a custom spec": {
+    flags: ["--spec", path.join(repository, "test", "fixtures", "kitchen-sink.yaml")],
+    data: emptyStore,
+    values: { class: ["ab", "Ǆé", "🙂🙂🙂🙂🙂", "οδοσ", "x"] },
+  },
+  files: {
+    flags: ["--domain", "files"],
+    data: sampleRoot,
+    values: {
+      ...{ path: paths, from: paths, to: paths },
+      glob: ["*", "*.txt", "**/*.md", "é/?", "{a,B}.*", "[", "**"],
+      old_text: ["alpha", "a", "Beta\n", "🙂", "οδοσ"],
+    },
+  },
+  database: {
+    flags: ["--domain", "database"],
+    data: sampleDatabase,
+    values: { table: tables, name: tables, sql: STATEMENTS, params: PARAMETERS },
+  },
+};
+
+/** Leaves out the time of day, and how a language spells a number inside a text. */
+function comparable(reply) {
+  const timeless = JSON.stringify(reply).replace(/\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z/g, "<time>");
+  return JSON.parse(timeless, (key, value) => {
+    if (key !== "text" || !/^\{".*\}$/s.test(value)) return value;
+    return value.replace(/(?<=[:,[])-?\d[\d.]*(e[+-]\d+)?(?=[,\]}])/g, (number) => `${+number}`);
+  });
+}
+
+/** The differences of docs/runtimes.md that these conversations meet. All are in errors. */
+function isForced({ name, isSdk }, { method, isMalformed }, { error }, expected) {
+  if (!isSdk || !error) return false;
+  if (
+    isMalformed &&
+    /^Invalid (params for|tools.call request|request parameters)/.test(error.message)
+  )
+    return error.code === -32602 && (method !== "tools/call" || expected.error?.code === -32602);
+  const isWordedByTheSdk = /^(Method not found|Tool .* (not found|disabled))$/s.test(error.message);
+  return name === "TypeScript sdk" && isWordedByTheSdk && error.code === expected.error?.code;
+}
+
+/** Sends a request to every server, and fails unless all answer as the first does. */
+async function askAll(wires, id, request) {
+  const { method, params } = request;
+  const _meta = wires[0].era === "modern" ? modernMeta : undefined;
+  const line = lineOf({ id, method, params: { ...params, _meta } });
+  for (const wire of wires) wire.write(line);
+  const replies = await Promise.all(wires.map((wire) => wire.reply(id)));
+  const [expected, ...rest] = replies.map(comparable);
+  for (const [index, reply] of rest.entries()) {
+    const { implementation } = wires[index + 1];
+    if (isForced(implementation, request, reply, expected)) continue;
+    const sent = `${implementation.name}, asked ${line.slice(0, 2000)}`;
+    assert.deepEqual(
+      reply,
+      expected,
+      `${sent}\n${JSON.stringify(reply)}\nbut TypeScript stdlib said\n${JSON.stringify(expected)}`,
+    );
+  }
+  return replies[0];
+}
+
+function connectAll(t, projects, era, envs) {
+  return Promise.all(
+    projects.map(async (implementation, index) => {
+      const wire = await connect(t, implementation.launch, { era, env: envs[index] });
+      return Object.assign(wire, { implementation });
+    }),
+  );
+}
+
+async function converse(wires, seed, count, values) {
+  const lists = {};
+  for (const method of ["tools/list", "resources/templates/list", "prompts/list"])
+    Object.assign(lists, (await askAll(wires, method, { method })).result);
+  const next = conversation(seed, { prompts: [], ...lists }, values);
+  const outcomes = { result: 0, refusal: 0, error: 0 };
+  for (let index = 0; index < count; index++) {
+    const { result } = await askAll(wires, `request ${index}`, next());
+    outcomes[!result ? "error" : result.isError ? "refusal" : "result"]++;
+  }
+  // Agreement means little if nearly every request ends the same way.
+  for (const seen of Object.values(outcomes))
+    assert.ok(seen > count / 25, JSON.stringify(outcomes));
+}
+
+for (const [offset, [domain, { flags, data, values }]] of Object.entries(domains).entries()) {
+  test(`${domain}: four implementations answer alike, also on data that another wrote`, async (t) => {
+    const projects = await generateAll([...flags, "--access", "full"]);
+    const envs = projects.map(data);
+    for (const [round, era] of eras.entries()) {
+      const wires = await connectAll(t, projects, era, envs);
+      for (const { opening } of wires) assert.deepEqual(opening, wires[0].opening);
+      await converse(wires, SEED * 100 + offset * 10 + round, REQUESTS, values);
+      assert.deepEqual(await Promise.all(wires.map((wire) => wire.end())), [0, 0, 0, 0]);
+      // Each goes on with the data of one in the other language.
+      envs.reverse();
+    }
+  });
+}
