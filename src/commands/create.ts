@@ -1,7 +1,8 @@
 import { Command } from "commander";
 import type { CreateFlags } from "../create/create.ts";
 import { createUnattended } from "../create/unattended.ts";
-import { addProjectOptions, typedPath } from "../project/options.ts";
+import { addProjectOptions } from "../project/flags.ts";
+import { typedPath } from "../project/options.ts";
 import { isInteractive } from "../terminal/interactive.ts";
 
 const otherCommands = `

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { choices } from "../project/choices.ts";
-import type { ProjectFlags } from "../project/options.ts";
+import type { ProjectFlags } from "../project/flags.ts";
 import { addGrowOptions, type GrowFlags, grow } from "../update/grow.ts";
 import { decideUpdate } from "../update/update.ts";
 

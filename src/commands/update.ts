@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { addProjectOptions, type ProjectFlags } from "../project/options.ts";
+import { addProjectOptions, type ProjectFlags } from "../project/flags.ts";
 import { addGrowOptions, type GrowFlags, grow } from "../update/grow.ts";
 import { decideUpdate } from "../update/update.ts";
 

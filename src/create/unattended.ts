@@ -1,6 +1,7 @@
 import { describePlan, publicPlan } from "../plan/describe.ts";
 import { resolveAnswers } from "../project/options.ts";
 import { serverName } from "../spec/names.ts";
+import { catchInterruption } from "../terminal/interruption.ts";
 import {
   type CreateFlags,
   createProject,
@@ -26,8 +27,7 @@ export async function createUnattended(
   if (!flags.json) say(`${describePlan(plan)}\n`);
 
   if (!flags.dryRun) {
-    const interruption = new AbortController();
-    process.once("SIGINT", () => interruption.abort()).once("SIGTERM", () => interruption.abort());
+    const interruption = catchInterruption();
     const progress: Progress = async (doing, done, work) => {
       say(`${doing}...`);
       await work();

@@ -2,8 +2,8 @@
 import { Command, Option } from "commander";
 import { UsageError } from "../errors.ts";
 import { type Choice, choices } from "../project/choices.ts";
+import { parseHosts } from "../project/flags.ts";
 import { loadProject } from "../project/load.ts";
-import { parseHosts } from "../project/options.ts";
 import type { Project } from "../project/types.ts";
 import { needlessYes } from "../terminal/interactive.ts";
 import { ownCommand } from "../terminal/replay.ts";

@@ -26,7 +26,7 @@ import type { Project } from "./types.ts";
 /** Indentation makes the stored spec larger than the one that it came from. */
 const MAX_BYTES = 16 * limits.bytes;
 
-export function readJsonDocument(file: string): Document {
+function readJsonDocument(file: string): Document {
   return parseJson(file, readTextFile(file, MAX_BYTES));
 }
 

@@ -5,6 +5,7 @@ import type { Change } from "../disk/changes.ts";
 import { Cancelled, Failure } from "../errors.ts";
 import { languages } from "../languages/index.ts";
 import { installDependencies, runQuietly, runTests } from "../project/steps.ts";
+import { catchInterruption } from "../terminal/interruption.ts";
 import { commandLine } from "../terminal/shell.ts";
 import type { GrowFlags, Growth } from "./grow.ts";
 
@@ -68,9 +69,7 @@ export async function followUp(
   say: (line: string) => void,
 ): Promise<string[]> {
   const { dir } = project;
-  const interruption = new AbortController();
-  const { signal } = interruption;
-  process.once("SIGINT", () => interruption.abort()).once("SIGTERM", () => interruption.abort());
+  const { signal } = catchInterruption();
   const settle = (done: Step): void =>
     rmSync(path.join(dir, markerFolder(done)), { recursive: true, force: true });
   const warnings: string[] = [];

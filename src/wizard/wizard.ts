@@ -13,6 +13,7 @@ import { Cancelled, Failure } from "../errors.ts";
 import { hosts } from "../hosts/table.ts";
 import { languages } from "../languages/index.ts";
 import { describePlan } from "../plan/describe.ts";
+import { catchInterruption } from "../terminal/interruption.ts";
 import { answered } from "./ask.ts";
 import { askFlags, askFolder } from "./questions.ts";
 
@@ -83,8 +84,7 @@ export async function runWizard(
   }
   if (!(await answered(clack.confirm({ message: "Create it?" })))) throw new Cancelled();
 
-  const interruption = new AbortController();
-  process.once("SIGINT", () => interruption.abort()).once("SIGTERM", () => interruption.abort());
+  const interruption = catchInterruption();
   for (const notice of await createProject(draft, withSpinner(interruption), interruption.signal)) {
     clack.log.step(notice);
   }

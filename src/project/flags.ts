@@ -1,0 +1,58 @@
+// The flags that create and update share.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Choice, choices } from "./choices.ts";
+
+type Chosen = { [Name in Exclude<keyof typeof choices, "host">]?: Choice<Name> };
+
+export interface ProjectFlags extends Chosen {
+  spec?: string;
+  entity?: string;
+  field?: string[];
+  root?: string;
+  database?: string;
+  host?: Choice<"host">[];
+  name?: string;
+  description?: string;
+}
+
+export function parseHosts(text: string, earlier: Choice<"host">[] = []): Choice<"host">[] {
+  const ids = text
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((word) => choices.host.find((id) => id === word.toLowerCase()));
+  if (ids.length === 0 || !ids.every((id) => id !== undefined)) {
+    throw new InvalidArgumentError(`Choose from ${choices.host.join(", ")}.`);
+  }
+  return [...new Set([...earlier, ...ids])];
+}
+
+/** Only a new project has defaults; an existing one has its settings. */
+export function addProjectOptions(command: Command, isNew = true): Command {
+  const help = (text: string, fallback: string): string =>
+    isNew ? `${text}; default ${fallback}` : text;
+  const choice = (name: keyof Chosen, description: string): Option =>
+    new Option(`--${name} <name>`, description).choices(choices[name]);
+  return command
+    .addOption(choice("domain", help("a built-in domain", "notes")).conflicts(["spec", "entity"]))
+    .addOption(
+      new Option("--spec <file>", "a domain of your own, as JSON or YAML").conflicts("entity"),
+    )
+    .option("--entity <name>", "a domain of one entity, with --field")
+    .option(
+      "--field <field>",
+      "name:type[:required]; repeat it",
+      (field, earlier: string[] = []) => [...earlier, field],
+    )
+    .addOption(choice("language", isNew ? "default typescript" : "cannot change"))
+    .addOption(choice("runtime", help("what speaks the protocol", "stdlib")))
+    .addOption(choice("access", help("which tools exist", "write, or read for files and database")))
+    .addOption(choice("transport", help("http selects the SDK", "stdio")))
+    .addOption(choice("auth", "for HTTP"))
+    .addOption(choice("store", help("the database engine", "sqlite")))
+    .addOption(choice("node", help("the oldest Node to run on", "what this one satisfies")))
+    .option("--root <dir>", "the folder that the files domain serves")
+    .option("--database <path>", "the SQLite file")
+    .option("--host <ids>", `separated by commas: ${choices.host.join(", ")}`, parseHosts)
+    .option("--name <name>", help("the name in a host", "from the folder"))
+    .option("--description <text>", help("what the server is for", "from the domain"));
+}
