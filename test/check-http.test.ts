@@ -72,6 +72,13 @@ describe("check --url", { concurrency: 3 }, () => {
     assert.match(refused.stdout, /HTTP 401.*MCP_TOKEN/);
   });
 
+  test("blames the URL, not initialize, where nothing serves MCP", async (t) => {
+    const url = await listen(t, (_, response) => response.writeHead(404).end("Not found"));
+    const { status, stdout } = await cli(["check", "--url", url]);
+    assert.equal(status, 1);
+    assert.match(stdout, /HTTP 404 Not Found: this is no Streamable HTTP endpoint.*Check the URL/s);
+  });
+
   test("keeps and ends a legacy session, and fails an unchecked Origin", async (t) => {
     const sessions = new Map();
     const handle = async (request, response) => {

@@ -105,15 +105,17 @@ export class HttpConnection extends Connection {
   async #refused({ id, method }: Message, response: Response): Promise<void> {
     const body = parseJson(await bodyText(response));
     const status = `HTTP ${response.status} ${response.statusText}`.trim();
+    const ownError = isObject(body) && body.jsonrpc && isObject(body.error) && body.error;
     if (response.status === 401) {
       this.end(`${status}. Set MCP_TOKEN, or pass --header, to a credential that it accepts`);
     } else if (response.status < 400) {
       this.end(`${status}. Check ${response.headers.get("location")} instead`);
+    } else if (method === "initialize" && !ownError && [404, 405].includes(response.status)) {
+      this.end(
+        `${status}: this is no Streamable HTTP endpoint. Its path usually ends in /mcp; the older HTTP+SSE transport is not spoken`,
+      );
     } else if (id !== undefined && method) {
-      const error =
-        isObject(body) && isObject(body.error) && body.jsonrpc
-          ? body.error
-          : { code: response.status, message: status };
+      const error = ownError || { code: response.status, message: status };
       this.receive(JSON.stringify({ jsonrpc: "2.0", id, error }));
     }
   }
