@@ -48,6 +48,7 @@ const WORDS = [
     "{id}",
   ],
 ];
+const VARIABLES = "1|2|3|4|999|0|01|%31|%|%ff|%00|1\n||1/2|١|x y|\ud83d|1\0".split("|");
 const DATES = [
   "2030-01-31",
   "2028-02-29",
@@ -125,25 +126,7 @@ export function conversation(seed, { tools, prompts, resourceTemplates }, values
   }
 
   const variable = (name) =>
-    Object.hasOwn(values, name) && chance(80)
-      ? pick(values[name])
-      : pick([
-          "1",
-          "2",
-          "3",
-          "4",
-          "999",
-          "0",
-          "01",
-          "%31",
-          "%",
-          "%ff",
-          "1\n",
-          "",
-          "1/2",
-          "١",
-          "x y",
-        ]);
+    Object.hasOwn(values, name) && chance(80) ? pick(values[name]) : pick(VARIABLES);
   const uri = () =>
     pick(resourceTemplates).uriTemplate.replace(/\{\+?(\w+)\}/g, (_, name) => variable(name));
 

@@ -23,7 +23,7 @@ export async function embedRecord(table: Readable, id: string): Promise<Content>
 export function completeId(table: Readable): (typed: string) => Promise<string[]> {
   return async (typed) => {
     if (/^\d*$/.test(typed)) return (await table.idsStartingWith(typed, COMPLETIONS)).map(String);
-    const { items } = await table.search(typed.slice(0, 200), { limit: COMPLETIONS });
+    const { items } = await table.search([...typed].slice(0, 200).join(""), { limit: COMPLETIONS });
     return items.map(({ id }) => String(id));
   };
 }

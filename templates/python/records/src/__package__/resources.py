@@ -31,8 +31,8 @@ def complete_id(table: Table[Any]) -> Callable[[str], list[str]]:
     def complete(typed: str) -> list[str]:
         if re.fullmatch("[0-9]*", typed):
             return [str(id) for id in table.ids_starting_with(typed, COMPLETIONS)]
-        query = typed[:200].encode(errors="replace").decode()  # It may hold a lone surrogate.
-        return [str(record["id"]) for record in table.search(query, COMPLETIONS)["items"]]
+        page = table.search(typed[:200], COMPLETIONS)
+        return [str(record["id"]) for record in page["items"]]
 
     return complete
 

@@ -1,6 +1,6 @@
 // What the protocol's methods do with a server's tools, resources and prompts, in either era.
 import { INTERNAL_ERROR, invalidParams, type Params, RpcError } from "./protocol.ts";
-import { check, isObject, object } from "./schema.ts";
+import { check, isObject, isText, object } from "./schema.ts";
 import {
   type Content,
   type Context,
@@ -49,7 +49,7 @@ export function find<Item>(items: Record<string, Item>, kind: string, name: unkn
 
 /** The resource that a URI belongs to, with the values of its template's variables. */
 export function locate(server: Server, uri: unknown): [Resource, Values] {
-  if (typeof uri !== "string") throw invalidParams("uri must be a string");
+  if (!isText(uri)) throw invalidParams("uri must be text");
   for (const resource of Object.values(server.resources)) {
     const pattern = resource.uri
       .replace(/(?<!\{)[.*+?^$()|[\]\\]/g, "\\$&")
@@ -137,7 +137,8 @@ async function complete(server: Server, { ref, argument }: Params): Promise<obje
     ref.type === "ref/prompt"
       ? find(server.prompts, "prompt", ref.name)
       : find(byUri, "resource template", ref.uri);
-  const values = (Object.hasOwn(complete, name) && (await complete[name]?.(value))) || [];
+  const canComplete = Object.hasOwn(complete, name) && isText(value);
+  const values = (canComplete && (await complete[name]?.(value))) || [];
   const hasMore = values.length > MAX_COMPLETIONS;
   return { completion: { values: values.slice(0, MAX_COMPLETIONS), hasMore } };
 }

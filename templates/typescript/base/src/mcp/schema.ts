@@ -58,6 +58,11 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** No database or file system takes a NUL or a lone surrogate as text. */
+export function isText(value: unknown): value is string {
+  return typeof value === "string" && !value.includes("\0") && value.isWellFormed();
+}
+
 const types = {
   string: (value: unknown) => typeof value === "string",
   integer: Number.isSafeInteger,
@@ -99,8 +104,7 @@ function brokenRule(schema: Schema, value: unknown): string | undefined {
   if (typeof value !== "string") return;
   if (isAbsent(schema, value)) return "must not be blank";
   if (schema.enum?.includes(value) === false) return `must be one of: ${schema.enum.join(", ")}`;
-  if (value.includes("\0") || !value.isWellFormed())
-    return "must be text, with no NUL or lone surrogate";
+  if (!isText(value)) return "must be text, with no NUL or lone surrogate";
   const { length } = [...value];
   if (length < minLength) return `must have at least ${minLength} characters`;
   if (length > maxLength) return `must have at most ${maxLength} characters`;

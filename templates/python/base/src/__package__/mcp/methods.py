@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from .calls import call, call_by_name
 from .protocol import INTERNAL_ERROR, Params, RpcError, invalid_params, present
-from .schema import check, object_of, to_json
+from .schema import check, is_text, object_of, to_json
 from .types import Context, Refusal, Reply, Resource, Server, Tool, text_block
 
 Item = TypeVar("Item")
@@ -56,8 +56,8 @@ def find(items: Mapping[str, Item], kind: str, name: object) -> Item:
 
 def locate(server: Server, uri: object) -> tuple[Resource, dict[str, str]]:
     """The resource that a URI belongs to, with the values of its template's variables."""
-    if not isinstance(uri, str):
-        raise invalid_params("uri must be a string")
+    if not is_text(uri):
+        raise invalid_params("uri must be text")
     for resource in server.resources.values():
         pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(resource.entry.uri))
         pattern = re.sub(r"\\{\\\+(\w+)\\}", r"(?P<\1>.+)", pattern)
@@ -156,7 +156,8 @@ async def _complete(server: Server, params: Params, context: Context) -> Params:
             else:
                 by_uri = {each.entry.uri: each for each in server.resources.values()}
                 completers = find(by_uri, "resource template", ref.get("uri")).complete
-            values = await call(completers[name], typed) if name in completers else []
+            can_complete = name in completers and is_text(typed)
+            values = await call(completers[name], typed) if can_complete else []
             has_more = len(values) > MAX_COMPLETIONS
             return {"completion": {"values": values[:MAX_COMPLETIONS], "hasMore": has_more}}
     raise invalid_params("ref, argument.name and argument.value are required")

@@ -6,7 +6,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, TypedDict, TypeGuard
 
 MAX_SAFE_INTEGER = 2**53 - 1
 """The largest integer that every client's JSON parser keeps exact."""
@@ -72,6 +72,11 @@ _TIME = r"T([01]\d|2[0-3])(:[0-5]\d){2}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)"
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
+def is_text(value: object) -> TypeGuard[str]:
+    """No database or file system takes a NUL or a lone surrogate as text."""
+    return isinstance(value, str) and not _NOT_TEXT.search(value)
+
+
 def _has_format(text: str, format: str) -> bool:
     match = re.fullmatch(_DATE if format == "date" else _DATE + _TIME, text, re.ASCII)
     if not match:
@@ -90,7 +95,7 @@ def _broken_text_rule(schema: Schema, text: str) -> str | None:
         return "must not be blank"
     if "enum" in schema and text not in schema["enum"]:
         return f"must be one of: {', '.join(schema['enum'])}"
-    if _NOT_TEXT.search(text):
+    if not is_text(text):
         return "must be text, with no NUL or lone surrogate"
     if len(text) < schema.get("minLength", 0):
         return f"must have at least {schema['minLength']} characters"
