@@ -84,12 +84,18 @@ export function postgresDatabaseSuite(variant) {
       assert.deepEqual(readdirSync(folder), []);
     });
 
-    test("write cannot make a table with SELECT INTO", async (t) => {
-      const { wire, refusedChange } = await serve(t, { access: "write" });
+    test("write cannot make a table with SELECT INTO, or edit a catalog", async (t) => {
+      const { wire, database, execute, refusedChange } = await serve(t, { access: "write" });
       assert.match(
         await refusedChange("WITH k AS (SELECT 1) SELECT * INTO copy FROM k"),
         /Nothing was changed/,
       );
+      const rename = "UPDATE pg_class SET relname = 'renamed' WHERE relname = 't'";
+      for (const sql of [rename, `WITH r AS (${rename}) DELETE FROM t`]) {
+        assert.match(await refusedChange(sql), /a system catalog may not be changed/, sql);
+      }
+      await execute("INSERT INTO t SELECT 3, lo_from_bytea(0, 'x') FROM pg_class LIMIT 1");
+      assert.deepEqual(await database.rows("SELECT id FROM t"), [[1], [2], [3]]);
       assert.deepEqual((await wire.call("database_tables")).items, [{ name: "t", type: "table" }]);
     });
 

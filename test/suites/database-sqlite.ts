@@ -98,6 +98,9 @@ export function sqliteDatabaseSuite(variant) {
         ["Infinity", "-Infinity", "\uFFFDA"],
       ]);
       assert.match(await refused("SELECT :name", 1), /as \?, with no name/);
+      const tiny = { name: "database_query", arguments: { sql: "SELECT ?", params: [1e-20] } };
+      const { content } = await wire.result("tools/call", tiny);
+      assert.match(content[0].text, /\[\[1e-20\]\]|would bind 1e-20 as 0/);
 
       const trigger =
         "CREATE TRIGGER g AFTER INSERT ON t BEGIN UPDATE t SET v = CASE WHEN 1 THEN 'z' END; SELECT 1; END";
@@ -112,6 +115,13 @@ export function sqliteDatabaseSuite(variant) {
       assert.match(await wire.refusal("database_describe", { table: "broken" }), /no such table/);
       const failing = await wire.call("database_describe", { table: "failing" });
       assert.equal(failing.note, "No sample rows. The database refused: integer overflow");
+
+      await execute("CREATE VIEW w AS SELECT * FROM t");
+      await execute(
+        "CREATE TRIGGER d INSTEAD OF DELETE ON w BEGIN DELETE FROM t WHERE id = old.id; END",
+      );
+      assert.deepEqual(await execute("DELETE FROM w WHERE id > 1"), { changes: 2 });
+      assert.deepEqual(await execute("DELETE FROM w WHERE id > 1"), { changes: 0 });
     });
   });
 }
