@@ -197,7 +197,8 @@ export function httpSuite(title, project) {
     const { port } = new URL((await serveHttp(t, project)).url);
     const { command, args, env: launchEnv } = project.launch;
     for (const [flags, env, reason] of [
-      ["--http --port 0 --bind 0.0.0.0", {}, /Set MCP_TOKEN/],
+      // No machine has this address, so not even a broken guard could open a port.
+      ["--http --port 0 --bind 192.0.2.1", {}, /Set MCP_TOKEN/],
       ["--http --port 0", { MCP_PUBLIC_URL: "https://mcp.example.com" }, /Set MCP_TOKEN/],
       ["--http --port 0", { MCP_PUBLIC_URL: "mcp.example.com" }, /MCP_PUBLIC_URL must/],
       ["--http --port 0", { MCP_TOKEN: "two words" }, /MCP_TOKEN must/],
