@@ -77,7 +77,7 @@ for (const language of languages) {
   });
 }
 
-test("an idle stream is kept alive, and SIGTERM cancels an endless call in time", async (t) => {
+test("idle streams and slow calls are kept alive, and SIGTERM ends an endless call", async (t) => {
   const each = async (language) => {
     const project = await probedProject(language);
     const [idle, busy] = await Promise.all([serveHttp(t, project), serveHttp(t, project)]);
@@ -85,6 +85,8 @@ test("an idle stream is kept alive, and SIGTERM cancels an endless call in time"
     const stream = await idle.open(...modern("subscriptions/listen", { notifications }));
     await once(stream, "data");
     const comment = once(stream, "data", { signal: AbortSignal.timeout(40_000) });
+    const slow = { name: "wait", arguments: { ms: 17_000 } };
+    const slowCalls = [legacy, modern].map((era) => idle.send(...era("tools/call", slow)));
 
     for (const era of [legacy, modern]) {
       busy.send(...era("tools/call", { name: "wait", arguments: { ms: 600_000 } })).catch(() => {});
@@ -97,6 +99,10 @@ test("an idle stream is kept alive, and SIGTERM cancels an endless call in time"
     assert.ok(seconds > 7.9 && seconds < 20, `${language} took ${seconds} s`);
     await busy.logged(/^woke/, 2);
     assert.match(String(await comment), /^:/);
+    for (const { body, result } of await Promise.all(slowCalls)) {
+      assert.match(body, /^:/);
+      assert.deepEqual(result.structuredContent, {});
+    }
   };
   await Promise.all(languages.map(each));
 });

@@ -6,6 +6,7 @@ import { createApp } from "../app.ts";
 import { type Id, invalidParams, type Message } from "../protocol.ts";
 import { type Filter, Subscriptions } from "../subscriptions.ts";
 import type { Server, Stop } from "../types.ts";
+import { isStream, keptAlive } from "./keep-alive.ts";
 import { badRequest } from "./request.ts";
 
 const MAX_URIS = 1000;
@@ -48,11 +49,10 @@ export function createEndpoint(server: Server) {
     authInfo: AuthInfo,
     outgoing: ServerResponse,
   ): Promise<Response> {
-    const response = await handler.fetch(request, { parsedBody: message, authInfo });
+    const response = await keptAlive(handler.fetch(request, { parsedBody: message, authInfo }));
     const filter = message.params?.notifications as Filter | undefined;
-    const accepted = response.headers.get("content-type") === "text/event-stream";
-    if (message.method !== "subscriptions/listen" || !accepted || !filter) return response;
-    if (await isLegacyRequest(request, message)) return response;
+    if (message.method !== "subscriptions/listen" || !filter) return response;
+    if (!isStream(response) || (await isLegacyRequest(request, message))) return response;
 
     const { resourcesListChanged, resourceSubscriptions: uris = [] } = filter;
     if (uris.length > MAX_URIS) {
