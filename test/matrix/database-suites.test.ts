@@ -122,6 +122,8 @@ for (const variant of [typescriptOn(20, "stdlib"), typescriptOn(24, "stdlib"), p
     const { wire, database, query, refused } = await serveDatabase(t, variant, sqlite);
     await query("SELECT * FROM t");
     const { pid } = processes().find(({ parent }) => parent === wire.child.pid);
+    // These reach a whole process group, and only the server may act on them.
+    for (const signal of ["SIGINT", "SIGTERM"]) process.kill(Number(pid), signal);
     const open = () => readdirSync(`/proc/${pid}/fd`).length;
     const before = open();
     for (let count = 0; count < 30; count++) await query("SELECT * FROM t");
