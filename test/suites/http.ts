@@ -94,6 +94,7 @@ export function httpSuite(title, project) {
         hangUp.abort();
         await logged(new RegExp(`^woke 60000${index}`));
       }
+      await logged(/ tools\/call wait abandoned /);
     });
 
     await t.test("a request is held to the rules of stdio", async () => {

@@ -19,13 +19,15 @@ from .guard import Guard
 from .request import Answer, RateLimit, read_message, refuse
 from .settings import Settings
 
+ABANDONED = "abandoned"
+
 
 @dataclass
 class Call:
     request: Request
     user: str = "-"
     message: Message | None = None
-    status: int | str = "abandoned"
+    status: int | str | None = None
 
     @property
     def listens(self) -> bool:
@@ -37,7 +39,8 @@ class Call:
         words = [self.user, method, params.get("name")]
         safe = [re.sub("[^!-~]", "?", word[:80]) for word in words if isinstance(word, str)]
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        sys.stderr.write(f"{now} {' '.join(safe)} {self.status} {seconds * 1000:.0f}ms\n")
+        status = self.status or ABANDONED
+        sys.stderr.write(f"{now} {' '.join(safe)} {status} {seconds * 1000:.0f}ms\n")
 
 
 def _host_in(text: str) -> str | None:
@@ -66,15 +69,21 @@ class Gate:
             return await stopping.response(scope, receive, send)
         if scope["path"] == "/health":
             return await JSONResponse({"status": "ok"})(scope, receive, send)
-        call = Call(Request(scope, receive))
+
+        async def noting_hang_up() -> Event:
+            event = await receive()
+            if event["type"] == "http.disconnect":
+                call.status = call.status or ABANDONED
+            return event
+
+        async def noting_status(event: Event) -> None:
+            call.status = call.status or event.get("status")
+            await send(event)
+
+        call = Call(Request(scope, noting_hang_up))
         started = time.monotonic()
         ended = asyncio.get_running_loop().create_future()
         self.calls[ended] = call
-
-        async def noting_status(event: Event) -> None:
-            call.status = event.get("status", call.status)
-            await send(event)
-
         try:
             await self._forward(await self._admit(call), call.request, noting_status)
         except Answer as answer:
