@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { parse } from "yaml";
+import { projectFiles } from "../src/project/files.ts";
+import { resolveAnswers } from "../src/project/options.ts";
 import { wireName } from "../src/spec/names.ts";
 import { readSpec } from "../src/spec/read.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
@@ -137,6 +139,22 @@ test("a bad or missing spec exits 2 and writes nothing", async () => {
     const { status, stderr } = await cli(["app", "--spec", spec], { cwd });
     assert.deepEqual([status, readdirSync(cwd)], [2, []]);
     assert.ok(stderr.startsWith(`${spec}:`), stderr);
+  }
+});
+
+test("a spec may be named after any file of a project", async () => {
+  for (const flags of [{}, { store: "postgres", transport: "http" }]) {
+    for (const language of ["typescript", "python"]) {
+      const answers = await resolveAnswers({ ...flags, language }, "app");
+      const files = [...projectFiles(answers).files.keys()];
+      const beside = files.flatMap(
+        (file) => /^(?:src\/(?:app_mcp\/)?|tests?\/(?:test_)?)([a-z_-]+)/.exec(file)?.[1] ?? [],
+      );
+      for (const name of new Set(beside)) {
+        answers.settings.spec.name = name;
+        assert.equal(projectFiles(answers).files.size, files.length, name);
+      }
+    }
   }
 });
 

@@ -74,7 +74,7 @@ function parseOwner(text: string): string {
 addGrowOptions(
   subcommand(
     "publish",
-    "Add a registry manifest, a bundle and a release workflow. This runs an update.",
+    "Add a registry manifest, a bundle and a workflow that runs the tests. This runs an update.",
   ).option("--owner <name>", "the GitHub user or organisation that publishes it", parseOwner),
 ).action(async (flags: Flags & { owner?: string }) => {
   const owner =

@@ -2,9 +2,9 @@ import path from "node:path";
 import { serverName } from "../spec/names.ts";
 import type { Language } from "./language.ts";
 
-/** Files that stand in src/ or test/ in some project, whose names the logic file cannot take. */
-const TAKEN =
-  "main catalog store entity records resources database layout paths conformance copy-store";
+/** Files in src/ or test/ of a record domain, whose names its logic file cannot take. */
+const TAKEN = `main catalog store entity records resources database layout migration notices paths
+  conformance copy-store`.split(/\s+/);
 
 /** Whether this Node runs TypeScript source as it is. */
 export function runsTypeScript(version = process.versions.node): boolean {
@@ -41,10 +41,10 @@ export const typescript: Language = {
 
   steps: () => ({ install: [["npm", "install"]], test: ["npm", "test"] }),
 
-  view({ node }, domainName) {
+  view({ node, spec }, domainName) {
     const name = serverName(domainName) ?? "logic";
     return {
-      paths: { logic: TAKEN.split(" ").includes(name) ? `${name}-logic` : name, tests: "test" },
+      paths: { logic: spec && TAKEN.includes(name) ? `${name}-logic` : name, tests: "test" },
       requirement: node === "20" ? "Node 20.12 or later" : "Node 22.18 or later",
       start: "node bin/server.js",
       test: "npm test",

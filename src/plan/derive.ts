@@ -49,9 +49,9 @@ export function reasonOf({ effect, repeatable, external, addressed }: Behaviour)
   const reasons: Record<Effect, string> = {
     read: addressed
       ? "Also a tool, as many hosts hide resources from the model"
-      : "A question with parameters",
+      : "Answers a question and changes nothing",
     add: "Only adds; a repeat adds again",
-    change: `Overwrites; ${repeat}`,
+    change: `Changes what exists; ${repeat}`,
     delete: `Removes; ${repeat}`,
   };
   return `${reasons[effect]}${external ? "; reaches beyond the server's own data" : ""}`;

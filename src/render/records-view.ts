@@ -83,7 +83,7 @@ function stateOf({ name, schema, transitions = {} }: Field): object {
     field: name,
     initial,
     legal: allowed.find((state) => state !== initial),
-    illegal: [...others, initial].find((state) => !allowed.includes(state)),
+    illegal: others.find((state) => !allowed.includes(state)),
   };
 }
 

@@ -40,8 +40,10 @@ function specWarnings(old: Settings, next: Settings): string[] {
 function dataMove(old: Answers, next: Answers): string[] {
   const [from, to] = [old.settings.store, next.settings.store];
   if (from && to && from !== to) {
+    const canCopy = to === "postgres" && kindOf(next.settings) === "records";
+    const advice = canCopy ? " The project's README has the command that does." : "";
     return [
-      `The store changes from ${from} to ${to}. The data stays in the old one; this command copies none of it.`,
+      `The store changes from ${from} to ${to}. The data stays in the old one; this command copies none of it.${advice}`,
     ];
   }
   const placeOf = ({ settings, local }: Answers): string | undefined =>

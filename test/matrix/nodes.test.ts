@@ -10,7 +10,7 @@ import { recordsSuite } from "../suites/records.ts";
 import { runtimeSuite } from "../suites/runtime.ts";
 import { sqliteFileSuite } from "../suites/sqlite-file.ts";
 import { variant } from "../suites/variant.ts";
-import { run } from "../support/cli.ts";
+import { cli, run } from "../support/cli.ts";
 import { nodes, provided, userOf } from "../support/nodes.ts";
 import { assertRan, generate, tool } from "../support/project.ts";
 import { connect } from "../support/wire.ts";
@@ -45,17 +45,13 @@ test("the README's own command and its tool by hand work as written", async (t) 
   });
   assert.deepEqual(JSON.parse(echo.stdout).result.structuredContent, { items: [] });
 
-  const [entry, wiring] = [...readme.matchAll(/```ts\n(.+?)```/gs)].map(([, code]) => code);
-  for (const [file, marker, code] of [
-    ["catalog.ts", "const tools = {\n", entry],
-    ["main.ts", "tools: {\n", wiring],
-  ]) {
-    const source = path.join(project.dir, "src", file);
-    writeFileSync(
-      source,
-      readFileSync(source, "utf8").replace(marker, () => marker + code),
-    );
-  }
+  const [source, listing] = [...readme.matchAll(/```ts\n(.+?)```/gs)].map(([, code]) => code);
+  const [index, file] = ["index.ts", "text-count.ts"].map((name) =>
+    path.join(project.dir, "src", "custom", name),
+  );
+  writeFileSync(file, source);
+  writeFileSync(index, readFileSync(index, "utf8").replace(/^export const tools.*\n/m, listing));
+  assertRan(await cli(["update", project.dir, "--access", "full"]));
   assertRan(await tool("tsc", ["--noEmit"], project.dir));
   assert.deepEqual(
     await (await connect(t, project.launch)).call("text_count", { text: "one two" }),

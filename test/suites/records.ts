@@ -204,6 +204,11 @@ export function recordsSuite(variant) {
       });
       assert.ok(content[0].text.length < 40_000);
       assert.match(structuredContent.essay, /\[cut: read line-items:\/\/1 for the whole\]$/);
+      const stump = { id: 1, essay: `${structuredContent.essay} More.` };
+      assert.match(
+        await wire.refusal("line_items_update", stump),
+        /^essay was cut when you read it/,
+      );
       const { contents } = await wire.result("resources/read", { uri: "line-items://1" });
       assert.equal(JSON.parse(contents[0].text).essay, essay);
 
@@ -238,13 +243,14 @@ export function recordsSuite(variant) {
       for (const next of ["in_progress", "resolved", "closed", "open", "closed"]) {
         assert.equal((await wire.call("tickets_transition", { id, status: next })).status, next);
       }
-      const racing = [1, 2].map(() =>
-        wire.result("tools/call", {
-          name: "tickets_transition",
-          arguments: { id, status: "open" },
-        }),
-      );
-      assert.equal((await Promise.all(racing)).filter(({ isError }) => isError).length, 1);
+      const closed = await wire.call("tickets_get", { id });
+      assert.deepEqual(await wire.call("tickets_transition", { id, status: "closed" }), closed);
+      // Whichever comes first, a closed ticket cannot be in progress afterwards.
+      await wire.call("tickets_transition", { id, status: "open" });
+      const move = (status) =>
+        wire.result("tools/call", { name: "tickets_transition", arguments: { id, status } });
+      await Promise.all(["closed", "in_progress"].map(move));
+      assert.equal((await wire.call("tickets_get", { id })).status, "closed");
 
       const comment = await wire.call("comments_create", { ticket_id: id, body: "On it" });
       assert.match(

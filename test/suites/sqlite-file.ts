@@ -62,6 +62,17 @@ export function sqliteFileSuite(variant) {
       }
     });
 
+    test("an older server cannot write to a field whose type has changed", async (t) => {
+      const env = await variant.data(t);
+      const start = async (type) => {
+        const { launch } = await variant.create(["--entity", "thing", "--field", `size:${type}`]);
+        return connect(t, launch, { env });
+      };
+      const [older, newer] = [await start("string"), await start("list")];
+      assert.match(await older.refusal("things_create", { size: "big" }), /thing\.size\. Restart/);
+      assert.deepEqual(await newer.call("things_list"), { items: [] });
+    });
+
     test("a URL in place of a path is refused without its password", async (t) => {
       const { launch } = await variant.shared(fullTickets);
       const wire = launchServer(t, launch, {

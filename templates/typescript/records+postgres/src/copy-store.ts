@@ -4,15 +4,8 @@ import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { entities } from "./catalog.ts";
 import { checkUrl, quote, type Sql, transaction } from "./database.ts";
-import {
-  claimStore,
-  claimTable,
-  columnType,
-  type Layout,
-  migrate,
-  saveLayout,
-  storedLayout,
-} from "./layout.ts";
+import { claimStore, claimTable, columnType, migrate, saveLayout, storedLayout } from "./layout.ts";
+import type { Layout } from "./migration.ts";
 
 type Source = InstanceType<typeof DatabaseSync>;
 

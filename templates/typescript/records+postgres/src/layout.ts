@@ -3,15 +3,8 @@ import { isDeepStrictEqual } from "node:util";
 import { quote, type Row, type Sql } from "./database.ts";
 import type { Entity } from "./entity.ts";
 import { Refusal } from "./mcp/types.ts";
+import { holdsType, holdsValue, type Layout, wantedLayout } from "./migration.ts";
 import { fold, own } from "./records.ts";
-
-/** What the store remembers of an entity. `types` also holds the fields that were removed. */
-export interface Layout {
-  types: Record<string, string>;
-  enums: Record<string, readonly string[]>;
-  search: readonly string[];
-  filters: readonly string[];
-}
 
 /** An index entry must fit in a third of a page, so it holds only the start of a text. */
 export const INDEXED_LENGTH = 200;
@@ -50,17 +43,6 @@ export async function saveLayout(sql: Sql, name: string, layout: Layout): Promis
     name,
     layout,
   );
-}
-
-function wantedLayout(entity: Entity, stored: Layout | undefined): Layout {
-  const { fields, references = {}, search, filters } = entity;
-  const layout: Layout = { types: { ...stored?.types }, enums: {}, search, filters };
-  for (const [name, field] of Object.entries(fields)) {
-    const target = own(references, name);
-    layout.types[name] = target ? `reference to ${target}` : String(field.type);
-    if (field.enum) layout.enums[name] = field.enum;
-  }
-  return layout;
 }
 
 /**
@@ -138,10 +120,6 @@ async function migrateField(
   const index = quote(`${entity.name}.${name}`);
   const findValue = async (condition: string, ...values: unknown[]): Promise<Row | undefined> =>
     (await sql(`SELECT ${column} AS value FROM ${table} WHERE ${condition} LIMIT 1`, ...values))[0];
-  const refuse = (reason: string): never => {
-    const fix = "Nothing was changed. Undo that, or add a field with a new name.";
-    throw new Refusal(`Cannot change ${entity.name}.${name}: ${reason}. ${fix}`);
-  };
   if (from === undefined) {
     await sql(`ALTER TABLE ${table} ADD COLUMN ${column} ${columnType(type)}`);
     const initial = entity.fields[name]?.default;
@@ -149,14 +127,14 @@ async function migrateField(
   } else if (from !== type) {
     const isWidened = from === "integer" && type === "number";
     const isLossy = !isWidened && (await findValue(`${column} NOTNULL`));
-    if (isLossy) refuse(`its stored values are ${from}, not ${type}`);
+    if (isLossy) throw holdsType(entity, name, from, to);
     await sql(`DROP INDEX IF EXISTS ${index}`);
     await sql(`ALTER TABLE ${table} ALTER COLUMN ${column}
       TYPE ${columnType(type)} USING ${isWidened ? column : "NULL"}`);
   }
   const allowed = own(to.enums, name);
   const stray = allowed && (await findValue(`${column} != ALL($1)`, allowed));
-  if (stray) refuse(`records still hold "${stray.value}", which is no longer among its values`);
+  if (stray) throw holdsValue(entity, name, stray.value);
   if (to.filters.includes(name) && type !== "array") {
     const keys = `${indexKey(column, type)}, (${FILTERED_ID})`;
     await sql(`CREATE INDEX IF NOT EXISTS ${index} ON ${table} (${keys})`);

@@ -16,6 +16,7 @@ import {
   type Stored,
   type Table,
   toPage,
+  wouldOrphan,
 } from "./records.ts";
 
 /** SQL with a `?` for each of the values that follow it. */
@@ -160,10 +161,7 @@ function openTable(entity: Entity) {
       transaction(async (sql) => {
         await read(sql, id, "FOR UPDATE");
         const dependants = (await dependantsOf(sql, entity, id)).join("; ");
-        if (dependants) {
-          const fix = "Delete those first, or point them elsewhere.";
-          throw new Refusal(`Deleting ${entity.name} ${id} would orphan ${dependants}. ${fix}`);
-        }
+        if (dependants) throw wouldOrphan(entity.name, id, dependants);
         await sql(`DELETE FROM ${table} WHERE id = $1`, id);
         await afterWrite(sql, id, true);
       }),

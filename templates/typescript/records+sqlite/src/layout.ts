@@ -2,15 +2,8 @@
 import { quote, type Row, sql, transaction, type Value } from "./database.ts";
 import type { Entity } from "./entity.ts";
 import { Refusal } from "./mcp/types.ts";
+import { holdsType, holdsValue, type Layout, wantedLayout } from "./migration.ts";
 import { fold, own } from "./records.ts";
-
-/** What the store remembers of an entity. `types` also holds the fields that were removed. */
-interface Layout {
-  types: Record<string, string>;
-  enums: Record<string, readonly string[]>;
-  search: readonly string[];
-  filters: readonly string[];
-}
 
 const COLUMN_TYPES: Record<string, string> = { string: "TEXT", array: "TEXT", number: "REAL" };
 
@@ -28,17 +21,6 @@ function storedLayout(entity: Entity): Layout | undefined {
   return row && JSON.parse(String(row.layout));
 }
 
-function wantedLayout(entity: Entity, stored: Layout | undefined): Layout {
-  const { fields, references = {}, search, filters } = entity;
-  const layout: Layout = { types: { ...stored?.types }, enums: {}, search, filters };
-  for (const [name, field] of Object.entries(fields)) {
-    const target = own(references, name);
-    layout.types[name] = target ? `reference to ${target}` : String(field.type);
-    if (field.enum) layout.enums[name] = field.enum;
-  }
-  return layout;
-}
-
 /**
  * Rewrites what search and list filters know of a record, or forgets it if it is gone.
  * It follows the stored layout, in case a newer version of this server runs beside this one.
@@ -48,6 +30,10 @@ export function reindex(entity: Entity, id: number, layout = storedLayout(entity
   sql("DELETE FROM _list_items WHERE entity = ? AND id = ?", entity.name, id);
   const [row] = sql(`SELECT * FROM ${quote(entity.name)} WHERE id = ?`, id);
   if (!row || !layout) return;
+  for (const [name, type] of Object.entries(wantedLayout(entity, layout).types)) {
+    if (type === layout.types[name] || row[name] === null) continue;
+    throw new Refusal(`A newer version has changed ${entity.name}.${name}. Restart this server.`);
+  }
   const isList = (name: string): boolean => layout.types[name] === "array";
   const textsOf = (name: string): string[] =>
     isList(name) ? JSON.parse(String(row[name] ?? "[]")) : [String(row[name] ?? "")];
@@ -65,17 +51,13 @@ function migrateField(entity: Entity, name: string, from: string | undefined, to
   const addColumn = `ALTER TABLE ${table} ADD COLUMN ${column} ${COLUMN_TYPES[type] ?? "INTEGER"}`;
   const used = (): Row[] =>
     sql(`SELECT DISTINCT ${column} AS value FROM ${table} WHERE ${column} NOTNULL`);
-  const refuse = (reason: string): never => {
-    const fix = "Nothing was changed. Undo that, or add a field with a new name.";
-    throw new Refusal(`Cannot change ${entity.name}.${name}: ${reason}. ${fix}`);
-  };
   if (from === undefined) {
     sql(addColumn);
     const initial = toColumn(entity.fields[name]?.default);
     if (initial !== null) sql(`UPDATE ${table} SET ${column} = ?`, initial);
   } else if (from !== type) {
     const isWidened = from === "integer" && type === "number";
-    if (!isWidened && used().length > 0) refuse(`its stored values are ${from}, not ${type}`);
+    if (!isWidened && used().length > 0) throw holdsType(entity, name, from, to);
     sql(`DROP INDEX IF EXISTS ${quote(`${entity.name}.${name}`)}`);
     sql(`ALTER TABLE ${table} RENAME COLUMN ${column} TO _old`);
     sql(addColumn);
@@ -84,7 +66,7 @@ function migrateField(entity: Entity, name: string, from: string | undefined, to
   }
   const allowed = own(to.enums, name);
   const stray = allowed && used().find(({ value }) => !allowed.includes(String(value)));
-  if (stray) refuse(`records still hold "${stray.value}", which is no longer among its values`);
+  if (stray) throw holdsValue(entity, name, stray.value);
   if (to.filters.includes(name) && type !== "array") {
     sql(`CREATE INDEX IF NOT EXISTS ${quote(`${entity.name}.${name}`)} ON ${table} (${column})`);
   }

@@ -15,6 +15,7 @@ import {
   type Stored,
   type Table,
   toPage,
+  wouldOrphan,
 } from "./records.ts";
 
 const POLL_MS = 200;
@@ -161,10 +162,7 @@ function openTable(entity: Entity) {
       transaction(() => {
         read(id);
         const dependants = dependantsOf(entity, id).join("; ");
-        if (dependants) {
-          const fix = "Delete those first, or point them elsewhere.";
-          throw new Refusal(`Deleting ${entity.name} ${id} would orphan ${dependants}. ${fix}`);
-        }
+        if (dependants) throw wouldOrphan(entity.name, id, dependants);
         sql(`DELETE FROM ${table} WHERE id = ?`, id);
         afterWrite(id, true);
       }),

@@ -30,11 +30,17 @@ export interface Table<E extends Entity = Entity> {
 
 /** Hosts cut results that are longer than about 40,000 characters. */
 const MAX_RESULT_LENGTH = 39_000;
+const CUT_END = " for the whole]";
 
 const lengthOf = (value: unknown): number => JSON.stringify(value).length;
 
 export function notFound(name: string, id: unknown): Refusal {
   return new Refusal(`There is no ${name} with id ${id}. List them to find the right id.`);
+}
+
+export function wouldOrphan(name: string, id: number, dependants: string): Refusal {
+  const fix = "Delete those first, or point them elsewhere.";
+  return new Refusal(`Deleting ${name} ${id} would orphan ${dependants}. ${fix}`);
 }
 
 /** Search compares text in this form. Upper case comes last, as it has no final sigma. */
@@ -69,7 +75,7 @@ export function toPage(entity: Entity, records: Stored[], limit: number): Page<S
 export function abridge<R extends { id: number }>(entity: Entity, record: R): R {
   let shown: Fields = record;
   for (let keep = 32_768; lengthOf(shown) > MAX_RESULT_LENGTH && keep >= 64; keep /= 2) {
-    const notice = `[cut: read ${entity.scheme}://${record.id} for the whole]`;
+    const notice = `[cut: read ${entity.scheme}://${record.id}${CUT_END}`;
     const cut = (value: unknown): unknown => {
       if (lengthOf(value) <= keep) return value;
       if (Array.isArray(value))
@@ -90,7 +96,12 @@ export function differences(record: Stored, changes: Fields): Fields {
   const wanted = [...Object.entries(values), ...clear.map((name) => [name, null] as const)];
   const isNew = ([name, value]: readonly [string, unknown]): boolean =>
     value !== undefined && JSON.stringify(value) !== JSON.stringify(own(record, name) ?? null);
-  return Object.fromEntries(wanted.filter(isNew));
+  const changed = wanted.filter(isNew);
+  // A model that edits what `abridge` showed it would otherwise store the stump.
+  const [cut] =
+    changed.find(([, value]) => String(value).includes(`://${record.id}${CUT_END}`)) ?? [];
+  if (cut) throw new Refusal(`${cut} was cut when you read it. Start from the whole resource.`);
+  return Object.fromEntries(changed);
 }
 
 /** A field may be called `constructor`, which every object inherits. */

@@ -6,6 +6,8 @@ export interface Schema {
   title?: string;
   description?: string;
   default?: unknown;
+  /** The conformance test tries the first, where a made-up value would be refused. */
+  examples?: readonly unknown[];
   enum?: readonly string[];
   format?: "date" | "date-time";
   minimum?: number;

@@ -1,4 +1,4 @@
-// One JSON message a line on stdin and stdout. Importing this file sends all other output to stderr.
+// One JSON message a line on stdin and stdout. Importing this file sends console.log to stderr.
 import {
   faultOf,
   type Id,
