@@ -23,7 +23,9 @@ function embed(file) {
   if (file.endsWith(".hbs")) {
     // After a chain of `else if`, Handlebars would keep the indentation of the closing tag.
     const source = text.replace(/^ +(?=\{\{\/\w+\}\}$)/gm, "");
-    return `() => (${Handlebars.precompile(source, { strict: true, noEscape: true, srcName: file }).code})`;
+    const code = Handlebars.precompile(source, { strict: true, noEscape: true });
+    // Source positions, which only a template's own errors use, would be a third of the bundle.
+    return `() => (${code.replace(/\{"start":\{"line":\d+,"column":\d+\},"end":\{[^}]+\}\}/g, "null")})`;
   }
   return JSON.stringify(file.startsWith("domains/") ? JSON.stringify(parse(text)) : text);
 }
@@ -40,6 +42,19 @@ function writeLicences(inputs) {
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n\n`));
 }
 
+/** `import "node:fs"` loads every lazy part of the module, and `require` does not. */
+const requireBuiltins = {
+  name: "require-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = require("${path}");`,
+    }));
+  },
+};
+
 const entries = filesUnder("templates").map((file) => `${JSON.stringify(file)}: ${embed(file)},`);
 writeFileSync("src/render/templates.generated.js", `export default {\n${entries.join("\n")}\n};\n`);
 
@@ -54,6 +69,9 @@ const { metafile } = await build({
   platform: "node",
   target: "node20.12",
   mainFields: ["module", "main"],
+  // graceful-fs only mends the asynchronous calls, which we do not make, and is slow to load.
+  alias: { "graceful-fs": "node:fs" },
+  plugins: [requireBuiltins],
   metafile: true,
   logLevel: "warning",
   // Bundled CommonJS libraries still call require() for Node's own modules.

@@ -62,7 +62,11 @@ export function renderTemplate(name: string, view: object, file: string): string
   const template = templates[name];
   if (template === undefined) throw new Error(`There is no template ${name}`);
   if (typeof template === "string") return template;
-  return runTemplate(precompiled(template()), view, file, partialsOf(name));
+  try {
+    return runTemplate(precompiled(template()), view, file, partialsOf(name));
+  } catch (error) {
+    throw new Error(`templates/${name}: ${(error as Error).message}`, { cause: error });
+  }
 }
 
 export function render(
