@@ -17,7 +17,7 @@ test("the repository and the package hold the schemas of the zod source", () => 
 
 test("the spec's schema accepts real specs and finds a misspelt key", () => {
   const validate = new Ajv().compile(JSON.parse(read(repository, "schema/spec.schema.json")));
-  for (const file of ["templates/domains/tickets.yaml", "test/fixtures/recipes.yaml"]) {
+  for (const file of ["templates/domains/tickets.yaml", "examples/recipes.yaml"]) {
     assert.ok(validate(parse(read(repository, file))), JSON.stringify(validate.errors));
     assert.ok(!validate(parse(read(repository, file).replace("required:", "requried:"))));
   }

@@ -11,7 +11,7 @@ export const PYTHON_KEYWORDS = `False None True and as assert async await break 
 
 /** Modules that stand in the package or in tests/ in some project, whose names the logic cannot take. */
 const TAKEN = `main catalog store entity records resources database layout paths models custom mcp
-  logic conformance copy_store http postgres`.split(/\s+/);
+  migration notices logic conformance copy_store http postgres`.split(/\s+/);
 
 const NAMES = ["python3", "python", "py", ...[15, 14, 13, 12, 11].map((each) => `python3.${each}`)];
 
@@ -110,7 +110,9 @@ export const python: Language = {
     // The suffix keeps any name clear of keywords, the standard library and the dependencies.
     const distribution = settings.name.endsWith("-mcp") ? settings.name : `${settings.name}-mcp`;
     const name = (serverName(domainName) ?? "logic").replaceAll("-", "_");
-    const logic = [...TAKEN, ...PYTHON_KEYWORDS].includes(name) ? `${name}_logic` : name;
+    const logic = [...(settings.spec ? TAKEN : []), ...PYTHON_KEYWORDS].includes(name)
+      ? `${name}_logic`
+      : name;
     const packageName = distribution.replaceAll("-", "_");
     return {
       paths: { logic, tests: "tests", package: packageName },

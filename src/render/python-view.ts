@@ -14,7 +14,7 @@ const TYPES: Record<string, string> = {
 /** What the templates' modules call something, and the letters that ruff finds ambiguous. */
 const GLOBALS =
   `I O embed_record open_table TypedDict Stamps ID PAGING QUERY ENTITIES TOOLS RESOURCES
-  PROMPTS READ_ONLY ADDITIVE OVERWRITING DESTRUCTIVE`.split(/\s+/);
+  PROMPTS READ_ONLY ADDITIVE DESTRUCTIVE DESTRUCTIVE_IDEMPOTENT`.split(/\s+/);
 /** What the functions that take a user's names as parameters need for themselves. */
 const LOCALS = `l catalog models abridge embed_record text_block text record move current allowed
   advice`.split(/\s+/);

@@ -16,8 +16,12 @@ export const versions: Record<string, string> = {
 
   fastmcp: ">=4.2.10,<5",
   hatchling: ">=1.27,<2",
+  mcp: ">=2.4,<3",
   mypy: ">=2.5,<3",
   psycopg: ">=3.2,<4",
+  pyjwt: ">=2.15,<3",
   pytest: ">=9,<10",
   ruff: ">=0.17,<0.18",
+  starlette: ">=1,<2",
+  uvicorn: ">=0.58,<1",
 };

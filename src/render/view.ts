@@ -22,7 +22,11 @@ function hintsName({
   idempotentHint,
   openWorldHint,
 }: Plan["tools"][number]["annotations"]): string {
-  const writing = !destructiveHint ? "additive" : idempotentHint ? "overwriting" : "destructive";
+  const writing = !destructiveHint
+    ? "additive"
+    : idempotentHint
+      ? "destructive_idempotent"
+      : "destructive";
   return `${readOnlyHint ? "read_only" : writing}${openWorldHint ? "_external" : ""}`;
 }
 

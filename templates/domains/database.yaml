@@ -12,7 +12,8 @@ operations:
     inputSchema:
       type: object
       properties:
-        cursor: &cursor { type: string, maxLength: 20, description: The nextCursor of the page before }
+        cursor:
+          &cursor { type: string, maxLength: 20, description: The nextCursor of the page before }
       additionalProperties: false
     outputSchema:
       type: object
@@ -34,7 +35,8 @@ operations:
     inputSchema:
       type: object
       properties:
-        table: { type: string, minLength: 0, maxLength: 1000, description: A name from database_tables }
+        table:
+          { type: string, minLength: 0, maxLength: 1000, description: A name from database_tables }
         cursor: *cursor
       required: [table]
       additionalProperties: false
@@ -62,8 +64,8 @@ operations:
     inputSchema: &statement
       type: object
       properties:
-        sql: { type: string, maxLength: 100000 }
-        params:
+        sql: { type: string, maxLength: 100000, examples: [SELECT 1] }
+        params: &params
           type: array
           description: Send a large integer or an exact decimal as a string.
           maxItems: 1000
@@ -97,7 +99,11 @@ operations:
     title: Change rows
     description: Run one SQLite INSERT, UPDATE or DELETE in a transaction, with ? for each value in params. Check its WHERE with database_query first.
     effect: change
-    inputSchema: *statement
+    inputSchema:
+      <<: *statement
+      properties:
+        sql: { type: string, maxLength: 100000 }
+        params: *params
     outputSchema:
       type: object
       properties:

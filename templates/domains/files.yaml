@@ -10,8 +10,15 @@ operations:
     inputSchema:
       type: object
       properties:
-        path: { type: string, description: The folder; the root if left out, minLength: 0, maxLength: 4096 }
-        cursor: &cursor { type: string, description: The nextCursor of the last result, maxLength: 4200 }
+        path:
+          {
+            type: string,
+            description: The folder; the root if left out,
+            minLength: 0,
+            maxLength: 4096,
+          }
+        cursor:
+          &cursor { type: string, description: The nextCursor of the last result, maxLength: 4200 }
       additionalProperties: false
     outputSchema:
       type: object
@@ -36,7 +43,8 @@ operations:
     inputSchema:
       type: object
       properties:
-        path: &path { type: string, description: Relative to the root, minLength: 0, maxLength: 4096 }
+        path:
+          &path { type: string, description: Relative to the root, minLength: 0, maxLength: 4096 }
         start_line: { type: integer, minimum: 1, maximum: 2000000000, default: 1 }
         max_lines: { type: integer, minimum: 1, maximum: 2000000000 }
         cursor: *cursor
@@ -62,12 +70,19 @@ operations:
     inputSchema:
       type: object
       properties:
-        path: { type: string, description: A folder or a file; the root if left out, minLength: 0, maxLength: 4096 }
+        path:
+          {
+            type: string,
+            description: A folder or a file; the root if left out,
+            minLength: 0,
+            maxLength: 4096,
+          }
         glob:
           type: string
           description: "A name such as *.{md,txt}, or a path such as src/**/test_?.py"
           maxLength: 200
-        text: { type: string, description: Literal text within one line, minLength: 0, maxLength: 1000 }
+        text:
+          { type: string, description: Literal text within one line, minLength: 0, maxLength: 1000 }
         cursor: *cursor
       additionalProperties: false
     outputSchema:

@@ -110,14 +110,11 @@ test("the runtimes share the catalog and the logic, byte for byte", async () => 
 test("a tool added by hand as the README says is served", async (t) => {
   const project = await generatePython();
   const readme = readFileSync(path.join(project.dir, "README.md"), "utf8");
-  const [entry, wiring] = readme.match(/(?<=```python\n)[^`]+/g);
-  for (const [name, opening, addition] of [
-    ["catalog.py", "TOOLS = {\n", entry],
-    ["main.py", "tools={\n", wiring],
-  ]) {
-    const file = path.join(packageFolder(project), name);
-    writeFileSync(file, readFileSync(file, "utf8").replace(opening, opening + addition));
-  }
+  const [source, listing] = readme.match(/(?<=```python\n)[^`]+/g);
+  const custom = (name) => path.join(packageFolder(project), "custom", name);
+  const index = readFileSync(custom("__init__.py"), "utf8");
+  writeFileSync(custom("text_count.py"), source);
+  writeFileSync(custom("__init__.py"), index.replace(/^\ntools: .*\n/m, listing));
   await assertClean(project, { format: false });
   const wire = await connect(t, project.launch);
   assert.deepEqual(await wire.call("text_count", { text: "one two" }), { words: 2 });

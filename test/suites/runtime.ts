@@ -127,6 +127,8 @@ export function runtimeSuite(variant) {
 
         assert.doesNotMatch(await wire.refusal("probe_crash"), /secret/);
         await wire.until(() => wire.stderr.includes("secret internals"));
+        // The language's own way of ending a process by accident.
+        assert.doesNotMatch(await wire.refusal("probe_crash", { ms: 1 }), /secret/);
 
         const { content } = await wire.result("tools/call", { name: "probe_blocks" });
         assert.deepEqual(

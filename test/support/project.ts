@@ -3,7 +3,7 @@ import { symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { cli, repository, run, scratchFolder } from "./cli.ts";
 
-export const recipesSpec = path.join(repository, "test", "fixtures", "recipes.yaml");
+export const recipesSpec = path.join(repository, "examples", "recipes.yaml");
 
 /** A tool among this repository's own dependencies, run in a generated project. */
 export function tool(name, args, dir) {

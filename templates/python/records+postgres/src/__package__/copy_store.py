@@ -15,7 +15,6 @@ import psycopg
 from .catalog import ENTITIES
 from .database import atomic, open_database, quote, sql
 from .layout import (
-    Layout,
     claim_store,
     claim_table,
     column_type,
@@ -24,6 +23,7 @@ from .layout import (
     stored_layout,
 )
 from .mcp.types import Refusal
+from .migration import Layout
 
 SQLITE_APPLICATION_ID = 0x4D435053
 SQLITE_FORMAT = 1

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TypedDict
 
 import psycopg
 from psycopg.types.json import Jsonb
@@ -10,6 +9,7 @@ from psycopg.types.json import Jsonb
 from .database import quote, sql
 from .entity import Entity
 from .mcp.types import Refusal
+from .migration import Layout, holds_type, holds_value, wanted_layout
 from .records import fold
 
 INDEXED_LENGTH = 200
@@ -26,15 +26,6 @@ _COLUMN_TYPES = {
     "number": "double precision",
     "boolean": "boolean",
 }
-
-
-class Layout(TypedDict):
-    """What the store remembers of an entity. `types` also holds the fields that were removed."""
-
-    types: dict[str, str]
-    enums: dict[str, list[str]]
-    search: list[str]
-    filters: list[str]
 
 
 def column_type(type: str) -> str:
@@ -59,17 +50,6 @@ def save_layout(name: str, layout: Layout) -> None:
     save = """INSERT INTO _mcp_entities VALUES (%s, %s)
         ON CONFLICT (name) DO UPDATE SET layout = excluded.layout"""
     sql(save, name, Jsonb(layout))
-
-
-def _wanted_layout(entity: Entity, stored: Layout) -> Layout:
-    types = {name: str(field["type"]) for name, field in entity.fields.items()}
-    references = {name: f"reference to {target}" for name, target in entity.references.items()}
-    return Layout(
-        types=stored["types"] | types | references,
-        enums={name: list(each["enum"]) for name, each in entity.fields.items() if "enum" in each},
-        search=list(entity.search),
-        filters=list(entity.filters),
-    )
 
 
 def _search_text(values: Sequence[str | list[str] | None]) -> str:
@@ -136,10 +116,6 @@ def _migrate_field(entity: Entity, name: str, old_type: str | None, wanted: Layo
     table, column, index = quote(entity.name), quote(name), quote(f"{entity.name}.{name}")
     new_type = wanted["types"][name]
 
-    def refusal(reason: str) -> Refusal:
-        fix = "Nothing was changed. Undo that, or add a field with a new name."
-        return Refusal(f"Cannot change {entity.name}.{name}: {reason}. {fix}")
-
     if old_type is None:
         sql(f"ALTER TABLE {table} ADD COLUMN {column} {column_type(new_type)}")
         if "default" in entity.fields[name]:
@@ -147,14 +123,14 @@ def _migrate_field(entity: Entity, name: str, old_type: str | None, wanted: Layo
     elif old_type != new_type:
         is_widened = (old_type, new_type) == ("integer", "number")
         if not is_widened and sql(f"SELECT 1 FROM {table} WHERE {column} NOTNULL LIMIT 1"):
-            raise refusal(f"its stored values are {old_type}, not {new_type}")
+            raise holds_type(entity, name, old_type, new_type)
         sql(f"DROP INDEX IF EXISTS {index}")
         sql(f"""ALTER TABLE {table} ALTER COLUMN {column}
             TYPE {column_type(new_type)} USING {column if is_widened else "NULL"}""")
     if name in wanted["enums"]:
         select_stray = f"SELECT {column} FROM {table} WHERE {column} != ALL(%s) LIMIT 1"
         for (value,) in sql(select_stray, wanted["enums"][name]):
-            raise refusal(f'records still hold "{value}", which is no longer among its values')
+            raise holds_value(entity, name, value)
     if name in wanted["filters"] and new_type != "array":
         keys = f"{index_key(column, new_type)}, ({FILTERED_ID})"
         sql(f"CREATE INDEX IF NOT EXISTS {index} ON {table} ({keys})")
@@ -162,7 +138,7 @@ def _migrate_field(entity: Entity, name: str, old_type: str | None, wanted: Layo
 
 def _migrate_entity(entity: Entity) -> None:
     stored = stored_layout(entity.name)
-    wanted = _wanted_layout(entity, stored)
+    wanted = wanted_layout(entity, stored)
     if stored == wanted:
         return
     claim_table(entity.name)

@@ -14,7 +14,16 @@ from .layout import FILTERED_ID, INDEXED_LENGTH, index_key, migrate, reindex
 from .mcp.schema import as_number
 from .mcp.types import Changed, Page, Refusal, Stop
 from .notices import announce, listen, watch
-from .records import Fields, Table, differences, id_before, not_found, to_page, words_of
+from .records import (
+    Fields,
+    Table,
+    differences,
+    id_before,
+    not_found,
+    to_page,
+    words_of,
+    would_orphan,
+)
 
 NAMED_DEPENDANTS = 10
 
@@ -103,8 +112,7 @@ class PostgresTable:
     def delete(self, id: int) -> None:
         self.get(id, lock="FOR UPDATE")
         if dependants := "; ".join(self._dependants(id)):
-            fix = "Delete those first, or point them elsewhere."
-            raise Refusal(f"Deleting {self.entity.name} {id} would orphan {dependants}. {fix}")
+            raise would_orphan(self.entity.name, id, dependants)
         sql(f"DELETE FROM {self._table} WHERE id = %s", id)
         self._after_write(id, is_list_changed=True)
 

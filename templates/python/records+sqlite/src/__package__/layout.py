@@ -2,24 +2,15 @@
 
 import json
 from collections.abc import Sequence
-from typing import TypedDict
 
 from .database import quote, sql, transaction
 from .entity import Entity
 from .mcp.schema import to_json
 from .mcp.types import Refusal
+from .migration import Layout, holds_type, holds_value, wanted_layout
 from .records import fold
 
 _COLUMN_TYPES = {"string": "TEXT", "array": "TEXT", "number": "REAL"}
-
-
-class Layout(TypedDict):
-    """What the store remembers of an entity. `types` also holds the fields that were removed."""
-
-    types: dict[str, str]
-    enums: dict[str, list[str]]
-    search: list[str]
-    filters: list[str]
 
 
 def search_table(entity: Entity) -> str:
@@ -36,17 +27,6 @@ def _stored_layout(entity: Entity) -> Layout:
     return json.loads(rows[0]["layout"]) if rows else empty
 
 
-def _wanted_layout(entity: Entity, stored: Layout) -> Layout:
-    types = {name: str(field["type"]) for name, field in entity.fields.items()}
-    references = {name: f"reference to {target}" for name, target in entity.references.items()}
-    return Layout(
-        types=stored["types"] | types | references,
-        enums={name: list(each["enum"]) for name, each in entity.fields.items() if "enum" in each},
-        search=list(entity.search),
-        filters=list(entity.filters),
-    )
-
-
 def reindex(entity: Entity, id: int) -> None:
     """Rewrites what search and list filters know of a record, or forgets it if it is gone.
 
@@ -57,6 +37,10 @@ def reindex(entity: Entity, id: int) -> None:
     layout = _stored_layout(entity)
     lists = [name for name, type in layout["types"].items() if type == "array"]
     for row in sql(f"SELECT * FROM {quote(entity.name)} WHERE id = ?", id):
+        for name, type in wanted_layout(entity, layout)["types"].items():
+            if type != layout["types"].get(name) and row[name] is not None:
+                changed = f"A newer version has changed {entity.name}.{name}"
+                raise Refusal(f"{changed}. Restart this server.")
         items = {name: json.loads(row[name] or "[]") for name in lists}
         texts = [text for name in layout["search"] for text in items.get(name, [row[name] or ""])]
         if text := fold("\n".join(texts)):
@@ -72,17 +56,13 @@ def _migrate_field(entity: Entity, name: str, old_type: str | None, wanted: Layo
     add_column = f"ALTER TABLE {table} ADD COLUMN {column} {_COLUMN_TYPES.get(new_type, 'INTEGER')}"
     select_used = f"SELECT DISTINCT {column} FROM {table} WHERE {column} NOTNULL"
 
-    def refusal(reason: str) -> Refusal:
-        fix = "Nothing was changed. Undo that, or add a field with a new name."
-        return Refusal(f"Cannot change {entity.name}.{name}: {reason}. {fix}")
-
     if old_type is None:
         sql(add_column)
         if "default" in entity.fields[name]:
             sql(f"UPDATE {table} SET {column} = ?", to_column(entity.fields[name]["default"]))
     elif old_type != new_type:
         if (old_type, new_type) != ("integer", "number") and sql(select_used):
-            raise refusal(f"its stored values are {old_type}, not {new_type}")
+            raise holds_type(entity, name, old_type, new_type)
         sql(f"DROP INDEX IF EXISTS {index}")
         sql(f"ALTER TABLE {table} RENAME COLUMN {column} TO _old")
         sql(add_column)
@@ -91,14 +71,14 @@ def _migrate_field(entity: Entity, name: str, old_type: str | None, wanted: Layo
     if name in wanted["enums"]:
         for (value,) in sql(select_used):
             if value not in wanted["enums"][name]:
-                raise refusal(f'records still hold "{value}", which is no longer among its values')
+                raise holds_value(entity, name, value)
     if name in wanted["filters"] and new_type != "array":
         sql(f"CREATE INDEX IF NOT EXISTS {index} ON {table} ({column})")
 
 
 def _migrate_entity(entity: Entity) -> None:
     stored = _stored_layout(entity)
-    wanted = _wanted_layout(entity, stored)
+    wanted = wanted_layout(entity, stored)
     table = quote(entity.name)
     sql(f"""CREATE TABLE IF NOT EXISTS {table} (
         id INTEGER PRIMARY KEY AUTOINCREMENT, created_at TEXT NOT NULL, updated_at TEXT NOT NULL)""")
@@ -116,7 +96,7 @@ def _migrate_entity(entity: Entity) -> None:
 
 def _is_stale(entity: Entity) -> bool:
     stored = _stored_layout(entity)
-    return stored != _wanted_layout(entity, stored)
+    return stored != wanted_layout(entity, stored)
 
 
 def migrate(entities: Sequence[Entity]) -> None:

@@ -13,7 +13,16 @@ from .entity import Entity
 from .layout import migrate, reindex, search_table, to_column
 from .mcp.schema import as_number
 from .mcp.types import Changed, Page, Refusal, Stop
-from .records import Fields, Table, differences, id_before, not_found, to_page, words_of
+from .records import (
+    Fields,
+    Table,
+    differences,
+    id_before,
+    not_found,
+    to_page,
+    words_of,
+    would_orphan,
+)
 
 POLL_SECONDS = 0.2
 NAMED_DEPENDANTS = 10
@@ -124,8 +133,7 @@ class SqliteTable:
         with transaction():
             self.get(id)
             if dependants := "; ".join(self._dependants(id)):
-                fix = "Delete those first, or point them elsewhere."
-                raise Refusal(f"Deleting {self.entity.name} {id} would orphan {dependants}. {fix}")
+                raise would_orphan(self.entity.name, id, dependants)
             sql(f"DELETE FROM {self._table} WHERE id = ?", id)
             self._after_write(id, is_list_changed=True)
 

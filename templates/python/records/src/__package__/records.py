@@ -14,6 +14,7 @@ Record = TypeVar("Record", bound=Fields)
 
 MAX_RESULT_LENGTH = 39_000
 """Hosts cut results that are longer than about 40,000 characters."""
+CUT_END = " for the whole]"
 ID_PATTERN = re.compile("[1-9][0-9]{0,14}")
 
 
@@ -55,6 +56,11 @@ class Table(Protocol[Record]):
 
 def not_found(name: str, id: object) -> Refusal:
     return Refusal(f"There is no {name} with id {id}. List them to find the right id.")
+
+
+def would_orphan(name: str, id: int, dependants: str) -> Refusal:
+    fix = "Delete those first, or point them elsewhere."
+    return Refusal(f"Deleting {name} {id} would orphan {dependants}. {fix}")
 
 
 def fold(text: str) -> str:
@@ -106,7 +112,7 @@ def abridge(entity: Entity, record: Record) -> Record:
     shown: Fields = record
     keep = 32_768
     while _length(shown) > MAX_RESULT_LENGTH and keep >= 64:
-        notice = f"[cut: read {entity.scheme}://{record['id']} for the whole]"
+        notice = f"[cut: read {entity.scheme}://{record['id']}{CUT_END}"
         shown = {name: _cut(value, keep, notice) for name, value in record.items()}
         keep //= 2
     return cast(Record, shown)
@@ -118,4 +124,9 @@ def differences(record: Fields, changes: Fields, clear: Sequence[str]) -> dict[s
         if name in changes:
             raise Refusal(f"{name} is both given and named in clear. Choose one.")
     wanted = {**changes, **dict.fromkeys(clear)}
-    return {name: value for name, value in wanted.items() if value != record.get(name)}
+    changed = {name: value for name, value in wanted.items() if value != record.get(name)}
+    for name, value in changed.items():
+        # A model that edits what `abridge` showed it would otherwise store the stump.
+        if f"://{record['id']}{CUT_END}" in str(value):
+            raise Refusal(f"{name} was cut when you read it. Start from the whole resource.")
+    return changed

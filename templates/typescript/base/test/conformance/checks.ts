@@ -29,7 +29,9 @@ export const checks: Record<string, (seen: Exchange, session: Session) => string
 
   "repeats it as text"(seen) {
     const structured = seen.reply?.result?.structuredContent;
-    if (structured === undefined) return undefined;
+    // FastMCP wraps a result that is no object, and shows it bare in the text.
+    const isWrapped = "x-fastmcp-wrap-result" in (seen.tool?.outputSchema ?? {});
+    if (structured === undefined || isWrapped) return undefined;
     const repeated = texts(seen).some((text) => isDeepStrictEqual(parseJson(text), structured));
     return repeated ? undefined : "no text block holds structuredContent as JSON";
   },

@@ -41,7 +41,7 @@ async def call_tool(tool: Tool, arguments: Params, context: Context) -> Params:
         result = await call_by_name(tool.run, checked, context)
         data, more = (result.data, result.content) if isinstance(result, Reply) else (result, [])
         return {"content": [text_block(to_json(data)), *more], "structuredContent": data}
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # A library such as argparse may call sys.exit.
         text = str(error) if isinstance(error, Refusal) else concealed()
         return {"content": [text_block(text)], "isError": True}
 

@@ -25,6 +25,8 @@ class Schema(TypedDict, total=False):
     title: str
     description: str
     default: object
+    examples: Sequence[object]
+    """The conformance test tries the first, where a made-up value would be refused."""
     enum: Sequence[str]
     format: Literal["date", "date-time"]
     minimum: float

@@ -1,0 +1,137 @@
+// Serves /mcp and /health: the guards in their order, the log, and a graceful end.
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import {
+  type AuthInfo,
+  localhostAllowedHostnames,
+  validateHostHeader,
+  validateOriginHeader,
+} from "@modelcontextprotocol/server";
+import type { Message } from "../protocol.ts";
+import type { Server } from "../types.ts";
+import { createGuard } from "./auth.ts";
+import { createEndpoint } from "./endpoint.ts";
+import { rateLimit, readMessage, refuse } from "./request.ts";
+import type { Settings } from "./settings.ts";
+
+/** Authorization. A `Response` from any of these is the answer to the request. */
+export interface Guard {
+  /** Documents that anyone may read. */
+  publish?(request: Request): Response | undefined;
+  identify(request: Request): Promise<AuthInfo | Response>;
+  permit?(caller: AuthInfo, message: Message): Promise<Response | undefined>;
+}
+
+interface Call {
+  incoming: IncomingMessage;
+  outgoing: ServerResponse;
+  user?: string;
+  message?: Message;
+}
+
+/** Within the 10 seconds that Docker allows between SIGTERM and SIGKILL. */
+const DRAIN_MS = 8000;
+const CLEAN_UP_MS = 500;
+/** Longer than proxies keep an idle connection, so that none is closed just as it is reused. */
+const KEEP_ALIVE_MS = 75_000;
+
+/** An address as it stands in a URL. */
+function hostOf(address = ""): string {
+  const plain = address.replace(/^::ffff:/, "");
+  return isIPv6(plain) ? `[${plain}]` : plain;
+}
+
+/** Leaves out arguments, URIs and headers, and keeps a client's text from forging a line. */
+function log({ incoming, outgoing, user, message }: Call, milliseconds: number): void {
+  const words = [user ?? "-", message?.method ?? incoming.method, message?.params?.name]
+    .filter((word) => typeof word === "string")
+    .map((word) => word.slice(0, 80).replace(/[^!-~]/g, "?"));
+  const status = outgoing.headersSent ? outgoing.statusCode : "abandoned";
+  console.error(new Date().toISOString(), ...words, `${status} ${Math.round(milliseconds)}ms`);
+}
+
+export function serveHttp(server: Server, settings: Settings): void {
+  const { port, bind, publicUrl } = settings;
+  const guard = createGuard(server, settings);
+  const endpoint = createEndpoint(server);
+  const limit = rateLimit(settings.requestsPerMinute);
+  const names = localhostAllowedHostnames().concat(publicUrl?.hostname ?? []);
+  const calls = new Set<Call>();
+
+  async function route(request: Request, call: Call): Promise<Response> {
+    const { headers, socket } = call.incoming;
+    const { pathname } = new URL(request.url);
+    if (!http.listening) return refuse(503, "The server is stopping", { connection: "close" });
+    if (pathname === "/health") return Response.json({ status: "ok" });
+
+    // A web page can point a name of its own at this machine, but not an address.
+    if (!validateHostHeader(headers.host, [...names, hostOf(socket.localAddress)]).ok) {
+      return refuse(403, "Unknown Host. The server's public name belongs in MCP_PUBLIC_URL.");
+    }
+    const document = guard.publish?.(request);
+    if (document) return document;
+    if (!validateOriginHeader(headers.origin, names).ok) return refuse(403, "Foreign Origin");
+    if (pathname !== "/mcp") return refuse(404, "The endpoint is /mcp");
+
+    // Strangers are counted apart, so that they cannot lock out a team behind the same proxy.
+    const caller = await guard.identify(request);
+    if (caller instanceof Response) return limit(`${socket.remoteAddress}`) ?? caller;
+    call.user = String(caller.extra?.sub ?? caller.clientId);
+    const tooMany = limit(`${socket.remoteAddress} ${call.user}`);
+    if (tooMany) return tooMany;
+
+    if (request.method !== "POST") return refuse(405, "Use POST", { allow: "POST" });
+    const message = await readMessage(call.incoming);
+    if (message instanceof Response) return message;
+    call.message = message;
+    const forbidden = await guard.permit?.(caller, message);
+    return forbidden ?? endpoint.answer(request, message, caller, call.outgoing);
+  }
+
+  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (incoming, outgoing) => {
+    const call: Call = { incoming, outgoing };
+    const started = performance.now();
+    calls.add(call);
+    outgoing.on("close", () => {
+      calls.delete(call);
+      if (incoming.url !== "/health") log(call, performance.now() - started);
+    });
+    const fetch = (request: Request) =>
+      route(request, call).catch((error) => {
+        if (!request.signal.aborted) console.error(error);
+        throw error;
+      });
+    // Given a body, even null, the adapter reads none. We read it once the caller is known.
+    toNodeHandler({ fetch })(incoming, outgoing, null);
+  });
+
+  async function finish(some: Call[], milliseconds: number): Promise<void> {
+    const closed = some.map(({ outgoing }) => once(outgoing, "close"));
+    await Promise.race([Promise.allSettled(closed), sleep(milliseconds)]);
+  }
+
+  async function drain(): Promise<void> {
+    http.close();
+    const working = [...calls].filter(({ message }) => message?.method !== "subscriptions/listen");
+    await finish(working, DRAIN_MS);
+    await endpoint.close();
+    await finish([...calls], CLEAN_UP_MS);
+    // Hanging up cancels what still runs, which then has a moment to clean up.
+    http.closeAllConnections();
+    if (calls.size > 0) await sleep(CLEAN_UP_MS);
+    process.exit(0);
+  }
+
+  process.on("SIGTERM", drain).on("SIGINT", drain);
+  http.on("error", (error) => {
+    console.error(`Cannot listen: ${error.message}. Try another --port or --bind.`);
+    process.exit(1);
+  });
+  http.listen(port, bind, () => {
+    const { address, port } = http.address() as AddressInfo;
+    console.error(`Listening on http://${hostOf(address)}:${port}/mcp`);
+  });
+}

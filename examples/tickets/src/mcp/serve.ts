@@ -1,0 +1,11 @@
+import { serveHttp } from "./http/server.ts";
+import { httpSettings } from "./http/settings.ts";
+import { serveStdio } from "./serve-stdio.ts";
+import type { Server } from "./types.ts";
+
+/** Serves stdio, or HTTP if the command line has `--http`. */
+export function serve(server: Server): void {
+  const settings = httpSettings();
+  if (settings) serveHttp(server, settings);
+  else serveStdio(server);
+}

@@ -1,0 +1,49 @@
+// Reference tables in the docs, held against the code.
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { command } from "../src/commands/create.ts";
+import { fieldTypes, limits } from "../src/spec/schema.ts";
+import { repository } from "./support/cli.ts";
+
+const read = (file) => readFileSync(path.join(repository, file), "utf8");
+const pages = readdirSync(path.join(repository, "docs")).map((page) => `docs/${page}`);
+const codeIn = (text) => [...text.matchAll(/`([^`]+)`/g)].map(([, code]) => code);
+
+/** The cells of the table whose first heading is `heading`. */
+function table(file, heading) {
+  const text = read(file);
+  const [, , ...rows] = text.slice(text.indexOf(`| ${heading} |`)).split("\n\n")[0].trim().split("\n");
+  return rows.map((row) => row.split(/(?<!\\)\|/).slice(1, -1).map((cell) => cell.trim()));
+}
+
+test("the table of flags has every flag of create, with its choices", () => {
+  const documented = table("docs/commands.md", "Flag").flatMap(([flags, values]) => codeIn(flags).map((flag) => [flag, codeIn(values)]));
+  const real = command.options.map(({ long, argChoices }) => [long, argChoices ?? []]);
+  assert.deepEqual(Object.fromEntries(documented), Object.fromEntries(real));
+});
+
+test("the spec's field types and limits are the code's", () => {
+  assert.deepEqual(table("docs/spec.md", "`type`").flatMap(([type]) => codeIn(type)), fieldTypes);
+  const documented = Object.fromEntries(table("docs/limits.md", "In a spec"));
+  assert.deepEqual(
+    ["File size", "Entities", "Fields of an entity", "Prompts", "Values of an enum"].map((row) => documented[row]),
+    [`${limits.bytes / 1024} KiB`, ...[limits.entities, limits.fields, limits.prompts, limits.values].map(String)],
+  );
+});
+
+test("the architecture names every folder of src/", () => {
+  const folders = readdirSync(path.join(repository, "src")).filter((name) => !name.includes("."));
+  const documented = table("docs/architecture.md", "Folder").flatMap(([cell]) => codeIn(cell));
+  assert.deepEqual(documented.sort(), folders.map((name) => `src/${name}/`).sort());
+});
+
+test("the README lists every page, and every link leads somewhere", () => {
+  for (const page of pages) assert.ok(read("README.md").includes(`](${page})`), page);
+  for (const page of ["README.md", ...pages]) {
+    for (const [, target] of read(page).matchAll(/\]\((?!\w+:)([^)#]+)/g)) {
+      assert.ok(existsSync(path.join(repository, path.dirname(page), target)), `${page}: ${target}`);
+    }
+  }
+});
