@@ -143,13 +143,16 @@ export function postgresDatabaseSuite(variant) {
       assert.deepEqual((await wire.call("database_query", one)).rows, [[1]]);
     });
 
-    test("the README's role reads what it is granted, and no more", async (t) => {
+    test("the README's role does what it is granted, and no more", async (t) => {
       const server = await startPostgres();
       t.after(server.stop);
-      const { dir } = await variant.shared(databaseFlags(postgres, "read"));
+      const { dir, launch } = await variant.shared(databaseFlags(postgres, "full"));
       const [, role] = /```sql\n(.+?)```/s.exec(readFileSync(path.join(dir, "README.md"), "utf8"));
       await runSql(server.url, `${TABLE_T} ${role} CREATE TABLE secret (word TEXT)`);
-      const wire = await start(t, server.url.replace("//postgres@", "//mcp@"));
+      const env = { MCP_DATABASE: server.url.replace("//postgres@", "//mcp@") };
+      const wire = await connect(t, launch, { env });
+      await wire.call("database_execute", { sql: "CREATE TABLE own AS SELECT * FROM t" });
+      assert.match(await wire.refusal("database_execute", { sql: "DROP TABLE t" }), /owner/);
       assert.equal((await wire.call("database_describe", { table: "t" })).sample.rows.length, 2);
       const { note } = await wire.call("database_describe", { table: "secret" });
       assert.match(note, /^No sample rows.*permission denied/);
