@@ -11,7 +11,7 @@ import { followDockerfile } from "../support/dockerfile.ts";
 import { bearer, modern } from "../support/http.ts";
 import { nodes, provided, userOf } from "../support/nodes.ts";
 import { postgresData } from "../support/postgres-variants.ts";
-import { assertRan } from "../support/project.ts";
+import { assertRan, generate } from "../support/project.ts";
 import { borrowPackages, pythonTool } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
 
@@ -141,6 +141,17 @@ test("TypeScript on PostgreSQL: the files lint, and the Dockerfile's steps give 
 
   const image = await followDockerfile(dir, scratchFolder(), nodeUser);
   await assertServes(t, image, { ...environment, ...(await postgresData(t)) });
+});
+
+test("the database domain's compose file serves the user's database, as the user's role", async () => {
+  const flags = ["--node=22", "--domain=database", "--transport=http", "--store=postgres"];
+  const { dir } = await generate(flags);
+  const config = [linter("docker-compose"), "config", "--format=json"];
+  await assert.rejects(output(dir, config, { MCP_TOKEN }), /MCP_DATABASE/);
+  const MCP_DATABASE = "postgresql://reader@db.example/shop";
+  const { services } = JSON.parse(await output(dir, config, { MCP_TOKEN, MCP_DATABASE }));
+  assert.deepEqual(Object.keys(services), ["server"]);
+  assert.equal(services.server.environment.MCP_DATABASE, MCP_DATABASE);
 });
 
 test("Python on SQLite: the files lint, and the Dockerfile's steps give a server", async (t) => {
