@@ -14,22 +14,41 @@ const codeIn = (text) => [...text.matchAll(/`([^`]+)`/g)].map(([, code]) => code
 /** The cells of the table whose first heading is `heading`. */
 function table(file, heading) {
   const text = read(file);
-  const [, , ...rows] = text.slice(text.indexOf(`| ${heading} |`)).split("\n\n")[0].trim().split("\n");
-  return rows.map((row) => row.split(/(?<!\\)\|/).slice(1, -1).map((cell) => cell.trim()));
+  const [, , ...rows] = text
+    .slice(text.indexOf(`| ${heading} |`))
+    .split("\n\n")[0]
+    .trim()
+    .split("\n");
+  return rows.map((row) =>
+    row
+      .split(/(?<!\\)\|/)
+      .slice(1, -1)
+      .map((cell) => cell.trim()),
+  );
 }
 
 test("the table of flags has every flag of create, with its choices", () => {
-  const documented = table("docs/commands.md", "Flag").flatMap(([flags, values]) => codeIn(flags).map((flag) => [flag, codeIn(values)]));
+  const documented = table("docs/commands.md", "Flag").flatMap(([flags, values]) =>
+    codeIn(flags).map((flag) => [flag, codeIn(values)]),
+  );
   const real = command.options.map(({ long, argChoices }) => [long, argChoices ?? []]);
   assert.deepEqual(Object.fromEntries(documented), Object.fromEntries(real));
 });
 
 test("the spec's field types and limits are the code's", () => {
-  assert.deepEqual(table("docs/spec.md", "`type`").flatMap(([type]) => codeIn(type)), fieldTypes);
+  assert.deepEqual(
+    table("docs/spec.md", "`type`").flatMap(([type]) => codeIn(type)),
+    fieldTypes,
+  );
   const documented = Object.fromEntries(table("docs/limits.md", "In a spec"));
   assert.deepEqual(
-    ["File size", "Entities", "Fields of an entity", "Prompts", "Values of an enum"].map((row) => documented[row]),
-    [`${limits.bytes / 1024} KiB`, ...[limits.entities, limits.fields, limits.prompts, limits.values].map(String)],
+    ["File size", "Entities", "Fields of an entity", "Prompts", "Values of an enum"].map(
+      (row) => documented[row],
+    ),
+    [
+      `${limits.bytes / 1024} KiB`,
+      ...[limits.entities, limits.fields, limits.prompts, limits.values].map(String),
+    ],
   );
 });
 
@@ -43,7 +62,10 @@ test("the README lists every page, and every link leads somewhere", () => {
   for (const page of pages) assert.ok(read("README.md").includes(`](${page})`), page);
   for (const page of ["README.md", ...pages]) {
     for (const [, target] of read(page).matchAll(/\]\((?!\w+:)([^)#]+)/g)) {
-      assert.ok(existsSync(path.join(repository, path.dirname(page), target)), `${page}: ${target}`);
+      assert.ok(
+        existsSync(path.join(repository, path.dirname(page), target)),
+        `${page}: ${target}`,
+      );
     }
   }
 });

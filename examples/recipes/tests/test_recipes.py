@@ -58,11 +58,12 @@ class Behaviour(unittest.TestCase):
     def test_recipes_change_only_where_asked_and_a_subscriber_hears(self) -> None:
         record = create_recipe(self.client)
         address = {"uri": f"recipes://{record['id']}"}
-        self.client.request("resources/subscribe", address)
+        listener = self.enterContext(start_server(self.client.env))
+        listener.request("resources/subscribe", address)
         change = {"title": "Revised title"}
         updated = self.client.call("recipes_update", {"id": record["id"], **change})
         self.assertEqual(updated, {**record, **change, "updated_at": updated["updated_at"]})
-        self.assertEqual(self.client.notice("notifications/resources/updated"), address)
+        self.assertEqual(listener.notice("notifications/resources/updated"), address)
 
     def test_recipes_follow_their_transitions(self) -> None:
         record = create_recipe(self.client)
