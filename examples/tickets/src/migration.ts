@@ -22,6 +22,10 @@ export function wantedLayout(entity: Entity, stored: Layout | undefined): Layout
   return layout;
 }
 
+/** Whether a column of type `to` can hold every value of type `from`. */
+export const fitsIn = (from: string, to: unknown): boolean =>
+  from === to || (from === "integer" && to === "number");
+
 function cannotChange(entity: Entity, name: string, reason: string): Refusal {
   const fix = "Nothing was changed. Undo that, or add a field with a new name.";
   return new Refusal(`Cannot change ${entity.name}.${name}: ${reason}. ${fix}`);

@@ -26,6 +26,11 @@ def wanted_layout(entity: Entity, stored: Layout) -> Layout:
     )
 
 
+def fits_in(old_type: str, new_type: str | None) -> bool:
+    """Whether a column of the new type can hold every value of the old."""
+    return old_type == new_type or (old_type, new_type) == ("integer", "number")
+
+
 def _cannot_change(entity: Entity, name: str, reason: str) -> Refusal:
     fix = "Nothing was changed. Undo that, or add a field with a new name."
     return Refusal(f"Cannot change {entity.name}.{name}: {reason}. {fix}")

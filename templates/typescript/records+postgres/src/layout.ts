@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { quote, type Row, type Sql } from "./database.ts";
 import type { Entity } from "./entity.ts";
 import { Refusal } from "./mcp/types.ts";
-import { holdsType, holdsValue, type Layout, wantedLayout } from "./migration.ts";
+import { fitsIn, holdsType, holdsValue, type Layout, wantedLayout } from "./migration.ts";
 import { fold, own } from "./records.ts";
 
 /** An index entry must fit in a third of a page, so it holds only the start of a text. */
@@ -125,7 +125,7 @@ async function migrateField(
     const initial = entity.fields[name]?.default;
     if (initial !== undefined) await sql(`UPDATE ${table} SET ${column} = $1`, initial);
   } else if (from !== type) {
-    const isWidened = from === "integer" && type === "number";
+    const isWidened = fitsIn(from, type);
     const isLossy = !isWidened && (await findValue(`${column} NOTNULL`));
     if (isLossy) throw holdsType(entity, name, from, to);
     await sql(`DROP INDEX IF EXISTS ${index}`);

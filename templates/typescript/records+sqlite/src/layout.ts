@@ -2,7 +2,7 @@
 import { quote, type Row, sql, transaction, type Value } from "./database.ts";
 import type { Entity } from "./entity.ts";
 import { Refusal } from "./mcp/types.ts";
-import { holdsType, holdsValue, type Layout, wantedLayout } from "./migration.ts";
+import { fitsIn, holdsType, holdsValue, type Layout, wantedLayout } from "./migration.ts";
 import { fold, own } from "./records.ts";
 
 const COLUMN_TYPES: Record<string, string> = { string: "TEXT", array: "TEXT", number: "REAL" };
@@ -31,7 +31,7 @@ export function reindex(entity: Entity, id: number, layout = storedLayout(entity
   const [row] = sql(`SELECT * FROM ${quote(entity.name)} WHERE id = ?`, id);
   if (!row || !layout) return;
   for (const [name, type] of Object.entries(wantedLayout(entity, layout).types)) {
-    if (type === layout.types[name] || row[name] === null) continue;
+    if (fitsIn(type, layout.types[name]) || row[name] === null) continue;
     throw new Refusal(`A newer version has changed ${entity.name}.${name}. Restart this server.`);
   }
   const isList = (name: string): boolean => layout.types[name] === "array";
@@ -56,8 +56,7 @@ function migrateField(entity: Entity, name: string, from: string | undefined, to
     const initial = toColumn(entity.fields[name]?.default);
     if (initial !== null) sql(`UPDATE ${table} SET ${column} = ?`, initial);
   } else if (from !== type) {
-    const isWidened = from === "integer" && type === "number";
-    if (!isWidened && used().length > 0) throw holdsType(entity, name, from, to);
+    if (!fitsIn(from, type) && used().length > 0) throw holdsType(entity, name, from, to);
     sql(`DROP INDEX IF EXISTS ${quote(`${entity.name}.${name}`)}`);
     sql(`ALTER TABLE ${table} RENAME COLUMN ${column} TO _old`);
     sql(addColumn);

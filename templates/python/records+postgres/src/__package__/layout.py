@@ -9,7 +9,7 @@ from psycopg.types.json import Jsonb
 from .database import quote, sql
 from .entity import Entity
 from .mcp.types import Refusal
-from .migration import Layout, holds_type, holds_value, wanted_layout
+from .migration import Layout, fits_in, holds_type, holds_value, wanted_layout
 from .records import fold
 
 INDEXED_LENGTH = 200
@@ -121,7 +121,7 @@ def _migrate_field(entity: Entity, name: str, old_type: str | None, wanted: Layo
         if "default" in entity.fields[name]:
             sql(f"UPDATE {table} SET {column} = %s", entity.fields[name]["default"])
     elif old_type != new_type:
-        is_widened = (old_type, new_type) == ("integer", "number")
+        is_widened = fits_in(old_type, new_type)
         if not is_widened and sql(f"SELECT 1 FROM {table} WHERE {column} NOTNULL LIMIT 1"):
             raise holds_type(entity, name, old_type, new_type)
         sql(f"DROP INDEX IF EXISTS {index}")

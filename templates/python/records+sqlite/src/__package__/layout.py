@@ -7,7 +7,7 @@ from .database import quote, sql, transaction
 from .entity import Entity
 from .mcp.schema import to_json
 from .mcp.types import Refusal
-from .migration import Layout, holds_type, holds_value, wanted_layout
+from .migration import Layout, fits_in, holds_type, holds_value, wanted_layout
 from .records import fold
 
 _COLUMN_TYPES = {"string": "TEXT", "array": "TEXT", "number": "REAL"}
@@ -38,7 +38,7 @@ def reindex(entity: Entity, id: int) -> None:
     lists = [name for name, type in layout["types"].items() if type == "array"]
     for row in sql(f"SELECT * FROM {quote(entity.name)} WHERE id = ?", id):
         for name, type in wanted_layout(entity, layout)["types"].items():
-            if type != layout["types"].get(name) and row[name] is not None:
+            if not fits_in(type, layout["types"].get(name)) and row[name] is not None:
                 changed = f"A newer version has changed {entity.name}.{name}"
                 raise Refusal(f"{changed}. Restart this server.")
         items = {name: json.loads(row[name] or "[]") for name in lists}
@@ -61,7 +61,7 @@ def _migrate_field(entity: Entity, name: str, old_type: str | None, wanted: Layo
         if "default" in entity.fields[name]:
             sql(f"UPDATE {table} SET {column} = ?", to_column(entity.fields[name]["default"]))
     elif old_type != new_type:
-        if (old_type, new_type) != ("integer", "number") and sql(select_used):
+        if not fits_in(old_type, new_type) and sql(select_used):
             raise holds_type(entity, name, old_type, new_type)
         sql(f"DROP INDEX IF EXISTS {index}")
         sql(f"ALTER TABLE {table} RENAME COLUMN {column} TO _old")
