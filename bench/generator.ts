@@ -46,7 +46,7 @@ export async function measureGenerator(): Promise<void> {
   printRow(
     "Scaffolding, against `@modelcontextprotocol/create-server`",
     "ms",
-    await medians(21, [timed(scaffoldOurs), timed(scaffoldPeer)]),
+    await medians(41, [timed(scaffoldOurs), timed(scaffoldPeer)]),
     { atMost: 0.6 },
   );
 

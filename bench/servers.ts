@@ -68,7 +68,7 @@ export async function measureTypeScript(): Promise<void> {
   printRow(
     "TypeScript stdlib: start, against an echo script",
     "ms",
-    await medians(41, [stdlib, echo].map(start)),
+    await medians(101, [stdlib, echo].map(start)),
     { atMost: 1.25 },
   );
   printRow(

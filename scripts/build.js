@@ -2,7 +2,8 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
+import fs from "fs-extra";
 import Handlebars from "handlebars";
 import { parse } from "yaml";
 
@@ -55,10 +56,24 @@ const requireBuiltins = {
   },
 };
 
-const entries = filesUnder("templates").map((file) => `${JSON.stringify(file)}: ${embed(file)},`);
-writeFileSync("src/render/templates.generated.js", `export default {\n${entries.join("\n")}\n};\n`);
+async function writeTemplates() {
+  const folders = {};
+  for (const file of filesUnder("templates")) {
+    const [, folder, rest] = /^(domains|[^/]+\/[^/]+)\/(.+)/.exec(file);
+    folders[folder] = `${folders[folder] ?? ""}${JSON.stringify(rest)}: ${embed(file)},\n`;
+  }
+  for (const [folder, entries] of Object.entries(folders)) {
+    const { code } = await transform(`module.exports = {${entries}};`, { minify: true });
+    fs.outputFileSync(`dist/templates/${folder}.cjs`, code);
+  }
+  writeFileSync(
+    "dist/templates/index.cjs",
+    `module.exports = ${JSON.stringify(Object.keys(folders))};\n`,
+  );
+}
 
 rmSync("dist", { recursive: true, force: true });
+await writeTemplates();
 const { metafile } = await build({
   entryPoints: ["src/cli.ts"],
   outdir: "dist",

@@ -8,7 +8,7 @@ import type { Plan } from "../plan/derive.ts";
 import { type Settings, traitsOf } from "../project/settings.ts";
 import type { Domain } from "../spec/domain.ts";
 import { type Partials, runTemplate } from "./helpers.ts";
-import templates from "./templates.generated.js";
+import { folders, templatesIn } from "./templates.ts";
 import { viewOf } from "./view.ts";
 
 const precompiled = (runtime as unknown as typeof Handlebars).template;
@@ -48,22 +48,20 @@ function assemble(file: string, parts: string[]): string {
 }
 
 /** A template may include those in its group's partials/ folder. */
-function partialsOf(name: string): Partials {
-  const folder = `${name.split("/")[0]}/partials/`;
-  const partials = Object.entries(templates).flatMap(([path, template]) =>
-    path.startsWith(folder) && typeof template === "function"
-      ? [[path.slice(folder.length, -".hbs".length), precompiled(template())]]
-      : [],
+function partialsOf(group: string): Partials {
+  const partials = Object.entries(templatesIn(`${group}/partials`)).flatMap(([file, template]) =>
+    typeof template === "function" ? [[file.replace(/\.hbs$/, ""), precompiled(template())]] : [],
   );
   return Object.fromEntries(partials);
 }
 
 export function renderTemplate(name: string, view: object, file: string): string {
-  const template = templates[name];
+  const [group = "", layer, ...rest] = name.split("/");
+  const template = templatesIn(`${group}/${layer}`)[rest.join("/")];
   if (template === undefined) throw new Error(`There is no template ${name}`);
   if (typeof template === "string") return template;
   try {
-    return runTemplate(precompiled(template()), view, file, partialsOf(name));
+    return runTemplate(precompiled(template()), view, file, partialsOf(group));
   } catch (error) {
     throw new Error(`templates/${name}: ${(error as Error).message}`, { cause: error });
   }
@@ -78,15 +76,16 @@ export function render(
   const traits = traitsOf(settings);
   const view = { ...viewOf(settings, domain, plan), added: addedView(added, settings.language) };
   const pieces = new Map<string, string>();
-  for (const name of Object.keys(templates)) {
-    const [group = "", layer = "", ...rest] = name.split("/");
-    if (![group, ...layer.split("+")].every((trait) => traits.has(trait))) continue;
-    const piece = rest
-      .join("/")
+  const layers = folders.filter((folder) => folder.split(/[/+]/).every((each) => traits.has(each)));
+  const sources = layers.flatMap((layer) =>
+    Object.keys(templatesIn(layer)).map((path) => ({ layer, path })),
+  );
+  for (const { layer, path } of sources) {
+    const piece = path
       .replace(/\.hbs$/, "")
       .replace(/__([a-z]+)__/g, (whole, key: string) => view.lang.paths[key] ?? whole);
     if (pieces.has(piece)) throw new Error(`Two layers render ${piece}`);
-    const text = renderTemplate(name, view, piece.replace(/\.d\/[^/]+$/, ""));
+    const text = renderTemplate(`${layer}/${path}`, view, piece.replace(/\.d\/[^/]+$/, ""));
     // The one import in which Node 20 differs.
     pieces.set(
       piece,

@@ -1,11 +1,11 @@
 // The domains under templates/domains/.
 import type { Choice } from "../project/choices.ts";
-import templates from "../render/templates.generated.js";
+import { templatesIn } from "../render/templates.ts";
 import type { Domain, Operation } from "./domain.ts";
 import type { Spec } from "./schema.ts";
 
 function load<Shape>(domain: Choice<"domain">): Shape {
-  return JSON.parse(String(templates[`domains/${domain}.yaml`]));
+  return JSON.parse(String(templatesIn("domains")[`${domain}.yaml`]));
 }
 
 /** Notes and tickets are specs like a user's own. */

@@ -198,8 +198,6 @@ export function readingTests(test, open) {
       else {
         wire.send("subscriptions/listen", { notifications: { resourceSubscriptions: [uri] } });
         await wire.notice("notifications/subscriptions/acknowledged");
-        // A round trip, after which the watch has surely begun.
-        await wire.result("tools/list");
       }
       const changes = [
         () => put("a b.txt", "three"),

@@ -55,7 +55,7 @@ class Subscriptions:
         return False
 
     def listen(self, id: Id, params: Params) -> None:
-        """Acknowledges the part of the filter that we honour, and watches that."""
+        """Watches the part of the filter that we honour, and only then acknowledges it."""
         problems: list[str] = []
         asked = check(_FILTER, params.get("notifications"), problems, "notifications")
         if problems:
@@ -65,8 +65,6 @@ class Subscriptions:
             key: asked[key] for key in asked if asked[key] and self._offered.get(needs[key])
         }
         tag = {"_meta": {SUBSCRIPTION_KEY: id}}
-        acknowledged = {"notifications": honoured, **tag}
-        self._notify({"method": "notifications/subscriptions/acknowledged", "params": acknowledged})
         stops = self._watch_lists(tag) if "resourcesListChanged" in honoured else []
         for uri in dict.fromkeys(honoured.get("resourceSubscriptions", [])):
             try:
@@ -77,6 +75,8 @@ class Subscriptions:
                 traceback.print_exc()
         self.cancel(id)
         self.listens[id] = stops
+        acknowledged = {"notifications": honoured, **tag}
+        self._notify({"method": "notifications/subscriptions/acknowledged", "params": acknowledged})
 
     def cancel(self, id: Id) -> None:
         for stop in self.listens.pop(id, []):
