@@ -16,7 +16,7 @@ import { assertRan, build, generate } from "./support/project.ts";
 import { inTerminal, keys, needsTerminal } from "./support/terminal.ts";
 import { connect } from "./support/wire.ts";
 
-const { enter, down, up, space, interrupt } = keys;
+const { enter, down, up, space, interrupt, endOfInput } = keys;
 const prompts = [
   "Folder",
   "What should it serve?",
@@ -80,16 +80,18 @@ test(
 );
 
 test(
-  "Ctrl-C at each prompt exits 130, writes nothing and restores the terminal",
+  "Ctrl-C or Ctrl-D at each prompt exits 130, writes nothing and restores the terminal",
   needsTerminal,
   async (t) => {
     for (const [index, last] of prompts.entries()) {
-      const cwd = scratchFolder();
-      const terminal = inTerminal(t, [], { cwd });
-      for (const prompt of prompts.slice(0, index)) await terminal.on(prompt, enter);
-      await terminal.on(last, interrupt);
-      const { status, isRestored } = await terminal.ended();
-      assert.deepEqual([status, isRestored, readdirSync(cwd)], [130, true, []], last);
+      for (const key of [interrupt, endOfInput]) {
+        const cwd = scratchFolder();
+        const terminal = inTerminal(t, [], { cwd });
+        for (const prompt of prompts.slice(0, index)) await terminal.on(prompt, enter);
+        await terminal.on(last, key);
+        const { status, isRestored } = await terminal.ended();
+        assert.deepEqual([status, isRestored, readdirSync(cwd)], [130, true, []], last);
+      }
     }
   },
 );

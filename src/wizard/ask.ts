@@ -1,7 +1,10 @@
 import * as clack from "@clack/prompts";
 import { Cancelled, UsageError } from "../errors.ts";
 
-/** A prompt's answer. Ctrl-C and Escape end the run. */
+// Ctrl-D would otherwise leave a prompt unanswered, and the run would end as if it had succeeded.
+clack.updateSettings({ aliases: { "\x04": "cancel" } });
+
+/** A prompt's answer. Ctrl-C, Ctrl-D and Escape end the run. */
 export async function answered<Value>(prompt: Promise<Value>): Promise<Exclude<Value, symbol>> {
   const value = await prompt;
   if (clack.isCancel(value)) throw new Cancelled();

@@ -5,7 +5,14 @@ import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { bin, cleanEnv } from "./cli.ts";
 
-export const keys = { enter: "\r", down: "\x1b[B", up: "\x1b[A", space: " ", interrupt: "\x03" };
+export const keys = {
+  enter: "\r",
+  down: "\x1b[B",
+  up: "\x1b[A",
+  space: " ",
+  interrupt: "\x03",
+  endOfInput: "\x04",
+};
 
 /** Python's pty module, which this rests on, does not exist on Windows. */
 export const needsTerminal = { skip: process.platform === "win32" && "Windows has no pty" };
