@@ -4,4 +4,4 @@ if (major < 20 || (major === 20 && minor < 12)) {
   console.error(`create-mcp-server needs Node 20.12 or later; this is ${process.version}.`);
   process.exit(1);
 }
-import("../dist/cli.js");
+require("../dist/cli.cjs");

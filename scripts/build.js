@@ -43,19 +43,6 @@ function writeLicences(inputs) {
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n\n`));
 }
 
-/** `import "node:fs"` loads every lazy part of the module, and `require` does not. */
-const requireBuiltins = {
-  name: "require-builtins",
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:/ }, ({ path, kind }) =>
-      kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
-    );
-    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
-      contents: `module.exports = require("${path}");`,
-    }));
-  },
-};
-
 async function writeTemplates() {
   const folders = {};
   for (const file of filesUnder("templates")) {
@@ -74,7 +61,7 @@ async function writeTemplates() {
 
 rmSync("dist", { recursive: true, force: true });
 await writeTemplates();
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
   entryPoints: ["src/cli.ts"],
   outdir: "dist",
   bundle: true,
@@ -86,13 +73,20 @@ const { metafile } = await build({
   mainFields: ["module", "main"],
   // graceful-fs only mends the asynchronous calls, which we do not make, and is slow to load.
   alias: { "graceful-fs": "node:fs" },
-  plugins: [requireBuiltins],
+  outExtension: { ".js": ".cjs" },
+  define: { "import.meta.url": "__filename" },
+  write: false,
   metafile: true,
   logLevel: "warning",
-  // Bundled CommonJS libraries still call require() for Node's own modules.
-  banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-  },
 });
+// Node loads CommonJS faster, but esbuild splits only ES modules.
+for (const chunk of outputFiles) {
+  const { code } = await transform(chunk.text, {
+    format: "cjs",
+    minify: true,
+    supported: { "dynamic-import": false },
+  });
+  writeFileSync(chunk.path, code);
+}
 writeLicences(Object.keys(metafile.inputs));
 cpSync("schema", "dist/schema", { recursive: true });

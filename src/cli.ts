@@ -36,14 +36,11 @@ function explain(error: unknown): { message: string; exitCode: number } {
 }
 
 const args = process.argv.slice(2);
-try {
-  await run(args);
-} catch (error) {
-  if (!(error instanceof CommanderError && error.exitCode === 0)) {
-    const { message, exitCode } = explain(error);
-    const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-    if (ownArgs.includes("--json")) console.log(JSON.stringify({ error: message }));
-    console.error(message);
-    process.exitCode = exitCode;
-  }
-}
+run(args).catch((error: unknown) => {
+  if (error instanceof CommanderError && error.exitCode === 0) return;
+  const { message, exitCode } = explain(error);
+  const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+  if (ownArgs.includes("--json")) console.log(JSON.stringify({ error: message }));
+  console.error(message);
+  process.exitCode = exitCode;
+});

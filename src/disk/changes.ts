@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fs from "fs-extra";
 import * as z from "zod/mini";
 import { Failure } from "../errors.ts";
-import { exists, hashOf, isProjectPath, keptName, refuseLinksOut, textAt } from "./files.ts";
+import { exists, hashOf, isProjectPath, keptName, refuseLinksOut, STAGE, textAt } from "./files.ts";
 
 export interface Change {
   /** Relative, with forward slashes. */
@@ -21,7 +21,6 @@ export interface Change {
 /** Returns the names under which the user's own files were kept. */
 export type Apply = (changes: Change[]) => string[];
 
-export const STAGE = /^\.create-mcp-server-(\d+)$/;
 const JOURNAL = "journal.json";
 /** A run holds a folder for a moment, so after this long its process id is another program's. */
 const ABANDONED_MS = 60_000;

@@ -3,6 +3,9 @@ import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "nod
 import path from "node:path";
 import { UsageError } from "../errors.ts";
 
+/** The folder in which a run, named by its process id, stages its changes to a project. */
+export const STAGE = /^\.create-mcp-server-(\d+)$/;
+
 export function exists(file: string): boolean {
   try {
     return Boolean(lstatSync(file));

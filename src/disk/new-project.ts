@@ -1,11 +1,10 @@
 // Writes a new project: staged beside its place, then moved in whole.
+import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import fs from "fs-extra";
 import { Cancelled, UsageError } from "../errors.ts";
 import type { FileSet } from "../render/render.ts";
-import { exclusively, STAGE } from "./changes.ts";
-import { hashOf } from "./files.ts";
+import { hashOf, STAGE } from "./files.ts";
 
 /** A folder that holds only these counts as empty. */
 const INCIDENTAL = [".git", ".DS_Store", "Thumbs.db", "desktop.ini"];
@@ -34,21 +33,25 @@ export async function writeNewProject(
   const obstacle = obstacleAt(dir, force);
   if (obstacle) throw new UsageError(obstacle);
   if (fs.existsSync(dir)) {
+    const { exclusively } = await import("./changes.ts");
     await stopIfInterrupted(signal);
     const changes = [...files].map(([file, text]) => ({ file, text, replaces: hashOf(text) }));
     return exclusively(dir, (apply) => apply(changes));
   }
-  fs.ensureDirSync(path.dirname(dir));
+  fs.mkdirSync(path.dirname(dir), { recursive: true });
   const holder = fs.mkdtempSync(path.join(path.dirname(dir), ".create-mcp-server-new-"));
   // A folder of its own, because mkdtemp's is private to the user whatever the umask says.
   const stage = path.join(holder, "project");
   try {
-    for (const [file, text] of files) fs.outputFileSync(path.join(stage, file), text);
+    for (const [file, text] of files) {
+      fs.mkdirSync(path.join(stage, path.dirname(file)), { recursive: true });
+      fs.writeFileSync(path.join(stage, file), text);
+    }
     await stopIfInterrupted(signal);
     fs.renameSync(stage, dir);
     return [];
   } finally {
-    fs.removeSync(holder);
+    fs.rmSync(holder, { recursive: true, force: true });
   }
 }
 

@@ -2,7 +2,7 @@ import { Option } from "commander";
 
 /** The one switch for every question: nothing is asked without a terminal, or with --yes or --json. */
 export function isInteractive(flags: { yes?: boolean; json?: boolean }): boolean {
-  return Boolean(process.stdin.isTTY && process.stdout.isTTY) && !flags.yes && !flags.json;
+  return !flags.yes && !flags.json && Boolean(process.stdout.isTTY && process.stdin.isTTY);
 }
 
 /** For a command that asks nothing, since scripts pass --yes to every command alike. */
