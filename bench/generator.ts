@@ -70,7 +70,7 @@ export async function measureGenerator(): Promise<void> {
   printRow(
     "Command to first answered call, against the same",
     "ms",
-    await medians(5, [ours, peer]),
+    await medians(9, [ours, peer]),
     { atMost: 0.1 },
   );
 

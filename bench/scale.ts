@@ -6,7 +6,9 @@ import { medians, milliseconds, printRow } from "./compare.ts";
 import { scaffoldOurs } from "./workspace.ts";
 
 const [SMALL, LARGE] = [10_000, 100_000];
-const CALLS = 300;
+const CALLS = 500;
+/** With one in flight, the time of a call is mostly the scheduler's. */
+const IN_FLIGHT = 32;
 
 /** Letters that stand for a number, so that each note has a word of its own. */
 const wordFor = (index: number): string => (index * 2_654_435_761 + 36 ** 9).toString(36).slice(-8);
@@ -33,10 +35,10 @@ const operations: Record<string, (index: number, size: number) => Call> = {
 
 export async function measureScale(): Promise<void> {
   const [large, small] = [scaffoldOurs(), scaffoldOurs()];
-  await withClient(small.launch, (client) => client.calls(create, SMALL, 32));
+  await withClient(small.launch, (client) => client.calls(create, SMALL, IN_FLIGHT));
   cpSync(path.join(small.dir, "data"), path.join(large.dir, "data"), { recursive: true });
   await withClient(large.launch, (client) =>
-    client.calls((index) => create(SMALL + index), LARGE - SMALL, 32),
+    client.calls((index) => create(SMALL + index), LARGE - SMALL, IN_FLIGHT),
   );
 
   const servers = [
@@ -45,10 +47,13 @@ export async function measureScale(): Promise<void> {
   ];
   for (const [name, call] of Object.entries(operations)) {
     const measures = servers.map(({ client, size }) => async () => {
-      return (await milliseconds(() => client.calls((index) => call(index, size), CALLS))) / CALLS;
+      return (
+        (await milliseconds(() => client.calls((index) => call(index, size), CALLS, IN_FLIGHT))) /
+        CALLS
+      );
     });
     const target = { atMost: name === "selective search" ? 3 : 1.5 };
-    printRow(`100,000 records against 10,000: ${name}`, "ms", await medians(7, measures), target);
+    printRow(`100,000 records against 10,000: ${name}`, "ms", await medians(15, measures), target);
   }
   for (const { client } of servers) await client.close();
 }
