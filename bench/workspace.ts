@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import path from "node:path";
 import type { Project } from "../src/project/types.ts";
 
-export const workspace = mkdtempSync(path.join(tmpdir(), "create-mcp-server-bench-"));
+const workspace = mkdtempSync(path.join(tmpdir(), "create-mcp-server-bench-"));
 process.on("exit", () => rmSync(workspace, { recursive: true, force: true }));
 
 export const ourFolder = path.join(workspace, "ours");

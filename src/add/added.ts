@@ -5,7 +5,7 @@ import { derivePlan, type Plan } from "../plan/derive.ts";
 import type { Choice } from "../project/choices.ts";
 import { domainOf, type Settings } from "../project/settings.ts";
 
-export const kinds = ["tool", "resource", "prompt"] as const;
+const kinds = ["tool", "resource", "prompt"] as const;
 export const effects = ["read", "add", "change", "delete"] as const;
 
 const common = {

@@ -72,7 +72,7 @@ export function defaultUri(name: string, args: Field[]): string {
   return `${scheme.replace(/^(https?|wss?|ftp|file)$/, "$&-resource")}://${path}`;
 }
 
-export function variablesOf(uri: string): string[] {
+function variablesOf(uri: string): string[] {
   if (!URI.test(uri) || uri.includes("}{") || !URL.canParse(uri.replace(VARIABLE, "1"))) {
     throw new UsageError(
       `--uri ${uri}: write it like reports://latest or reports://{year}/{+path}, with variables in snake_case.`,
