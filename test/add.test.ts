@@ -60,12 +60,16 @@ describe("add", { concurrency: 2 }, () => {
   test("an edited index gets the new lines, and hand-written names are taken", async () => {
     const dir = await written();
     const index = "src/custom/index.ts";
-    edit(dir, index, (text) => text.replace("= {};", "= { own };"));
+    edit(dir, index, (text) =>
+      text
+        .replace("= {};", "= { own };")
+        .replace('types.ts";\n', '$&import { own } from "./own.ts";\n'),
+    );
     edit(dir, "src/main.ts", (text) => text.replace("...custom.tools,", "$&\nby_hand: mine(),"));
     await grown(dir, ...wordCount);
     assert.match(
       read(dir, index),
-      /^import \{ wordCountTool \}.*word_count: wordCountTool,\s+own \}/ms,
+      /own.ts";\nimport \{ wordCountTool \}.*= \{\n {2}word_count: wordCountTool,\n {2}own,\n\};\n/s,
     );
     for (const [name, reason] of [
       ["own", /index.ts has it/],

@@ -5,6 +5,7 @@ import path from "node:path";
 import { describe, test } from "node:test";
 import { randomSpecsSuite } from "../suites/random-specs.ts";
 import { repository, run } from "../support/cli.ts";
+import { grown } from "../support/grow.ts";
 import { assertRan, recipesSpec, runOwnTests, specFile } from "../support/project.ts";
 import {
   assertClean,
@@ -107,7 +108,7 @@ test("the runtimes share the catalog and the logic, byte for byte", async () => 
   }
 });
 
-test("a tool added by hand as the README says is served", async (t) => {
+test("a tool added by hand as the README says is served, and `add` keeps its index clean", async (t) => {
   const project = await generatePython();
   const readme = readFileSync(path.join(project.dir, "README.md"), "utf8");
   const [source, listing] = readme.match(/(?<=```python\n)[^`]+/g);
@@ -115,6 +116,7 @@ test("a tool added by hand as the README says is served", async (t) => {
   const index = readFileSync(custom("__init__.py"), "utf8");
   writeFileSync(custom("text_count.py"), source);
   writeFileSync(custom("__init__.py"), index.replace(/^\ntools: .*\n/m, listing));
+  await grown(project.dir, "add", "tool", "word_count");
   await assertClean(project, { format: false });
   const wire = await connect(t, project.launch);
   assert.deepEqual(await wire.call("text_count", { text: "one two" }), { words: 2 });
