@@ -11,7 +11,7 @@ export const LOCK_FILE = ".mcp-server.lock";
 export const LOCK_FORMAT = 1;
 
 /** The files that are compared key by key. */
-const MANIFESTS = ["package.json", "pyproject.toml"];
+const MANIFESTS = ["package.json", "pyproject.toml", "server.json", "manifest.json"];
 
 export const lockSchema = z.strictObject({
   format: z.literal(LOCK_FORMAT),

@@ -1,4 +1,4 @@
-// The update rule for package.json and pyproject.toml: key by key, in the user's own formatting.
+// The update rule for a JSON or TOML manifest: key by key, in the user's own formatting.
 import { isDeepStrictEqual } from "node:util";
 import { patch, parse as patchable } from "@decimalturn/toml-patch";
 import { UsageError } from "../errors.ts";
