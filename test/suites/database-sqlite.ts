@@ -60,6 +60,7 @@ export function sqliteDatabaseSuite(variant) {
           `VACUUM INTO '${other}'`,
           `ATTACH '${other}' AS other`,
           "PRAGMA journal_mode = WAL",
+          "PRAGMA main.journal_mode = WAL",
           "PRAGMA case_sensitive_like = ON",
           "EXPLAIN PRAGMA hard_heap_limit = 1",
           "EXPLAIN QUERY PLAN PRAGMA hard_heap_limit = 1",
@@ -75,6 +76,7 @@ export function sqliteDatabaseSuite(variant) {
         );
         assert.deepEqual((await query("SELECT v FROM t WHERE v LIKE 'A'")).rows, [["a"]]);
         assert.equal((await query("PRAGMA table_info(t)")).rows.length, 2);
+        assert.equal((await query("PRAGMA main.table_info(t)")).rows.length, 2);
         await wire.call("database_describe", { table: "t" });
         await wire.end();
         assert.deepEqual(readFileSync(database.file), before);
