@@ -93,6 +93,8 @@ export function readingTests(test, open) {
   test("an image is an image, and no other bytes are passed off as text", async (t) => {
     const blobs = {
       "latin1.txt": Buffer.from("café\n", "latin1"),
+      "not.gif": Buffer.from("GIF8 café", "latin1"),
+      "not.pdf": Buffer.from("%PDF café", "latin1"),
       "utf16.txt": Buffer.from("\ufeffhi", "utf16le"),
       "nul.png": Buffer.from("a\0b"),
     };

@@ -17,9 +17,9 @@ export const CHUNK_BYTES = 64 * 1024;
 const SIGNATURES = Object.entries({
   "image/png": /^89504e47/,
   "image/jpeg": /^ffd8ff/,
-  "image/gif": /^47494638/,
+  "image/gif": /^474946383[79]61/,
   "image/webp": /^52494646.{8}57454250/,
-  "application/pdf": /^25504446/,
+  "application/pdf": /^255044462d/,
 });
 
 interface OpenFile {
