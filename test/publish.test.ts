@@ -4,8 +4,10 @@ import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { cli, run, scratchFolder } from "./support/cli.ts";
-import { assertRan, generate } from "./support/project.ts";
+import { edit, grown, read } from "./support/grow.ts";
+import { assertRan, build, generate } from "./support/project.ts";
 import { generatePython, packageFolder } from "./support/python.ts";
+import { connect } from "./support/wire.ts";
 
 const SHIPPING = /^(Dockerfile|\.dockerignore|compose|server\.json|manifest|\.mcpbignore|\.github)/;
 
@@ -67,6 +69,27 @@ test("a Python project's entry does too, with a long description and a secret", 
   const [{ name, isRequired, isSecret }] = offered.environmentVariables;
   assert.deepEqual([name, isRequired, isSecret], ["MCP_DATABASE", true, true]);
 });
+
+for (const [language, generated] of [
+  ["TypeScript", generate],
+  ["Python", generatePython],
+]) {
+  test(`a release made as the ${language} README says is served, and outlasts an update`, async (t) => {
+    const project = await generated();
+    const { dir } = project;
+    await grown(dir, "add", "publish", "--owner", "Ada-L", "--no-install");
+    const [, sentence] = /raise the version in (.+)/.exec(read(dir, "README.md"));
+    const files = [...sentence.matchAll(/`(.+?)`/g)].map(([, file]) => file);
+    for (const file of files) edit(dir, file, (text) => text.replaceAll('"0.1.0"', '"2.3.4"'));
+
+    await grown(dir, "update", "--description", "Another", "--access", "full", "--no-install");
+    for (const file of files) assert.match(read(dir, file), /"2\.3\.4"/, file);
+    assert.equal(JSON.parse(read(dir, "server.json")).description, "Another");
+    await build(project);
+    const wire = await connect(t, project.launch);
+    assert.equal(wire.opening.serverInfo.version, "2.3.4");
+  });
+}
 
 /** `locate(platform, env)` gives the path of the store when the system is said to be `platform`. */
 async function assertUserDataFolders(locate) {

@@ -1,6 +1,6 @@
 // What is particular to Python projects: names, interpreters, encodings and threads.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { appendFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { DatabaseSync } from "@photostructure/sqlite";
@@ -13,7 +13,7 @@ import { connect } from "./support/wire.ts";
 const stdlib = pythonVariant("Python", []);
 const project = await stdlib.create();
 await stdlib.addProbes(project);
-writeFileSync(path.join(packageFolder(project), "__init__.py"), 'print("before all else")\n');
+appendFileSync(path.join(packageFolder(project), "__init__.py"), 'print("before all else")\n');
 const { launch } = project;
 const open = async (t, env = {}) =>
   connect(t, launch, { env: { ...(await stdlib.data()), ...env } });

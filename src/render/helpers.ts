@@ -26,7 +26,6 @@ const syntaxes: Record<string, Syntax> = {
 
 const plainHelpers: Helpers = {
   eq: (left: unknown, right: unknown) => left === right,
-  precedes: (left: string, right: string) => left < right,
   not: (value: unknown) => !value,
   and: (...values: unknown[]) => values.slice(0, -1).every(Boolean),
   or: (...values: unknown[]) => values.slice(0, -1).some(Boolean),

@@ -1,12 +1,15 @@
 // Joins each entry of the catalog to its logic, and serves them.
+import { createRequire } from "node:module";
 import { prompts, resources, tools } from "./catalog.ts";
 import * as custom from "./custom/index.ts";
 import * as logic from "./database.ts";
 import { serve } from "./mcp/serve.ts";
 import { tool } from "./mcp/types.ts";
 
+const { version }: { version: string } = createRequire(import.meta.url)("../package.json");
+
 serve({
-  info: { name: "database", version: "0.1.0" },
+  info: { name: "database", version },
   instructions: "A SQL database. Look at its tables before you query them.",
   tools: {
     database_tables: tool(tools.database_tables, logic.listTables),

@@ -1,4 +1,4 @@
-// Builds the sample at the first start. Once you serve a real database, this file can go.
+// Builds the sample at the first start. To drop it, delete this file and its call in engine.ts.
 import { randomUUID } from "node:crypto";
 import { existsSync, linkSync, readFileSync, rmSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";

@@ -13,7 +13,7 @@ export const READING: Kinds = {
   allowed: [
     /^(SELECT|WITH|VALUES) /,
     /^EXPLAIN (QUERY PLAN )?(SELECT|WITH|VALUES|INSERT|REPLACE|UPDATE|DELETE) /,
-    /^PRAGMA ((TABLE|INDEX)_(X?INFO|LIST)|FOREIGN_KEY_LIST) /,
+    /^PRAGMA (MAIN \. )?((TABLE|INDEX)_(X?INFO|LIST)|FOREIGN_KEY_LIST) /,
   ],
   otherwise: "Only SELECT, WITH, VALUES, EXPLAIN and PRAGMAs on structure are allowed here.",
 };

@@ -1,4 +1,5 @@
 // Joins each entry of the catalog to its logic, and serves them.
+import { createRequire } from "node:module";
 import { prompts, resources, tools } from "./catalog.ts";
 import * as custom from "./custom/index.ts";
 import { serve } from "./mcp/serve.ts";
@@ -7,8 +8,10 @@ import * as logic from "./notes.ts";
 import { completeId, recordResource } from "./resources.ts";
 import { tables } from "./store.ts";
 
+const { version }: { version: string } = createRequire(import.meta.url)("../package.json");
+
 serve({
-  info: { name: "notes", version: "0.1.0" },
+  info: { name: "notes", version },
   instructions: "Personal notes that can be tagged, searched and revised",
   tools: {
     notes_list: tool(tools.notes_list, logic.listNotes),

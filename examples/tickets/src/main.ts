@@ -1,4 +1,5 @@
 // Joins each entry of the catalog to its logic, and serves them.
+import { createRequire } from "node:module";
 import { prompts, resources, tools } from "./catalog.ts";
 import * as custom from "./custom/index.ts";
 import { serve } from "./mcp/serve.ts";
@@ -7,8 +8,10 @@ import { completeId, recordResource } from "./resources.ts";
 import { tables } from "./store.ts";
 import * as logic from "./tickets.ts";
 
+const { version }: { version: string } = createRequire(import.meta.url)("../package.json");
+
 serve({
-  info: { name: "tickets", version: "0.1.0" },
+  info: { name: "tickets", version },
   instructions: "A ticket tracker with states, priorities and comments",
   tools: {
     tickets_list: tool(tools.tickets_list, logic.listTickets),

@@ -1,6 +1,6 @@
 """Joins each entry of the catalog to its logic."""
 
-from . import custom
+from . import __version__, custom
 from . import files as logic
 from .catalog import PROMPTS, RESOURCES, TOOLS
 from .mcp.types import Prompt, Resource, Server, Tool
@@ -10,7 +10,7 @@ complete = {"path": complete_path}
 
 server = Server(
     name="files",
-    version="0.1.0",
+    version=__version__,
     instructions="The files in one folder. Every path is relative to that folder, the root.",
     tools={
         "files_list": Tool(TOOLS["files_list"], logic.files_list),

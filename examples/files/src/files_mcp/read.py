@@ -24,9 +24,9 @@ OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY"
 SIGNATURES = {
     "image/png": rb"\x89PNG",
     "image/jpeg": rb"\xff\xd8\xff",
-    "image/gif": rb"GIF8",
+    "image/gif": rb"GIF8[79]a",
     "image/webp": rb"(?s)RIFF....WEBP",
-    "application/pdf": rb"%PDF",
+    "application/pdf": rb"%PDF-",
 }
 """By the first bytes, because a model's API rejects an image that is not what it claims."""
 

@@ -1,6 +1,6 @@
 """Joins each entry of the catalog to its logic."""
 
-from . import custom
+from . import __version__, custom
 from . import recipes as logic
 from .catalog import PROMPTS, RESOURCES, TOOLS
 from .mcp.types import Prompt, Server, Tool
@@ -8,7 +8,7 @@ from .resources import complete_id, record_resource
 
 server = Server(
     name="recipes",
-    version="0.1.0",
+    version=__version__,
     instructions="The family's recipes",
     tools={
         "recipes_list": Tool(TOOLS["recipes_list"], logic.list_recipes),
