@@ -57,6 +57,23 @@ describe("add", { concurrency: 2 }, () => {
     assert.match((await server.call("word_count", { text: "a b" })).message, /a b/);
   });
 
+  test("a brace in a comment does not end the index's table", async () => {
+    for (const [language, comment] of [
+      ["typescript", "//"],
+      ["python", "#"],
+    ]) {
+      const dir = await written("--language", language);
+      const index = Object.keys(JSON.parse(read(dir, ".mcp-server.lock")).files).find((file) =>
+        file.includes("/custom/"),
+      );
+      const rest = ` ${comment} {name: tool}\n}`;
+      edit(dir, index, (text) => text.replace("= {}", `= {${rest}`));
+      await grown(dir, ...wordCount);
+      assert.match(read(dir, index), /= \{\n +"?word_count"?: \w+,\n/);
+      assert.ok(read(dir, index).includes(`,\n${rest}`), read(dir, index));
+    }
+  });
+
   test("an edited index gets the new lines, and hand-written names are taken", async () => {
     const dir = await written();
     const index = "src/custom/index.ts";

@@ -8,7 +8,8 @@ const siblingIn = (line: string): string => SIBLING_IMPORT.exec(line)?.slice(1).
 /** `mine` with `entry` in its table, which is spread over lines if it was on one. */
 function withRow(mine: string, kind: Kind, entry: string): string | undefined {
   const head = `^((?:export const )?${kind}s\\b.*?= \\{)`;
-  const oneLine = new RegExp(`${head} *(\\S.*?),? *(\\};?)$`, "im");
+  // A line with a comment is left as it is: its last brace may be the comment's.
+  const oneLine = new RegExp(`(?!.*(?://|#))${head} *(\\S.*?),? *(\\};?)$`, "im");
   const opening = new RegExp(`${head}\\n?`, "im");
   const indent = /^ */.exec(entry)?.[0];
   if (oneLine.test(mine)) return mine.replace(oneLine, `$1\n${entry}\n${indent}$2,\n$3`);
