@@ -1,7 +1,7 @@
 // A client that does as little as it can, so that the server is what gets measured.
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import type { Launch } from "../src/project/types.ts";
+import type { Launch } from "../src/settings/project.ts";
 
 export interface Call {
   name: string;

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { Launch } from "../src/project/types.ts";
+import type { Launch } from "../src/settings/project.ts";
 import { type Call, Client, withClient } from "./client.ts";
 import { type Measure, medians, milliseconds, printRow } from "./compare.ts";
 import { peerFolder, scaffoldOurs } from "./workspace.ts";

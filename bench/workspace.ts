@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import type { Project } from "../src/project/types.ts";
+import type { Project } from "../src/settings/project.ts";
 
 const workspace = mkdtempSync(path.join(tmpdir(), "create-mcp-server-bench-"));
 process.on("exit", () => rmSync(workspace, { recursive: true, force: true }));

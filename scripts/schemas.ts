@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { jsonSchemas } from "../src/project/json-schemas.ts";
+import { jsonSchemas } from "../src/settings/json-schemas.ts";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 for (const [file, schema] of Object.entries(jsonSchemas)) {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { choices } from "../src/choices.ts";
 import { detectHosts } from "../src/hosts/detect.ts";
 import { locate, pathsOf } from "../src/hosts/files.ts";
-import { choices } from "../src/project/choices.ts";
 
 const homes = { darwin: "/Users/a", linux: "/home/a", win32: "C:\\Users\\a" };
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Ajv } from "ajv";
 import { parse } from "yaml";
-import { jsonSchemas } from "../src/project/json-schemas.ts";
+import { jsonSchemas } from "../src/settings/json-schemas.ts";
 import { repository } from "./support/cli.ts";
 import { read, written } from "./support/grow.ts";
 

@@ -1,21 +1,21 @@
 // Decides an addition. It works from the lock's settings, so that edits to mcp-server.json wait
 // for `update`, and it changes no file that is there but the index.
 import path from "node:path";
-import { hashOf, plainText, savedLike, textAt } from "../disk/files.ts";
-import { UsageError } from "../errors.ts";
-import { hintsOf } from "../plan/describe.ts";
-import { renderProject } from "../project/files.ts";
-import { loadLocal, loadLock } from "../project/load.ts";
-import { LOCK_FILE, type Lock } from "../project/lock.ts";
-import { projectOf } from "../project/project.ts";
-import { type Growth, rewrite, rewriteLock } from "../update/grow.ts";
+import { type Growth, rewrite, rewriteLock } from "../change/apply.ts";
 import {
   describeConflict,
   NOTHING_RENDERED,
   type Reconciled,
   reconcile,
-} from "../update/reconcile.ts";
-import { type Added, namesOf, planWith } from "./added.ts";
+} from "../change/reconcile.ts";
+import { hashOf, plainText, savedLike, textAt } from "../disk/files.ts";
+import { UsageError } from "../errors.ts";
+import { projectOf } from "../languages/project.ts";
+import { hintsOf } from "../plan/describe.ts";
+import { type Added, namesOf, planWith } from "../project/added.ts";
+import { renderProject } from "../project/files.ts";
+import { loadLocal, loadLock } from "../project/load.ts";
+import { LOCK_FILE, type Lock } from "../project/lock.ts";
 import { refuseTakenName, refuseTakenUri } from "./clashes.ts";
 import { indexOf, sourceOf, stillThere } from "./custom-folder.ts";
 import { withEntry } from "./edited-index.ts";

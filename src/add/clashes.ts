@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { hashOf, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
+import { type Added, type Kind, planWith } from "../project/added.ts";
 import type { Lock } from "../project/lock.ts";
-import { domainOf, type Settings } from "../project/settings.ts";
-import { type Added, type Kind, planWith } from "./added.ts";
+import { domainOf, type Settings } from "../settings/schema.ts";
 import { sourceOf } from "./custom-folder.ts";
 import { namesIn } from "./hand-written.ts";
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { UsageError } from "../errors.ts";
+import { type Added, isIndex, namesOf } from "../project/added.ts";
 import { LOCK_FILE, type Lock } from "../project/lock.ts";
-import { type Added, isIndex, namesOf } from "./added.ts";
 
 export function indexOf({ files }: Pick<Lock, "files">): string {
   const index = Object.keys(files).find(isIndex);

@@ -1,4 +1,4 @@
-import type { Kind } from "./added.ts";
+import type { Kind } from "../project/added.ts";
 
 /** A one-line import of a file in the same folder, in either language. */
 const SIBLING_IMPORT = /^import .* from "\.\/(.+)\.ts";$|^from \.(\w+) import [\w, ]+$/;

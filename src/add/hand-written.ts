@@ -1,6 +1,6 @@
 // Finds the names in a project's tables by reading its source, in either language. Running the
 // server would tell more, but needs its dependencies and its database.
-import type { Kind } from "./added.ts";
+import type { Kind } from "../project/added.ts";
 
 const STRING = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
 const TOKENS = {

@@ -1,9 +1,9 @@
 // In a terminal, `add` asks for what its flags leave open.
 import { UsageError } from "../errors.ts";
-import { ownerSchema } from "../project/settings.ts";
-import { askText, askType, choose, confirm } from "../wizard/ask.ts";
+import type { Kind } from "../project/added.ts";
+import { ownerSchema } from "../settings/schema.ts";
+import { askText, askType, choose, confirm } from "../terminal/ask.ts";
 import { currentLock } from "./add.ts";
-import type { Kind } from "./added.ts";
 import { refuseTakenName, refuseTakenUri } from "./clashes.ts";
 import { type AddFlags, checkedName, defaultUri, parseArguments, requestOf } from "./request.ts";
 

@@ -2,10 +2,10 @@
 import { object } from "../../templates/typescript/base/src/mcp/schema.ts";
 import { PYTHON_KEYWORDS } from "../languages/python.ts";
 import { annotationsOf, reasonOf } from "../plan/derive.ts";
+import { namesOf } from "../project/added.ts";
 import type { Lock } from "../project/lock.ts";
 import { type FileSet, renderTemplate } from "../render/render.ts";
 import type { Field, Schema } from "../spec/domain.ts";
-import { namesOf } from "./added.ts";
 import { sourceOf, testOf } from "./custom-folder.ts";
 import type { Request } from "./request.ts";
 

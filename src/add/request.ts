@@ -1,11 +1,11 @@
 // From the flags of `add` to what it will write, with whatever is wrong with them.
 import { camelCase, sentenceCase } from "change-case";
 import { UsageError } from "../errors.ts";
+import type { Added, Kind } from "../project/added.ts";
 import type { Effect, Field } from "../spec/domain.ts";
 import { resolveField } from "../spec/field.ts";
 import { nameProblem, wireName } from "../spec/names.ts";
 import { descriptionSchema, fieldTypes } from "../spec/schema.ts";
-import type { Added, Kind } from "./added.ts";
 
 export interface AddFlags {
   title?: string;

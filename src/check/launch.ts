@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import spawn from "cross-spawn";
-import type { Invocation } from "../project/types.ts";
+import type { Invocation } from "../settings/project.ts";
 import { StdioConnection } from "./driver.ts";
 import { answerServerRequest } from "./server-requests.ts";
 

@@ -1,5 +1,5 @@
 import { Failure } from "../errors.ts";
-import type { Launch } from "../project/types.ts";
+import type { Launch } from "../settings/project.ts";
 import type { Finding } from "./driver.ts";
 import { runCases, suite } from "./driver.ts";
 import { LaunchedServer } from "./launch.ts";

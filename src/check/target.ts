@@ -1,6 +1,6 @@
 import { UsageError } from "../errors.ts";
 import { loadProject, requireProject } from "../project/load.ts";
-import type { Launch } from "../project/types.ts";
+import type { Launch } from "../settings/project.ts";
 import { commandLine } from "../terminal/shell.ts";
 import type { Target } from "./check.ts";
 import { HttpConnection } from "./http.ts";

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { decideAddition } from "../add/add.ts";
-import { effects, type Kind } from "../add/added.ts";
 import { type AddFlags, argumentTypes, requestOf } from "../add/request.ts";
+import { addGrowOptions, type GrowFlags, grow } from "../change/apply.ts";
 import { UsageError } from "../errors.ts";
+import { effects, type Kind } from "../project/added.ts";
 import { loadAnswers, requireProject } from "../project/load.ts";
-import { ownerSchema } from "../project/settings.ts";
+import { ownerSchema } from "../settings/schema.ts";
 import { isInteractive } from "../terminal/interactive.ts";
-import { addGrowOptions, type GrowFlags, grow } from "../update/grow.ts";
 import { decideUpdate } from "../update/update.ts";
 
 type Flags = GrowFlags & { dir: string };

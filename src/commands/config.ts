@@ -1,8 +1,8 @@
-import { type HostFlags, hostCommand, openProject } from "../hosts/command-line.ts";
+import { choices } from "../choices.ts";
 import { addCommand, installLink } from "../hosts/shortcuts.ts";
 import { describeConfig, type HostConfig, hostConfig } from "../hosts/snippet.ts";
+import { type HostFlags, hostCommand, openProject } from "../install/command-line.ts";
 import { languages } from "../languages/index.ts";
-import { choices } from "../project/choices.ts";
 import { loadApplied } from "../project/load.ts";
 import { commandLine } from "../terminal/shell.ts";
 

@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import type { CreateFlags } from "../create/create.ts";
 import { createUnattended } from "../create/unattended.ts";
-import { addProjectOptions } from "../project/flags.ts";
-import { typedPath } from "../project/options.ts";
+import { typedPath } from "../project/answers.ts";
+import { addProjectOptions } from "../settings/flags.ts";
 import { isInteractive } from "../terminal/interactive.ts";
 
 const otherCommands = `

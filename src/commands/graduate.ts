@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
-import { choices } from "../project/choices.ts";
-import type { ProjectFlags } from "../project/flags.ts";
-import { addGrowOptions, type GrowFlags, grow } from "../update/grow.ts";
+import { addGrowOptions, type GrowFlags, grow } from "../change/apply.ts";
+import { choices } from "../choices.ts";
+import type { ProjectFlags } from "../settings/flags.ts";
 import { decideUpdate } from "../update/update.ts";
 
 export const command = addGrowOptions(new Command())

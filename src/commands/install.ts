@@ -1,5 +1,10 @@
-import { editingCommand, type HostFlags, hostsToEdit, openProject } from "../hosts/command-line.ts";
-import { describeInstall, installIntoHosts } from "../hosts/install.ts";
+import {
+  editingCommand,
+  type HostFlags,
+  hostsToEdit,
+  openProject,
+} from "../install/command-line.ts";
+import { describeInstall, installIntoHosts } from "../install/install.ts";
 
 export const command = editingCommand(
   "Prove that the server starts, then write its entry into a host's file.",

@@ -1,5 +1,10 @@
-import { editingCommand, type HostFlags, hostsToEdit, openProject } from "../hosts/command-line.ts";
-import { describeInstall, uninstallFromHosts } from "../hosts/install.ts";
+import {
+  editingCommand,
+  type HostFlags,
+  hostsToEdit,
+  openProject,
+} from "../install/command-line.ts";
+import { describeInstall, uninstallFromHosts } from "../install/install.ts";
 
 export const command = editingCommand(
   "Remove the server's entry from a host's file.",

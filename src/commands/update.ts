@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { addProjectOptions, type ProjectFlags } from "../project/flags.ts";
-import { addGrowOptions, type GrowFlags, grow } from "../update/grow.ts";
+import { addGrowOptions, type GrowFlags, grow } from "../change/apply.ts";
+import { addProjectOptions, type ProjectFlags } from "../settings/flags.ts";
 import { decideUpdate } from "../update/update.ts";
 
 export const command = addGrowOptions(addProjectOptions(new Command(), false))

@@ -5,13 +5,13 @@ import { obstacleAt, writeNewProject } from "../disk/new-project.ts";
 import { Failure, UsageError } from "../errors.ts";
 import { describeHostConfig } from "../hosts/snippet.ts";
 import { languages } from "../languages/index.ts";
+import { projectOf, whyUntestable } from "../languages/project.ts";
 import type { Plan } from "../plan/derive.ts";
+import { type Answers, resolveAnswers } from "../project/answers.ts";
 import { projectFiles } from "../project/files.ts";
-import type { ProjectFlags } from "../project/flags.ts";
-import { type Answers, resolveAnswers } from "../project/options.ts";
-import { projectOf, whyUntestable } from "../project/project.ts";
-import type { Project } from "../project/types.ts";
 import type { FileSet } from "../render/render.ts";
+import type { ProjectFlags } from "../settings/flags.ts";
+import type { Project } from "../settings/project.ts";
 import { flagWords, ownCommand } from "../terminal/replay.ts";
 import { commandLine } from "../terminal/shell.ts";
 

@@ -1,5 +1,5 @@
 import { describePlan, publicPlan } from "../plan/describe.ts";
-import { resolveAnswers } from "../project/options.ts";
+import { resolveAnswers } from "../project/answers.ts";
 import { serverName } from "../spec/names.ts";
 import { catchInterruption } from "../terminal/interruption.ts";
 import {

@@ -1,4 +1,4 @@
-import { type Choice, choices } from "../project/choices.ts";
+import { type Choice, choices } from "../choices.ts";
 import { type Machine, pathsOf, thisMachine, userLocation } from "./files.ts";
 
 /** The hosts that have left their settings on this machine. */

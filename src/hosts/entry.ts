@@ -1,6 +1,6 @@
 import path from "node:path";
-import type { Choice } from "../project/choices.ts";
-import type { Launch, Project } from "../project/types.ts";
+import type { Choice } from "../choices.ts";
+import type { Launch, Project } from "../settings/project.ts";
 import type { Scope } from "./files.ts";
 import { type Entry, hosts } from "./table.ts";
 

@@ -1,8 +1,8 @@
 // The hosts' own ways to add a server for a user: a link to open, or a command to run.
-import type { Choice } from "../project/choices.ts";
-import type { Project } from "../project/types.ts";
+import type { Choice } from "../choices.ts";
+import { headersOf, variablesOf } from "../install/existing.ts";
+import type { Project } from "../settings/project.ts";
 import { hostEntry } from "./entry.ts";
-import { headersOf, variablesOf } from "./existing.ts";
 import type { Entry } from "./table.ts";
 
 /** URLSearchParams would write a space as "+", which these hosts do not all read back. */

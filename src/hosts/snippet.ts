@@ -1,5 +1,5 @@
-import type { Choice } from "../project/choices.ts";
-import type { Project } from "../project/types.ts";
+import type { Choice } from "../choices.ts";
+import type { Project } from "../settings/project.ts";
 import { type EntryOptions, hostEntry } from "./entry.ts";
 import { locate, thisMachine } from "./files.ts";
 import { formatEntry } from "./format.ts";

@@ -1,5 +1,5 @@
-import type { Choice } from "../project/choices.ts";
-import type { Launch } from "../project/types.ts";
+import type { Choice } from "../choices.ts";
+import type { Launch } from "../settings/project.ts";
 
 export type Syntax = "json" | "toml" | "yaml";
 export type Value = string | number | boolean | Value[] | Entry;

@@ -1,4 +1,4 @@
-import type { Choice } from "../project/choices.ts";
+import type { Choice } from "../choices.ts";
 import type { Language } from "./language.ts";
 import { python } from "./python.ts";
 import { typescript } from "./typescript.ts";

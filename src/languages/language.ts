@@ -1,5 +1,5 @@
-import type { Settings } from "../project/settings.ts";
-import type { Invocation, Launch } from "../project/types.ts";
+import type { Invocation, Launch } from "../settings/project.ts";
+import type { Settings } from "../settings/schema.ts";
 
 /** What the generator must know of a language, beside its templates. */
 export interface Language {

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import path from "node:path";
-import type { Settings } from "../project/settings.ts";
-import type { Launch } from "../project/types.ts";
+import type { Launch } from "../settings/project.ts";
+import type { Settings } from "../settings/schema.ts";
 import { serverName } from "../spec/names.ts";
 import type { Language } from "./language.ts";
 

@@ -1,5 +1,5 @@
 // The split of a domain into tools, resources and prompts. Pure; every row carries its reason.
-import { type Choice, choices } from "../project/choices.ts";
+import { type Choice, choices } from "../choices.ts";
 import type { Address, Domain, Effect, Operation, Workflow } from "../spec/domain.ts";
 
 export interface Annotations {

@@ -1,10 +1,16 @@
 import editorSchema from "../../schema/mcp-server.schema.json";
-import type { Added } from "../add/added.ts";
 import { derivePlan, type Plan } from "../plan/derive.ts";
 import { type FileSet, render } from "../render/render.ts";
+import {
+  domainOf,
+  LOCAL_FILE,
+  SCHEMA_FILE,
+  SETTINGS_FILE,
+  type Settings,
+} from "../settings/schema.ts";
+import type { Added } from "./added.ts";
+import type { Answers } from "./answers.ts";
 import { LOCK_FILE, lockOf, lockText } from "./lock.ts";
-import type { Answers } from "./options.ts";
-import { domainOf, LOCAL_FILE, SCHEMA_FILE, SETTINGS_FILE, type Settings } from "./settings.ts";
 
 export function jsonText(value: unknown): string {
   return `${JSON.stringify(value, null, 2)}\n`;

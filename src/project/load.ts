@@ -3,14 +3,8 @@ import path from "node:path";
 import { version } from "../../package.json";
 import { isHalfChanged } from "../disk/changes.ts";
 import { Failure, UsageError } from "../errors.ts";
-import { parseJson } from "../spec/json.ts";
-import { type Document, part, shaped } from "../spec/problems.ts";
-import { checkedSpec } from "../spec/read.ts";
-import { limits } from "../spec/schema.ts";
-import { readTextFile } from "../spec/text-file.ts";
-import { LOCK_FILE, LOCK_FORMAT, type Lock, lockSchema } from "./lock.ts";
-import type { Answers } from "./options.ts";
-import { projectOf } from "./project.ts";
+import { projectOf } from "../languages/project.ts";
+import type { Project } from "../settings/project.ts";
 import {
   contradictionIn,
   LOCAL_FILE,
@@ -20,8 +14,14 @@ import {
   SETTINGS_FORMAT,
   type Settings,
   settingsSchema,
-} from "./settings.ts";
-import type { Project } from "./types.ts";
+} from "../settings/schema.ts";
+import { parseJson } from "../spec/json.ts";
+import { type Document, part, shaped } from "../spec/problems.ts";
+import { checkedSpec } from "../spec/read.ts";
+import { limits } from "../spec/schema.ts";
+import { readTextFile } from "../spec/text-file.ts";
+import type { Answers } from "./answers.ts";
+import { LOCK_FILE, LOCK_FORMAT, type Lock, lockSchema } from "./lock.ts";
 
 /** Indentation makes the stored spec larger than the one that it came from. */
 const MAX_BYTES = 16 * limits.bytes;

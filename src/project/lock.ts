@@ -2,10 +2,10 @@
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod/mini";
 import { version } from "../../package.json";
-import { type Added, addedSchema } from "../add/added.ts";
 import { hashOf, isProjectPath } from "../disk/files.ts";
 import type { FileSet } from "../render/render.ts";
-import { type Settings, settingsSchema } from "./settings.ts";
+import { type Settings, settingsSchema } from "../settings/schema.ts";
+import { type Added, addedSchema } from "./added.ts";
 
 export const LOCK_FILE = ".mcp-server.lock";
 export const LOCK_FORMAT = 1;

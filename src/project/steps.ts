@@ -3,9 +3,9 @@ import path from "node:path";
 import spawn from "cross-spawn";
 import { Cancelled, Failure } from "../errors.ts";
 import { languages } from "../languages/index.ts";
+import type { Invocation, Project } from "../settings/project.ts";
+import type { Settings } from "../settings/schema.ts";
 import { commandLine } from "../terminal/shell.ts";
-import type { Settings } from "./settings.ts";
-import type { Invocation, Project } from "./types.ts";
 
 const SHOWN_LINES = 40;
 

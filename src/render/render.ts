@@ -3,12 +3,12 @@
 // A template is templates/<group>/<layer>/<path>. The group and each part of the layer's name
 // (`records+sqlite`) is a trait, and the layer applies to projects that have them all.
 import runtime from "handlebars/runtime.js";
-import { type Added, addedView } from "../add/added.ts";
 import type { Plan } from "../plan/derive.ts";
-import { type Settings, traitsOf } from "../project/settings.ts";
+import { type Added, addedView } from "../project/added.ts";
+import { type Settings, traitsOf } from "../settings/schema.ts";
 import type { Domain } from "../spec/domain.ts";
+import { folders, templatesIn } from "../templates.ts";
 import { type Partials, runTemplate } from "./helpers.ts";
-import { folders, templatesIn } from "./templates.ts";
 import { viewOf } from "./view.ts";
 
 const precompiled = (runtime as unknown as typeof Handlebars).template;

@@ -2,16 +2,16 @@
 import { camelCase } from "change-case";
 import { hostSnippet } from "../hosts/snippet.ts";
 import { hosts } from "../hosts/table.ts";
+import { pythonView } from "../kinds/records/python-view.ts";
+import { recordsView } from "../kinds/records/view.ts";
 import { languages } from "../languages/index.ts";
 import type { LanguageView } from "../languages/language.ts";
+import { placeholderProject } from "../languages/project.ts";
 import type { Plan } from "../plan/derive.ts";
 import { hintsOf, signatureOf } from "../plan/describe.ts";
-import { placeholderProject } from "../project/project.ts";
-import { dataVariable, kindOf, type Settings, traitsOf } from "../project/settings.ts";
+import { dataVariable, kindOf, type Settings, traitsOf } from "../settings/schema.ts";
 import type { Domain } from "../spec/domain.ts";
 import { commandLine } from "../terminal/shell.ts";
-import { pythonView } from "./python-view.ts";
-import { recordsView } from "./records-view.ts";
 
 const DEFAULT_DATA = { records: "data/store.db", files: "data", database: "data/sample.db" };
 

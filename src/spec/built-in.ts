@@ -1,6 +1,6 @@
 // The domains under templates/domains/.
-import type { Choice } from "../project/choices.ts";
-import { templatesIn } from "../render/templates.ts";
+import type { Choice } from "../choices.ts";
+import { templatesIn } from "../templates.ts";
 import type { Domain, Operation } from "./domain.ts";
 import type { Spec } from "./schema.ts";
 

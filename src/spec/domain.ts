@@ -1,6 +1,6 @@
 // A domain in the one form that planning reads, whichever source described it.
 import type { Schema } from "../../templates/typescript/base/src/mcp/schema.ts";
-import type { Choice } from "../project/choices.ts";
+import type { Choice } from "../choices.ts";
 
 export type { Schema };
 

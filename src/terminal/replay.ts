@@ -1,4 +1,4 @@
-import type { ProjectFlags } from "../project/flags.ts";
+import type { ProjectFlags } from "../settings/flags.ts";
 import { commandLine } from "./shell.ts";
 
 /** This program with other arguments, written the way that it was started. */

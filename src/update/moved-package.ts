@@ -2,12 +2,12 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { indexOf } from "../add/custom-folder.ts";
+import { type Reconciled, reconcile } from "../change/reconcile.ts";
 import type { Change } from "../disk/changes.ts";
 import { hashOf, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
 import type { Lock } from "../project/lock.ts";
 import type { FileSet } from "../render/render.ts";
-import { type Reconciled, reconcile } from "./reconcile.ts";
 
 const packageOf = (lock: Lock): string => indexOf(lock).replace(/custom\/[^/]+$/, "");
 

@@ -1,23 +1,23 @@
 // Decides an update: renders the project again and compares that with the lock and the disk.
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { planWith } from "../add/added.ts";
 import { refuseClashes } from "../add/clashes.ts";
 import { orphanedTests, stillThere } from "../add/custom-folder.ts";
+import { type Growth, rewrite, rewriteLock } from "../change/apply.ts";
+import { dependenciesDiffer, editedJson } from "../change/manifest.ts";
+import { NOTHING_RENDERED, reconcile } from "../change/reconcile.ts";
 import { plainText, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
+import { projectOf } from "../languages/project.ts";
+import { planWith } from "../project/added.ts";
+import { resolveAnswers } from "../project/answers.ts";
 import { jsonText, renderProject } from "../project/files.ts";
-import type { ProjectFlags } from "../project/flags.ts";
 import { loadAnswers, loadLock } from "../project/load.ts";
 import { LOCK_FILE, lockOf } from "../project/lock.ts";
-import { resolveAnswers } from "../project/options.ts";
-import { projectOf } from "../project/project.ts";
-import { domainOf, LOCAL_FILE, SETTINGS_FILE, type Settings } from "../project/settings.ts";
+import type { ProjectFlags } from "../settings/flags.ts";
+import { domainOf, LOCAL_FILE, SETTINGS_FILE, type Settings } from "../settings/schema.ts";
 import { builtInSpec } from "../spec/built-in.ts";
-import { type Growth, rewrite, rewriteLock } from "./grow.ts";
-import { dependenciesDiffer, editedJson } from "./manifest.ts";
 import { reconcileMoving } from "./moved-package.ts";
-import { NOTHING_RENDERED, reconcile } from "./reconcile.ts";
 import { dataWarnings, hostEntryNotice } from "./warnings.ts";
 
 function refuseNewLanguage(dir: string, old: Settings, next: Settings): void {

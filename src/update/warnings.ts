@@ -1,8 +1,8 @@
 // What a change of settings means for the user's data and hosts.
 import { isDeepStrictEqual } from "node:util";
-import type { Answers } from "../project/options.ts";
-import { dataVariable, domainOf, kindOf, type Settings } from "../project/settings.ts";
-import type { Project } from "../project/types.ts";
+import type { Answers } from "../project/answers.ts";
+import type { Project } from "../settings/project.ts";
+import { dataVariable, domainOf, kindOf, type Settings } from "../settings/schema.ts";
 import type { Field } from "../spec/domain.ts";
 import { ownCommand } from "../terminal/replay.ts";
 

@@ -2,15 +2,15 @@
 import { statSync } from "node:fs";
 import path from "node:path";
 import * as clack from "@clack/prompts";
+import { type Choice, choices } from "../choices.ts";
 import type { CreateFlags } from "../create/create.ts";
 import { obstacleAt } from "../disk/new-project.ts";
 import { UsageError } from "../errors.ts";
 import { detectHosts } from "../hosts/detect.ts";
 import { hosts } from "../hosts/table.ts";
 import { languages } from "../languages/index.ts";
-import { type Choice, choices } from "../project/choices.ts";
-import { resolveAnswers, typedPath } from "../project/options.ts";
-import { answered, choose } from "./ask.ts";
+import { resolveAnswers, typedPath } from "../project/answers.ts";
+import { answered, choose } from "../terminal/ask.ts";
 import { askOwnDomain } from "./own-domain.ts";
 
 const DEFAULT_FOLDER = "my-server";

@@ -13,8 +13,8 @@ import { Cancelled, Failure } from "../errors.ts";
 import { hosts } from "../hosts/table.ts";
 import { languages } from "../languages/index.ts";
 import { describePlan } from "../plan/describe.ts";
+import { answered } from "../terminal/ask.ts";
 import { catchInterruption } from "../terminal/interruption.ts";
-import { answered } from "./ask.ts";
 import { askFlags, askFolder } from "./questions.ts";
 
 function withSpinner(interruption: AbortController): Progress {
@@ -56,7 +56,7 @@ async function offerToInstall({ project, answers: { settings }, steps }: Draft):
   if (clack.isCancel(wanted))
     throw new Cancelled("Cancelled. The project is complete; no host was changed.");
   if (!wanted) return false;
-  const { describeInstall, installIntoHosts } = await import("../hosts/install.ts");
+  const { describeInstall, installIntoHosts } = await import("../install/install.ts");
   try {
     const outcome = await installIntoHosts(project, project.hosts, { scope: "user" });
     clack.log.success(describeInstall(outcome));

@@ -1,7 +1,7 @@
 // What the templates of a record domain read: each entity's definition, its tools, and data for its tests.
 import { sentenceCase } from "change-case";
-import type { Plan } from "../plan/derive.ts";
-import type { Entity, Field, Schema } from "../spec/domain.ts";
+import type { Plan } from "../../plan/derive.ts";
+import type { Entity, Field, Schema } from "../../spec/domain.ts";
 
 const namesOf = (fields: Field[]): string[] => fields.map((field) => field.name);
 const isText = ({ schema }: Field): boolean =>

@@ -16,9 +16,9 @@ import {
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Failure, UsageError } from "../errors.ts";
-import { type Editor, isRecord, type Keys, ParseProblem, valueAt } from "./edit/editor.ts";
-import { hasComments, jsonEditor } from "./edit/json.ts";
-import type { Host, Value } from "./table.ts";
+import { type Editor, isRecord, type Keys, ParseProblem, valueAt } from "../hosts/edit/editor.ts";
+import { hasComments, jsonEditor } from "../hosts/edit/json.ts";
+import type { Host, Value } from "../hosts/table.ts";
 
 /** A host's file as it was read, and the place of one server in it. */
 export interface HostFile {
@@ -35,8 +35,8 @@ export interface HostFile {
 }
 
 async function editorFor({ syntax, tolerates }: Host): Promise<Editor> {
-  if (syntax === "toml") return (await import("./edit/toml.ts")).tomlEditor;
-  if (syntax === "yaml") return (await import("./edit/yaml.ts")).yamlEditor;
+  if (syntax === "toml") return (await import("../hosts/edit/toml.ts")).tomlEditor;
+  if (syntax === "yaml") return (await import("../hosts/edit/yaml.ts")).yamlEditor;
   return jsonEditor(tolerates?.includes("trailing commas") ?? false);
 }
 

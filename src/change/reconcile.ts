@@ -1,9 +1,9 @@
 // The one rule of an update. A file whose rendering is the same as before is left alone; any other
 // is replaced if the user has not touched it, and is a conflict otherwise.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { isIndex } from "../add/added.ts";
 import type { Change } from "../disk/changes.ts";
 import { hashOf, plainText, savedLike } from "../disk/files.ts";
+import { isIndex } from "../project/added.ts";
 import type { Lock } from "../project/lock.ts";
 import type { FileSet } from "../render/render.ts";
 import { mergeManifest } from "./manifest.ts";

@@ -5,14 +5,14 @@ import type { Command } from "commander";
 import { type Change, exclusively } from "../disk/changes.ts";
 import { exists, hashOf, refuseLinksOut, savedLike, textAt } from "../disk/files.ts";
 import { Failure, UsageError } from "../errors.ts";
+import { whyUntestable } from "../languages/project.ts";
 import type { Plan } from "../plan/derive.ts";
 import { publicPlan } from "../plan/describe.ts";
 import { requireProject } from "../project/load.ts";
 import { LOCK_FILE, type Lock, lockText } from "../project/lock.ts";
-import { whyUntestable } from "../project/project.ts";
-import type { Settings } from "../project/settings.ts";
-import type { Project } from "../project/types.ts";
-import { followUp, markerOf, stepsAfter } from "./follow-up.ts";
+import type { Project } from "../settings/project.ts";
+import type { Settings } from "../settings/schema.ts";
+import { followUp, markerOf, stepsAfter } from "./install-or-build.ts";
 import type { Reconciled } from "./reconcile.ts";
 
 export interface GrowFlags {

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { probe } from "../check/probe.ts";
 import { Failure, UsageError } from "../errors.ts";
-import type { Launch, Project } from "../project/types.ts";
+import type { Launch, Project } from "../settings/project.ts";
 
 /** What a Windows program needs to start at all; every host passes it on. */
 const systemVariables = process.platform === "win32" ? ["SYSTEMROOT", "TEMP"] : [];

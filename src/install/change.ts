@@ -1,14 +1,14 @@
 // Decides what install and uninstall would do to one host's file. Nothing here writes.
 import { isDeepStrictEqual } from "node:util";
+import type { Choice } from "../choices.ts";
 import { UsageError } from "../errors.ts";
-import type { Choice } from "../project/choices.ts";
-import type { Launch, Project } from "../project/types.ts";
-import { type EntryOptions, hostEntry, launchFor } from "./entry.ts";
+import { type EntryOptions, hostEntry, launchFor } from "../hosts/entry.ts";
+import { type Location, locate, type Scope, thisMachine } from "../hosts/files.ts";
+import { hostConfig } from "../hosts/snippet.ts";
+import { hosts } from "../hosts/table.ts";
+import type { Launch, Project } from "../settings/project.ts";
 import { belongsTo, mergeEntry, urlOf, variablesOf } from "./existing.ts";
-import { type Location, locate, type Scope, thisMachine } from "./files.ts";
 import { type HostFile, readHostFile, withEntry } from "./host-file.ts";
-import { hostConfig } from "./snippet.ts";
-import { hosts } from "./table.ts";
 
 export interface ChangeOptions extends EntryOptions {
   scope: Scope;

@@ -1,7 +1,7 @@
-import { languages } from "../languages/index.ts";
-import type { Answers } from "./options.ts";
-import type { Settings } from "./settings.ts";
-import type { Launch, Project } from "./types.ts";
+import type { Answers } from "../project/answers.ts";
+import type { Launch, Project } from "../settings/project.ts";
+import type { Settings } from "../settings/schema.ts";
+import { languages } from "./index.ts";
 
 function describe(dir: string, settings: Settings, launch: Launch, test: Project["test"]): Project {
   const { name, description, language, transport, auth, hosts, store } = settings;

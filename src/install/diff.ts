@@ -1,6 +1,6 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import type { Project } from "../project/types.ts";
-import { isRecord } from "./edit/editor.ts";
+import { isRecord } from "../hosts/edit/editor.ts";
+import type { Project } from "../settings/project.ts";
 import { headersOf, variablesOf } from "./existing.ts";
 import type { HostFile } from "./host-file.ts";
 

@@ -5,12 +5,7 @@ import path from "node:path";
 import { pathWithin } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
 import { runsTypeScript } from "../languages/typescript.ts";
-import { builtInSpec } from "../spec/built-in.ts";
-import { specFromFlags } from "../spec/from-flags.ts";
-import { serverName } from "../spec/names.ts";
-import { shaped } from "../spec/problems.ts";
-import { readSpec } from "../spec/read.ts";
-import type { ProjectFlags } from "./flags.ts";
+import type { ProjectFlags } from "../settings/flags.ts";
 import {
   contradictionIn,
   dataVariable,
@@ -21,7 +16,12 @@ import {
   SETTINGS_FORMAT,
   type Settings,
   settingsSchema,
-} from "./settings.ts";
+} from "../settings/schema.ts";
+import { builtInSpec } from "../spec/built-in.ts";
+import { specFromFlags } from "../spec/from-flags.ts";
+import { serverName } from "../spec/names.ts";
+import { shaped } from "../spec/problems.ts";
+import { readSpec } from "../spec/read.ts";
 
 export interface Answers {
   settings: Settings;

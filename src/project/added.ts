@@ -1,9 +1,9 @@
 // What `add` has written, as the lock remembers it. The code itself belongs to the user.
 import { camelCase } from "change-case";
 import * as z from "zod/mini";
+import type { Choice } from "../choices.ts";
 import { derivePlan, type Plan } from "../plan/derive.ts";
-import type { Choice } from "../project/choices.ts";
-import { domainOf, type Settings } from "../project/settings.ts";
+import { domainOf, type Settings } from "../settings/schema.ts";
 
 const kinds = ["tool", "resource", "prompt"] as const;
 export const effects = ["read", "add", "change", "delete"] as const;

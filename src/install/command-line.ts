@@ -1,15 +1,15 @@
 // What the config, install and uninstall commands have in common.
 import { Command, Option } from "commander";
+import { type Choice, choices } from "../choices.ts";
 import { UsageError } from "../errors.ts";
-import { type Choice, choices } from "../project/choices.ts";
-import { parseHosts } from "../project/flags.ts";
+import { detectHosts } from "../hosts/detect.ts";
+import { defaultUrl } from "../hosts/entry.ts";
+import type { Scope } from "../hosts/files.ts";
 import { loadProject } from "../project/load.ts";
-import type { Project } from "../project/types.ts";
+import { parseHosts } from "../settings/flags.ts";
+import type { Project } from "../settings/project.ts";
 import { needlessYes } from "../terminal/interactive.ts";
 import { ownCommand } from "../terminal/replay.ts";
-import { detectHosts } from "./detect.ts";
-import { defaultUrl } from "./entry.ts";
-import type { Scope } from "./files.ts";
 
 export interface HostFlags {
   host?: Choice<"host">[];

@@ -1,7 +1,7 @@
 // The names that a record domain's entities and prompts have in Python source.
 import { pascalCase } from "change-case";
-import { PYTHON_KEYWORDS } from "../languages/python.ts";
-import type { Entity, Schema, Workflow } from "../spec/domain.ts";
+import { PYTHON_KEYWORDS } from "../../languages/python.ts";
+import type { Entity, Schema, Workflow } from "../../spec/domain.ts";
 
 const TYPES: Record<string, string> = {
   string: "str",

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Choice } from "../choices.ts";
 import { Failure, UsageError } from "../errors.ts";
-import type { Choice } from "../project/choices.ts";
-import type { Launch, Project } from "../project/types.ts";
+import { hosts } from "../hosts/table.ts";
+import type { Launch, Project } from "../settings/project.ts";
 import { ownCommand } from "../terminal/replay.ts";
 import { type Change, type ChangeOptions, planInstall, planUninstall } from "./change.ts";
 import { diffOf } from "./diff.ts";
 import { refuseReadOnly, writeHostFile } from "./host-file.ts";
-import { proveLaunch } from "./proof.ts";
-import { hosts } from "./table.ts";
+import { proveLaunch } from "./start-test.ts";
 
 export interface HostResult extends Omit<Change, "edit" | "launch"> {
   backup?: string | undefined;

@@ -7,7 +7,7 @@ import { languages } from "../languages/index.ts";
 import { installDependencies, runQuietly, runTests } from "../project/steps.ts";
 import { catchInterruption } from "../terminal/interruption.ts";
 import { commandLine } from "../terminal/shell.ts";
-import type { GrowFlags, Growth } from "./grow.ts";
+import type { GrowFlags, Growth } from "./apply.ts";
 
 type Step = "install" | "build";
 

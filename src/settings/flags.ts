@@ -1,6 +1,6 @@
 // The flags that create and update share.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Choice, choices } from "./choices.ts";
+import { type Choice, choices } from "../choices.ts";
 
 type Chosen = { [Name in Exclude<keyof typeof choices, "host">]?: Choice<Name> };
 

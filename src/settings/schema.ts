@@ -1,11 +1,11 @@
 // mcp-server.json: the answers and the domain spec, from which a project is rendered.
 import * as z from "zod/mini";
+import { choices } from "../choices.ts";
 import { builtInDomain } from "../spec/built-in.ts";
 import type { Domain } from "../spec/domain.ts";
 import { serverName } from "../spec/names.ts";
 import { resolveSpec } from "../spec/resolve.ts";
 import { descriptionSchema, specSchema } from "../spec/schema.ts";
-import { choices } from "./choices.ts";
 
 export const SETTINGS_FILE = "mcp-server.json";
 export const SETTINGS_FORMAT = 1;

@@ -1,10 +1,10 @@
 // What an entry that is already in a host's file means: whose it is, and what the user added to it.
 import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
-import type { Project } from "../project/types.ts";
-import { isRecord, valueAt } from "./edit/editor.ts";
-import { defaultUrl, isInside } from "./entry.ts";
-import type { Entry } from "./table.ts";
+import { isRecord, valueAt } from "../hosts/edit/editor.ts";
+import { defaultUrl, isInside } from "../hosts/entry.ts";
+import type { Entry } from "../hosts/table.ts";
+import type { Project } from "../settings/project.ts";
 
 function stringsUnder(entry: unknown, keys: string[]): string[] {
   return keys.flatMap((key) => valueAt(entry, [key])).filter((each) => typeof each === "string");
