@@ -3,11 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
-import {
-  invalidValues,
-  sample,
-  violation,
-} from "../templates/typescript/base/test/conformance/schema.ts";
+import { invalidValues, sample, violation } from "../src/check/schema.ts";
 
 const ajv = new Ajv2020({ strict: false });
 const runs = { seed: 2026, numRuns: 200 };
