@@ -1,6 +1,6 @@
 /** The values of every option, default first. */
 export const choices = {
-  domain: ["notes", "tickets", "files", "database"],
+  domain: ["notes", "tickets", "files", "database", "blank"],
   language: ["typescript", "python"],
   runtime: ["stdlib", "sdk"],
   access: ["read", "write", "full"],

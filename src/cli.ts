@@ -3,7 +3,17 @@ import { version } from "../package.json";
 import { Failure, UsageError } from "./errors.ts";
 import { refuseSwallowedFlags } from "./terminal/npm-flags.ts";
 
-const subcommands = ["check", "config", "install", "uninstall", "add", "update", "graduate"];
+const subcommands = [
+  "check",
+  "config",
+  "install",
+  "uninstall",
+  "add",
+  "update",
+  "graduate",
+  "call",
+  "dev",
+];
 
 /** `--yes update` must not create a project in a folder named update. */
 function refuseLateSubcommand({ args: [word = ""] }: Command): void {

@@ -2,9 +2,10 @@ import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
 import { hashOf, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
+import { domainOf } from "../kinds/index.ts";
 import { type Added, type Kind, planWith } from "../project/added.ts";
 import type { Lock } from "../project/lock.ts";
-import { domainOf, type Settings } from "../settings/schema.ts";
+import type { Settings } from "../settings/schema.ts";
 import { sourceOf } from "./custom-folder.ts";
 import { namesIn } from "./hand-written.ts";
 

@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import type { CreateFlags } from "../create/create.ts";
 import { createUnattended } from "../create/unattended.ts";
-import { typedPath } from "../project/answers.ts";
+import { typedPath } from "../disk/files.ts";
 import { addProjectOptions } from "../settings/flags.ts";
 import { isInteractive } from "../terminal/interactive.ts";
 

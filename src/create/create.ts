@@ -7,11 +7,12 @@ import { describeHostConfig } from "../hosts/snippet.ts";
 import { languages } from "../languages/index.ts";
 import { projectOf, whyUntestable } from "../languages/project.ts";
 import type { Plan } from "../plan/derive.ts";
-import { type Answers, resolveAnswers } from "../project/answers.ts";
+import { resolveAnswers } from "../project/answers.ts";
 import { projectFiles } from "../project/files.ts";
 import type { FileSet } from "../render/render.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import type { Project } from "../settings/project.ts";
+import type { Answers } from "../settings/schema.ts";
 import { flagWords, ownCommand } from "../terminal/replay.ts";
 import { commandLine } from "../terminal/shell.ts";
 

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import path from "node:path";
 import { UsageError } from "../errors.ts";
 
@@ -60,4 +61,9 @@ export function refuseLinksOut(dir: string, file: string): void {
   while (!existsSync(folder)) folder = path.dirname(folder);
   if (pathWithin(realpathSync(dir), realpathSync(folder))) return;
   throw new UsageError(`${file} is outside the project: a folder on the way to it is a link.`);
+}
+
+/** A path that no shell has seen, so its `~` is still there. */
+export function typedPath(text: string): string {
+  return path.resolve(text.replace(/^~(?=$|[\\/])/, homedir));
 }

@@ -1,12 +1,25 @@
-import type { Answers } from "../project/answers.ts";
+import { variablesOf } from "../kinds/index.ts";
 import type { Launch, Project } from "../settings/project.ts";
-import type { Settings } from "../settings/schema.ts";
+import type { Answers, Settings } from "../settings/schema.ts";
 import { languages } from "./index.ts";
 
 function describe(dir: string, settings: Settings, launch: Launch, test: Project["test"]): Project {
   const { name, description, language, transport, auth, hosts, store } = settings;
   const secrets = store === "postgres" ? ["MCP_DATABASE"] : [];
-  return { dir, name, description, language, transport, auth, hosts, launch, test, secrets };
+  const variables = variablesOf(settings);
+  return {
+    dir,
+    name,
+    description,
+    language,
+    transport,
+    auth,
+    hosts,
+    launch,
+    test,
+    secrets,
+    variables,
+  };
 }
 
 /** The project in `dir`, with the paths of this machine. */

@@ -44,6 +44,13 @@ export function annotationsOf({
   };
 }
 
+/** The name, in snake case, under which a project's runtime exports these hints, open world aside. */
+export function hintsName({ readOnlyHint, destructiveHint, idempotentHint }: Annotations): string {
+  if (readOnlyHint) return "read_only";
+  if (!destructiveHint) return "additive";
+  return idempotentHint ? "destructive_idempotent" : "destructive";
+}
+
 export function reasonOf({ effect, repeatable, external, addressed }: Behaviour): string {
   const repeat = repeatable ? "a repeat changes nothing more" : "a repeat may change more";
   const reasons: Record<Effect, string> = {
@@ -91,4 +98,10 @@ export function derivePlan(domain: Domain, access: Choice<"access">, serverName:
     ...(resources.some(({ uri }) => uri.includes("{")) && { completions: {} }),
   };
   return { tools, resources, prompts, capabilities, warnings: warningsOf(tools, serverName) };
+}
+
+/** What a project of 0.1.0 calls the function behind a tool, in snake case: `list_notes`, `get_note`. */
+export function handlerName({ name, of }: Operation): string {
+  if (!of) return name;
+  return `${of.verb}_${of.verb === "list" || of.verb === "search" ? of.entity.plural : of.entity.name}`;
 }

@@ -2,8 +2,9 @@
 import { camelCase } from "change-case";
 import * as z from "zod/mini";
 import type { Choice } from "../choices.ts";
+import { domainOf } from "../kinds/index.ts";
 import { derivePlan, type Plan } from "../plan/derive.ts";
-import { domainOf, type Settings } from "../settings/schema.ts";
+import type { Settings } from "../settings/schema.ts";
 
 const kinds = ["tool", "resource", "prompt"] as const;
 export const effects = ["read", "add", "change", "delete"] as const;

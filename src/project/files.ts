@@ -1,15 +1,10 @@
 import editorSchema from "../../schema/mcp-server.schema.json";
+import { domainOf } from "../kinds/index.ts";
 import { derivePlan, type Plan } from "../plan/derive.ts";
 import { type FileSet, render } from "../render/render.ts";
-import {
-  domainOf,
-  LOCAL_FILE,
-  SCHEMA_FILE,
-  SETTINGS_FILE,
-  type Settings,
-} from "../settings/schema.ts";
+import type { Answers } from "../settings/schema.ts";
+import { LOCAL_FILE, SCHEMA_FILE, SETTINGS_FILE, type Settings } from "../settings/schema.ts";
 import type { Added } from "./added.ts";
-import type { Answers } from "./answers.ts";
 import { LOCK_FILE, lockOf, lockText } from "./lock.ts";
 
 export function jsonText(value: unknown): string {
@@ -17,10 +12,10 @@ export function jsonText(value: unknown): string {
 }
 
 /** The files that the lock keeps track of. The plan is the domain's, without what was added. */
-export function renderProject(settings: Settings, added: Added[]): { plan: Plan; files: FileSet } {
+export function renderProject(settings: Settings, _added: Added[]): { plan: Plan; files: FileSet } {
   const domain = domainOf(settings);
   const plan = derivePlan(domain, settings.access, settings.name);
-  const files = render(settings, domain, plan, added);
+  const files = render(settings, domain, plan, { custom: false, sdkTools: false });
   return { plan, files: files.set(SCHEMA_FILE, `${JSON.stringify(editorSchema)}\n`) };
 }
 

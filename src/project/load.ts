@@ -5,8 +5,8 @@ import { isHalfChanged } from "../disk/changes.ts";
 import { Failure, UsageError } from "../errors.ts";
 import { projectOf } from "../languages/project.ts";
 import type { Project } from "../settings/project.ts";
+import type { Answers } from "../settings/schema.ts";
 import {
-  contradictionIn,
   LOCAL_FILE,
   type Local,
   localSchema,
@@ -20,7 +20,7 @@ import { type Document, part, shaped } from "../spec/problems.ts";
 import { checkedSpec } from "../spec/read.ts";
 import { limits } from "../spec/schema.ts";
 import { readTextFile } from "../spec/text-file.ts";
-import type { Answers } from "./answers.ts";
+import { contradictionIn } from "./contradictions.ts";
 import { LOCK_FILE, LOCK_FORMAT, type Lock, lockSchema } from "./lock.ts";
 
 /** Indentation makes the stored spec larger than the one that it came from. */

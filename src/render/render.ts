@@ -3,13 +3,13 @@
 // A template is templates/<group>/<layer>/<path>. The group and each part of the layer's name
 // (`records+sqlite`) is a trait, and the layer applies to projects that have them all.
 import runtime from "handlebars/runtime.js";
+import { traitsOf } from "../kinds/index.ts";
 import type { Plan } from "../plan/derive.ts";
-import { type Added, addedView } from "../project/added.ts";
-import { type Settings, traitsOf } from "../settings/schema.ts";
+import type { Settings } from "../settings/schema.ts";
 import type { Domain } from "../spec/domain.ts";
 import { folders, templatesIn } from "../templates.ts";
 import { type Partials, runTemplate } from "./helpers.ts";
-import { viewOf } from "./view.ts";
+import { type Compat, type View, viewOf } from "./view.ts";
 
 const precompiled = (runtime as unknown as typeof Handlebars).template;
 
@@ -18,6 +18,9 @@ export type FileSet = Map<string, string>;
 
 /** A template that renders to nothing leaves no file, but these are empty by nature. */
 const PYTHON_MARKER = /(^|\/)(__init__\.py|py\.typed)$/;
+
+/** A name that starts with an underscore is a helper's. */
+const TOOL_NAME = /\/tools\/([^_/][^/]*)\.(ts|py)$/;
 
 interface Manifest {
   [key: string]: unknown;
@@ -67,41 +70,91 @@ export function renderTemplate(name: string, view: object, file: string): string
   }
 }
 
-export function render(
-  settings: Settings,
-  domain: Domain,
-  plan: Plan,
-  added: Added[] = [],
-): FileSet {
-  const traits = traitsOf(settings);
-  const view = { ...viewOf(settings, domain, plan), added: addedView(added, settings.language) };
+/** One file that a template makes: its path, and what it reads. */
+interface Target {
+  path: string;
+  view: object;
+}
+
+/** A path with `__plural__`, `__prompt__` or `__tool__` stands for one file for each of those. */
+function repeated(path: string, view: View): Target[] {
+  const each = (mark: string, name: string, more: object): Target => ({
+    path: path.replace(mark, name),
+    view: { ...view, ...more },
+  });
+  if (path.includes("__plural__")) {
+    return (view.entities ?? []).map((entity) => each("__plural__", entity.plural, { entity }));
+  }
+  if (path.includes("__prompt__")) {
+    return view.prompts.map((prompt) => each("__prompt__", prompt.name, { prompt }));
+  }
+  if (path.includes("__tool__")) {
+    return view.tools.map((tool) => each("__tool__", tool.name, { tool }));
+  }
+  return [{ path, view }];
+}
+
+function targetsOf(template: string, view: View): Target[] {
+  const path = template
+    .replace(/\.hbs$/, "")
+    .replace(/__([a-z]+)__/g, (whole, key: string) => view.lang.paths[key] ?? whole);
+  const isInTools = /^src\/(__package__\/)?tools\//.test(template);
+
+  return repeated(path, view).flatMap((target) => {
+    const name = isInTools && TOOL_NAME.exec(target.path)?.[1];
+    if (!name) return target;
+    // A tool that the plan leaves out has no file.
+    const tool = view.tools.find((each) => each.name === name);
+    return tool ? { path: target.path, view: { ...target.view, tool } } : [];
+  });
+}
+
+function renderLayers(layers: string[], view: View, traits: Set<string>): FileSet {
   const pieces = new Map<string, string>();
-  const layers = folders.filter((folder) => folder.split(/[/+]/).every((each) => traits.has(each)));
-  const sources = layers.flatMap((layer) =>
-    Object.keys(templatesIn(layer)).map((path) => ({ layer, path })),
-  );
-  for (const { layer, path } of sources) {
-    const piece = path
-      .replace(/\.hbs$/, "")
-      .replace(/__([a-z]+)__/g, (whole, key: string) => view.lang.paths[key] ?? whole);
-    if (pieces.has(piece)) throw new Error(`Two layers render ${piece}`);
-    const text = renderTemplate(`${layer}/${path}`, view, piece.replace(/\.d\/[^/]+$/, ""));
-    // The one import in which Node 20 differs.
-    pieces.set(
-      piece,
-      traits.has("node20") && piece.endsWith(".ts") ? withSqliteDropIn(text) : text,
-    );
+  for (const layer of layers) {
+    for (const template of Object.keys(templatesIn(layer))) {
+      for (const { path, view: scope } of targetsOf(template, view)) {
+        const text = renderTemplate(`${layer}/${template}`, scope, path.replace(/\.d\/[^/]+$/, ""));
+        if (!text.trim() && !PYTHON_MARKER.test(path)) continue;
+        if (pieces.has(path)) throw new Error(`Two layers render ${path}`);
+        // The one import in which Node 20 differs.
+        const needsDropIn = traits.has("node20") && path.endsWith(".ts");
+        pieces.set(path, needsDropIn ? withSqliteDropIn(text) : text);
+      }
+    }
   }
 
   const parts = new Map<string, string[]>();
   const files: FileSet = new Map();
-  for (const [piece, text] of [...pieces].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    const whole = /^(.+)\.d\/[^/]+$/.exec(piece)?.[1];
+  for (const [path, text] of [...pieces].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const whole = /^(.+)\.d\/[^/]+$/.exec(path)?.[1];
     if (whole) parts.set(whole, [...(parts.get(whole) ?? []), text]);
-    if (whole || text.trim() || PYTHON_MARKER.test(piece)) files.set(whole ?? piece, text);
+    files.set(whole ?? path, text);
   }
   for (const [file, texts] of parts) files.set(file, assemble(file, texts));
   return files;
+}
+
+const traitsIn = (layer: string): string[] => layer.split(/[/+]/);
+
+const layersWith = (traits: Set<string>): string[] =>
+  folders.filter((layer) => traitsIn(layer).every((trait) => traits.has(trait)));
+
+export function render(settings: Settings, domain: Domain, plan: Plan, compat: Compat): FileSet {
+  const traits = traitsOf(settings);
+  return renderLayers(layersWith(traits), viewOf(settings, domain, plan, compat), traits);
+}
+
+/** Modules at the paths of 0.1.0, which forward to today's. A project holds those that it imports. */
+export function renderForwarders(
+  settings: Settings,
+  domain: Domain,
+  plan: Plan,
+  compat: Compat,
+): FileSet {
+  const traits = traitsOf(settings).add("compat");
+  const layers = layersWith(traits).filter((layer) => traitsIn(layer).includes("compat"));
+  return renderLayers(layers, viewOf(settings, domain, plan, compat), traits);
 }
 
 /** Packages are imported after Node's own modules, so the line moves below them. */

@@ -11,6 +11,14 @@ export interface Launch extends Invocation {
   env: Record<string, string>;
 }
 
+/** An environment variable that a server reads. */
+export interface Variable {
+  name: string;
+  description: string;
+  secret: boolean;
+  optional: boolean;
+}
+
 /** A generated project as it stands on this machine. */
 export interface Project {
   /** Absolute. */
@@ -27,4 +35,6 @@ export interface Project {
   test: Invocation;
   /** Names of variables that the stdio server needs and only the user can supply. */
   secrets: string[];
+  /** Those that the owner declared, and those of the kind of domain. */
+  variables: Variable[];
 }

@@ -1,10 +1,7 @@
 // mcp-server.json: the answers and the domain spec, from which a project is rendered.
 import * as z from "zod/mini";
 import { choices } from "../choices.ts";
-import { builtInDomain } from "../spec/built-in.ts";
-import type { Domain } from "../spec/domain.ts";
 import { serverName } from "../spec/names.ts";
-import { resolveSpec } from "../spec/resolve.ts";
 import { descriptionSchema, specSchema } from "../spec/schema.ts";
 
 export const SETTINGS_FILE = "mcp-server.json";
@@ -22,6 +19,21 @@ export const ownerSchema = z
       "must be a GitHub user or organisation: up to 39 letters, digits and single hyphens between them",
     ),
   );
+
+export const variableNameSchema = z
+  .string()
+  .check(
+    z.regex(
+      /^[A-Z][A-Z\d_]{0,63}$/,
+      "must be up to 64 capital letters, digits and underscores, starting with a letter",
+    ),
+  );
+
+const variableSchema = z.strictObject({
+  description: z.optional(descriptionSchema),
+  secret: z.optional(z.boolean()),
+  optional: z.optional(z.boolean()),
+});
 
 export const settingsSchema = z.strictObject({
   $schema: z.optional(z.string()),
@@ -55,11 +67,13 @@ export const settingsSchema = z.strictObject({
       ),
   ),
   hosts: z.array(z.enum(choices.host)),
+  /** The environment variables that the owner's tools read. Their values are never stored here. */
+  env: z.optional(z.record(variableNameSchema, variableSchema)),
   /** Present once `add publish` has run. */
   publish: z.optional(z.strictObject({ owner: ownerSchema })),
   /** Absent for a spec of the user's own. */
   domain: z.optional(z.enum(choices.domain)),
-  /** Absent for files and database. */
+  /** Only a domain of records has one. */
   spec: z.optional(specSchema),
 });
 
@@ -68,57 +82,8 @@ export const localSchema = z.strictObject({ env: z.record(z.string(), z.string()
 export type Settings = z.infer<typeof settingsSchema>;
 export type Local = z.infer<typeof localSchema>;
 
-export function kindOf({ domain }: Pick<Settings, "domain">): "records" | "files" | "database" {
-  return domain === "files" || domain === "database" ? domain : "records";
-}
-
-export function dataVariable(settings: Pick<Settings, "domain">): string {
-  return settings.domain === "files" ? "MCP_ROOT" : "MCP_DATABASE";
-}
-
-/** What is true of a project. Template layers are named after these. */
-export function traitsOf(settings: Settings): Set<string> {
-  const { language, runtime, access, transport, auth, store, node, publish } = settings;
-  const kind = kindOf(settings);
-  const traits = [
-    ...["base", "common", language, runtime, kind, transport, store],
-    kind !== "records" && "operations",
-    store !== "postgres" && "disk",
-    access === "read" ? "readonly" : "write",
-    access === "full" ? "full" : "limited",
-    transport === "http" && (auth ?? "token"),
-    node && `node${node}`,
-    publish ? "publish" : "private",
-  ];
-  return new Set(traits.filter((trait) => typeof trait === "string"));
-}
-
-export function domainOf(settings: Settings): Domain {
-  const kind = kindOf(settings);
-  if (kind !== "records") return builtInDomain(kind, traitsOf(settings));
-  if (!settings.spec) throw new Error("Settings of a record domain have no spec");
-  return resolveSpec(settings.spec).domain;
-}
-
-/** Why these answers cannot go together, if they cannot, in the words of where they were given. */
-export function contradictionIn(settings: Settings, source: "flags" | "file"): string | undefined {
-  const { language, runtime, transport, auth, store, node, spec, data } = settings;
-  const kind = kindOf(settings);
-  const isFile = source === "file";
-  const key = (name: string): string => (isFile ? `"${name}"` : `--${name}`);
-  if (transport === "http" && runtime === "stdlib") {
-    return isFile
-      ? `HTTP needs the SDK. Set "runtime" to "sdk".`
-      : "--transport http needs the SDK. Leave out --runtime stdlib or use --transport stdio; `create-mcp-server graduate` moves an existing project to the SDK.";
-  }
-  if (auth && transport !== "http")
-    return `${key("auth")} applies to HTTP only. Leave it out, or use ${key("transport")} http.`;
-  if (kind === "files" && store) return `${key("store")} does not apply to the files domain.`;
-  if (kind !== "files" && !store)
-    return `This domain needs a store: ${choices.store.join(" or ")}.`;
-  if (store === "postgres" && data) return `A PostgreSQL project has no path. Remove "data".`;
-  if (language === "python" && node) return `${key("node")} applies to TypeScript only.`;
-  if (language === "typescript" && !node) return `A TypeScript project needs node: "22" or "20".`;
-  if (kind === "records" && !spec) return "This domain needs a spec.";
-  if (kind !== "records" && spec) return `The ${kind} domain takes no spec.`;
+/** All that a project is made from: what is committed, and what belongs to this machine. */
+export interface Answers {
+  settings: Settings;
+  local: Local;
 }

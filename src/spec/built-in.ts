@@ -9,15 +9,22 @@ function load<Shape>(domain: Choice<"domain">): Shape {
 }
 
 /** Notes and tickets are specs like a user's own. */
+export function isBuiltInSpec(domain: string | undefined): domain is "notes" | "tickets" {
+  return domain === "notes" || domain === "tickets";
+}
+
 export function builtInSpec(domain: "notes" | "tickets"): Spec {
   return load(domain);
 }
 
 /**
- * Files and database list their operations and bring their own logic.
+ * These domains list their operations, and their layers bring the tools.
  * An operation with `when` exists only in a project that has all of those traits.
  */
-export function builtInDomain(name: "files" | "database", traits: ReadonlySet<string>): Domain {
+export function builtInDomain(
+  name: "blank" | "files" | "database",
+  traits: ReadonlySet<string>,
+): Domain {
   const domain = load<
     Omit<Domain, "operations"> & { operations: (Operation & { when?: string[] })[] }
   >(name);

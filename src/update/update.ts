@@ -8,6 +8,7 @@ import { dependenciesDiffer, editedJson } from "../change/manifest.ts";
 import { NOTHING_RENDERED, reconcile } from "../change/reconcile.ts";
 import { plainText, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
+import { domainOf } from "../kinds/index.ts";
 import { projectOf } from "../languages/project.ts";
 import { planWith } from "../project/added.ts";
 import { resolveAnswers } from "../project/answers.ts";
@@ -15,8 +16,8 @@ import { jsonText, renderProject } from "../project/files.ts";
 import { loadAnswers, loadLock } from "../project/load.ts";
 import { LOCK_FILE, lockOf } from "../project/lock.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
-import { domainOf, LOCAL_FILE, SETTINGS_FILE, type Settings } from "../settings/schema.ts";
-import { builtInSpec } from "../spec/built-in.ts";
+import { LOCAL_FILE, SETTINGS_FILE, type Settings } from "../settings/schema.ts";
+import { builtInSpec, isBuiltInSpec } from "../spec/built-in.ts";
 import { reconcileMoving } from "./moved-package.ts";
 import { dataWarnings, hostEntryNotice } from "./warnings.ts";
 
@@ -32,7 +33,7 @@ function refuseNewLanguage(dir: string, old: Settings, next: Settings): void {
 function withConsequences(edited: Settings, applied: Settings): Settings {
   const { domain, spec } = edited;
   const settings = { ...edited };
-  const isOtherBuiltIn = domain !== applied.domain && (domain === "notes" || domain === "tickets");
+  const isOtherBuiltIn = domain !== applied.domain && isBuiltInSpec(domain);
   if (isOtherBuiltIn && isDeepStrictEqual(spec, applied.spec)) settings.spec = builtInSpec(domain);
   const derived = domainOf(applied).description;
   if (edited.description === derived && applied.description === derived)

@@ -4,14 +4,16 @@ import path from "node:path";
 import * as clack from "@clack/prompts";
 import { type Choice, choices } from "../choices.ts";
 import type { CreateFlags } from "../create/create.ts";
+import { typedPath } from "../disk/files.ts";
 import { obstacleAt } from "../disk/new-project.ts";
 import { UsageError } from "../errors.ts";
 import { detectHosts } from "../hosts/detect.ts";
 import { hosts } from "../hosts/table.ts";
+import { kindOf, kinds, readSource } from "../kinds/index.ts";
+import type { Kind, Offer } from "../kinds/kind.ts";
 import { languages } from "../languages/index.ts";
-import { resolveAnswers, typedPath } from "../project/answers.ts";
+import { resolveAnswers } from "../project/answers.ts";
 import { answered, choose } from "../terminal/ask.ts";
-import { askOwnDomain } from "./own-domain.ts";
 
 const DEFAULT_FOLDER = "my-server";
 
@@ -35,33 +37,34 @@ export async function askFolder(given: string | undefined, force?: boolean): Pro
   );
 }
 
-async function askDomain(flags: CreateFlags): Promise<CreateFlags> {
-  if (flags.domain ?? flags.spec ?? flags.entity) return {};
-  if (flags.root) return { domain: "files" };
-  const domain = await choose<Choice<"domain"> | "own">("What should it serve?", {
-    notes: ["Notes", "tagged and searchable"],
-    tickets: ["Tickets", "states, priorities and comments"],
-    ...(!flags.store && !flags.database && { files: ["Files", "a folder that you have"] }),
-    database: ["Database", "SQL over a database that you have"],
-    own: ["Something else", "name an entity and its fields"],
-  });
-  return domain === "own" ? askOwnDomain() : { domain };
+/** Whether a kind can take the flags that were given for data. */
+function suits({ data, hasStore }: Kind, flags: CreateFlags): boolean {
+  if (flags.store && !hasStore) return false;
+  return (["root", "database"] as const).every((flag) => !flags[flag] || data?.flag === flag);
 }
 
-async function askData({ domain, root, database, store }: CreateFlags): Promise<CreateFlags> {
-  const isFiles = domain === "files";
-  if (root ?? database ?? (store === "postgres" || (!isFiles && domain !== "database"))) return {};
+async function askDomain(flags: CreateFlags): Promise<CreateFlags> {
+  if (await readSource(flags)) return {};
+  const offers = kinds.filter((kind) => suits(kind, flags)).flatMap((kind) => kind.offers);
+  if (offers.length <= 1) return offers[0]?.flags() ?? {};
+  const options = offers.map((offer) => ({ value: offer, label: offer.label, hint: offer.hint }));
+  const offer = await answered(clack.select<Offer>({ message: "What should it serve?", options }));
+  return offer.flags();
+}
+
+async function askData({ data }: Kind, flags: CreateFlags): Promise<CreateFlags> {
+  if (!data?.question || flags[data.flag] || flags.store === "postgres") return {};
   const typed = await answered(
     clack.text({
-      message: `${isFiles ? "Folder to serve" : "SQLite file"}, or Enter for a sample`,
+      message: `${data.question}, or Enter for a sample`,
       validate(text = "") {
         const stats = statSync(typedPath(text.trim()), { throwIfNoEntry: false });
-        if (!text.trim() || (isFiles ? stats?.isDirectory() : stats?.isFile())) return;
-        return `There is no such ${isFiles ? "folder" : "file"}.`;
+        const isThere = data.type === "folder" ? stats?.isDirectory() : stats?.isFile();
+        if (text.trim() && !isThere) return `There is no such ${data.type}.`;
       },
     }),
   );
-  return typed?.trim() ? { [isFiles ? "root" : "database"]: typedPath(typed.trim()) } : {};
+  return typed?.trim() ? { [data.flag]: typedPath(typed.trim()) } : {};
 }
 
 async function askLanguage(flags: CreateFlags, dir: string): Promise<Choice<"language">> {
@@ -85,9 +88,10 @@ async function askLanguage(flags: CreateFlags, dir: string): Promise<Choice<"lan
 
 export async function askFlags(given: CreateFlags, dir: string): Promise<CreateFlags> {
   const flags = { ...given, ...(await askDomain(given)) };
-  Object.assign(flags, await askData(flags));
   // A mistake in the flags or the spec should not cost the remaining answers.
   const { settings } = await resolveAnswers(flags, dir);
+  const kind = kindOf(settings);
+  Object.assign(flags, await askData(kind, flags));
   flags.language ??= await askLanguage(flags, dir);
   if (flags.transport !== "http") {
     flags.runtime ??= await choose<Choice<"runtime">>("Runtime", {
@@ -98,21 +102,14 @@ export async function askFlags(given: CreateFlags, dir: string): Promise<CreateF
       ],
     });
   }
-  flags.access ??= await choose<Choice<"access">>(
-    "What may a model do?",
-    {
-      read: ["Read", "no tool changes anything"],
-      write: [
-        "Read and write",
-        flags.domain === "database" ? "may change rows" : "no tool deletes",
-      ],
-      full: [
-        "Everything",
-        flags.domain === "database" ? "may change the schema" : "may delete too",
-      ],
-    },
-    settings.access,
-  );
+  if (kind.accessHints) {
+    const { read, write, full } = kind.accessHints;
+    flags.access ??= await choose<Choice<"access">>(
+      "What may a model do?",
+      { read: ["Read", read], write: ["Read and write", write], full: ["Everything", full] },
+      settings.access,
+    );
+  }
   flags.host ??= await answered(
     clack.multiselect<Choice<"host">>({
       message: "Hosts to configure",

@@ -1,7 +1,7 @@
 // "Something else": an entity and its fields, as the flags --entity and --field.
-import { UsageError } from "../errors.ts";
-import { specFromFlags } from "../spec/from-flags.ts";
-import { askText, askType, confirm } from "../terminal/ask.ts";
+import { UsageError } from "../../errors.ts";
+import { specFromFlags } from "../../spec/from-flags.ts";
+import { askText, askType, confirm } from "../../terminal/ask.ts";
 
 async function askFields(entity: string, earlier: string[]): Promise<string[]> {
   const isFirst = earlier.length === 0;

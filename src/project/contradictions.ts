@@ -1,0 +1,27 @@
+import { choices } from "../choices.ts";
+import { kindOf } from "../kinds/index.ts";
+import type { Settings } from "../settings/schema.ts";
+
+/** Why these settings cannot go together, if they cannot, in the words of where they were given. */
+export function contradictionIn(settings: Settings, source: "flags" | "file"): string | undefined {
+  const { language, runtime, transport, auth, store, node, data } = settings;
+  const kind = kindOf(settings);
+  const isFile = source === "file";
+  const key = (name: string): string => (isFile ? `"${name}"` : `--${name}`);
+
+  if (transport === "http" && runtime === "stdlib") {
+    return isFile
+      ? `HTTP needs the SDK. Set "runtime" to "sdk".`
+      : "--transport http needs the SDK. Leave out --runtime stdlib or use --transport stdio; `create-mcp-server graduate` moves an existing project to the SDK.";
+  }
+  if (auth && transport !== "http") {
+    return `${key("auth")} applies to HTTP only. Leave it out, or use ${key("transport")} http.`;
+  }
+  if (store && !kind.hasStore) return `${key("store")} does not apply to ${kind.noun}.`;
+  if (!store && kind.hasStore) return `This domain needs a store: ${choices.store.join(" or ")}.`;
+  if (data && !kind.data) return `"data" does not apply to ${kind.noun}. Remove it.`;
+  if (data && store === "postgres") return `A PostgreSQL project has no path. Remove "data".`;
+  if (language === "python" && node) return `${key("node")} applies to TypeScript only.`;
+  if (language === "typescript" && !node) return `A TypeScript project needs node: "22" or "20".`;
+  return kind.problemIn(settings);
+}
