@@ -1,6 +1,5 @@
 // What the protocol's methods do with a server's tools, resources and prompts, in either era.
-import { INTERNAL_ERROR, invalidParams, type Params, RpcError } from "./protocol.ts";
-import { check, isObject, isText, object } from "./schema.ts";
+
 import {
   type Content,
   type Context,
@@ -10,7 +9,9 @@ import {
   type Server,
   type Tool,
   type Values,
-} from "./types.ts";
+} from "./index.ts";
+import { INTERNAL_ERROR, invalidParams, type Params, RpcError } from "./protocol.ts";
+import { check, isObject, isText, object, type Schema } from "./schema.ts";
 
 export type Method = (params: Params, context: Context) => object | Promise<object>;
 export type ToolResult = { content: Content[]; structuredContent?: unknown; isError?: true };
@@ -27,12 +28,13 @@ function concealed(error: unknown, context: Context): string {
 export async function callTool(tool: Tool, args: unknown, context: Context): Promise<ToolResult> {
   try {
     const problems: string[] = [];
-    const checked = check(tool.inputSchema, args, problems);
+    const checked = check(tool.inputSchema as Schema, args, problems);
     if (problems.length > 0) {
       throw new Refusal(`Invalid arguments: ${problems.slice(0, MAX_PROBLEMS).join("; ")}`);
     }
     const result = await tool.run(checked, context);
     const { data, content } = result instanceof Reply ? result : { data: result, content: [] };
+    if (!tool.outputSchema) return { content: [{ type: "text", text: String(data) }, ...content] };
     const text = JSON.stringify(data);
     return { content: [{ type: "text", text }, ...content], structuredContent: data };
   } catch (error) {
@@ -99,7 +101,8 @@ function listTemplates(server: Server): object {
 
 async function readResource(server: Server, { uri }: Params, context: Context): Promise<object> {
   const [resource, variables] = locate(server, uri);
-  const body = await resource.read(variables, context);
+  const read = await resource.read(variables, context);
+  const body = typeof read === "string" ? { text: read } : read;
   return { contents: [{ uri, mimeType: resource.mimeType, ...body }] };
 }
 
@@ -123,7 +126,9 @@ async function getPrompt(server: Server, params: Params, context: Context): Prom
   const problems: string[] = [];
   const args = check(schema, params.arguments ?? {}, problems) as Values;
   if (problems.length > 0) throw invalidParams(problems.join("; "), { problems });
-  const messages = (await prompt.get(args, context)).map((content) => ({ role: "user", content }));
+  const said = await prompt.get(args, context);
+  const blocks = typeof said === "string" ? [{ type: "text", text: said }] : said;
+  const messages = blocks.map((content) => ({ role: "user", content }));
   return { description: prompt.description, messages };
 }
 

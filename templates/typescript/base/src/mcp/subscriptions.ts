@@ -1,7 +1,8 @@
 // Change notices. A resource is watched only while a client is subscribed to it.
+
+import { Refusal, type Server, type Stop } from "./index.ts";
 import { locate, type Method } from "./methods.ts";
 import { type Id, invalidParams, type Params, RpcError, SUBSCRIPTION_KEY } from "./protocol.ts";
-import { Refusal, type Server, type Stop } from "./types.ts";
 
 export interface Filter {
   resourcesListChanged?: boolean;

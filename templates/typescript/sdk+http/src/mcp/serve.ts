@@ -1,7 +1,7 @@
 import { serveHttp } from "./http/server.ts";
 import { httpSettings } from "./http/settings.ts";
 import { serveStdio } from "./serve-stdio.ts";
-import type { Server } from "./types.ts";
+import type { Server } from "./index.ts";
 
 /** Serves stdio, or HTTP if the command line has `--http`. */
 export function serve(server: Server): void {

@@ -6,11 +6,11 @@ import {
   type ServerContext,
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
+import type { Context, Server } from "./index.ts";
 import { callTool, capabilitiesOf, type Method, methodsOf } from "./methods.ts";
 import type { Params } from "./protocol.ts";
 import type { Schema } from "./schema.ts";
 import { registerSdkTools } from "./sdk-tools.ts";
-import type { Context, Server } from "./types.ts";
 
 /** Publishes a schema as written. `callTool` checks it, since the SDK would apply no defaults. */
 function published(schema: Schema): StandardSchemaWithJSON {
@@ -37,8 +37,8 @@ export function createApp(server: Server, moreMethods: Record<string, Method> = 
 
   for (const [name, tool] of Object.entries(server.tools)) {
     const { title, description, annotations } = tool;
-    const inputSchema = published(tool.inputSchema);
-    const outputSchema = published(tool.outputSchema);
+    const inputSchema = published(tool.inputSchema as Schema);
+    const outputSchema = tool.outputSchema && published(tool.outputSchema as Schema);
     app.registerTool(
       name,
       { title, description, annotations, inputSchema, outputSchema },

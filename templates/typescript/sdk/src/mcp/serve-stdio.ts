@@ -3,11 +3,11 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
 import * as sdk from "@modelcontextprotocol/server/stdio";
 import { createApp } from "./app.ts";
+import type { Server } from "./index.ts";
 import { capabilitiesOf } from "./methods.ts";
 import { type Id, type Message, SUBSCRIPTION_KEY } from "./protocol.ts";
 import { connect, send } from "./stdio.ts";
 import { type Filter, Subscriptions } from "./subscriptions.ts";
-import type { Server } from "./types.ts";
 
 export function serveStdio(server: Server): void {
   const subscriptions = new Subscriptions(server, send);

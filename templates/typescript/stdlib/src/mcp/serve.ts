@@ -1,4 +1,6 @@
 // The dispatch loop. Each request says which era it speaks, so one connection serves both.
+
+import type { Context, Server } from "./index.ts";
 import { callTool, capabilitiesOf, find, type Method, methodsOf } from "./methods.ts";
 import {
   type Id,
@@ -15,7 +17,6 @@ import {
 import { check, isObject, type Schema } from "./schema.ts";
 import { connect, send } from "./stdio.ts";
 import { type Filter, Subscriptions } from "./subscriptions.ts";
-import type { Context, Server } from "./types.ts";
 
 const LEGACY_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 const CACHEABLE = /^server\/discover$|\/list$|^resources\/read$/;

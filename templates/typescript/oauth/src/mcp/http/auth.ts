@@ -9,7 +9,7 @@ import {
   verifyBearerToken,
 } from "@modelcontextprotocol/server";
 import { createApp } from "../app.ts";
-import { Refusal, type Server } from "../types.ts";
+import { Refusal, type Server } from "../index.ts";
 import { createVerifier } from "./issuer.ts";
 import type { Guard } from "./server.ts";
 import { type Settings, variable } from "./settings.ts";

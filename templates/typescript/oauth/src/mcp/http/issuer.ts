@@ -2,7 +2,7 @@
 import { type AuthInfo, OAuthError, OAuthErrorCode } from "@modelcontextprotocol/server";
 import { createRemoteJWKSet, errors, type JWTVerifyGetKey, jwtVerify } from "jose";
 import { isObject } from "../schema.ts";
-import { Refusal } from "../types.ts";
+import { Refusal } from "../index.ts";
 import { isLoopback, variable } from "./settings.ts";
 
 const TIMEOUT_MS = 5000;

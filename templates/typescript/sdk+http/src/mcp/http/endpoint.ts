@@ -5,7 +5,7 @@ import { type AuthInfo, createMcpHandler, isLegacyRequest } from "@modelcontextp
 import { createApp } from "../app.ts";
 import { type Id, invalidParams, type Message } from "../protocol.ts";
 import { type Filter, Subscriptions } from "../subscriptions.ts";
-import type { Server, Stop } from "../types.ts";
+import type { Server, Stop } from "../index.ts";
 import { isStream, keptAlive } from "./keep-alive.ts";
 import { badRequest } from "./request.ts";
 

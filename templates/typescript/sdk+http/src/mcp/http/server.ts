@@ -11,7 +11,7 @@ import {
   validateOriginHeader,
 } from "@modelcontextprotocol/server";
 import type { Message } from "../protocol.ts";
-import type { Server } from "../types.ts";
+import type { Server } from "../index.ts";
 import { createGuard } from "./auth.ts";
 import { createEndpoint } from "./endpoint.ts";
 import { rateLimit, readMessage, refuse } from "./request.ts";

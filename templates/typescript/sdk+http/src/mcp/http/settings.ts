@@ -1,6 +1,6 @@
 // What the command line and the environment say about serving HTTP.
 import { parseArgs } from "node:util";
-import { Refusal } from "../types.ts";
+import { Refusal } from "../index.ts";
 
 export interface Settings {
   port: number;
