@@ -79,14 +79,15 @@ export interface Tool<Input = ToolSchema, Output = ToolSchema, Returned = unknow
   run(args: Parsed<Input>, context: Context): Returned;
 }
 
-type Data<Output> = Output extends undefined ? string : Accepted<Output>;
+type DeepReadonly<T> = T extends object ? { readonly [K in keyof T]: DeepReadonly<T[K]> } : T;
+type Data<Output> = Output extends undefined ? string : DeepReadonly<Accepted<Output>>;
 type Result<Output> = Awaitable<Data<Output> | Reply<Data<Output>>>;
 
 /** Declares a tool. The types of its arguments and its result follow from its schemas. */
 export function tool<
   const Input extends ToolSchema,
   const Output extends ToolSchema | undefined = undefined,
-  Returned extends Result<Output> = Result<Output>,
+  const Returned extends Result<Output> = Result<Output>,
 >(definition: Tool<Input, Output, Returned>): Tool<Input, Output, Returned> {
   return definition;
 }
