@@ -29,7 +29,10 @@ class RpcError(Exception):
 def spawn_server(env: Mapping[str, str], *args: str) -> Connection:
     """A server process with no handshake made. It never sees the user's own data."""
     inherited = {k: v for k, v in os.environ.items() if k not in ("MCP_DATABASE", "MCP_ROOT")}
-    return Connection([sys.executable, "-u", str(ENTRY_POINT), *args], {**inherited, **env})
+    return Connection(
+        [sys.executable, "-u", str(ENTRY_POINT), *args],
+        {**inherited, "MCP_NO_ENV_FILES": "1", **env},
+    )
 
 
 class Client:

@@ -2,8 +2,7 @@
 
 import sys
 
-from .mcp import stdio
-from .mcp.types import Refusal
+from .mcp import Refusal, stdio
 
 
 def main() -> None:

@@ -5,10 +5,12 @@ import inspect
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, partial
+from contextvars import copy_context
+from functools import partial
 from typing import Any
 
-from .types import Context
+from .context import Context, running_request
+from .signatures import signature_of
 
 PATIENCE_SECONDS = 0.1
 MAX_THREADS = 64
@@ -46,27 +48,20 @@ async def _in_thread(work: Callable[[], Any]) -> Any:
 
 async def call(function: Callable[..., Any], /, *args: object, **named: object) -> Any:
     work = partial(function, *args, **named)
-    result = work() if inspect.iscoroutinefunction(function) else await _in_thread(work)
-    return await result if inspect.isawaitable(result) else result
-
-
-@cache
-def _parameters(function: Callable[..., Any]) -> tuple[dict[str, str], list[str]]:
-    """The parameters that are spelled with a last underscore, and those that take the context."""
-    parameters = inspect.signature(function).parameters.values()
-    return (
-        {each.name[:-1]: each.name for each in parameters if each.name.endswith("_")},
-        [each.name for each in parameters if each.annotation in (Context, "Context")],
+    result = (
+        work()
+        if inspect.iscoroutinefunction(function)
+        else await _in_thread(partial(copy_context().run, work))
     )
+    return await result if inspect.isawaitable(result) else result
 
 
 async def call_by_name(
     function: Callable[..., Any], arguments: Mapping[str, object], context: Context
 ) -> Any:
-    spelling, contexts = _parameters(function)
-    named = {spelling.get(name, name): value for name, value in arguments.items()}
+    running_request.set(context)
     try:
-        return await call(function, **named, **dict.fromkeys(contexts, context))
+        return await call(signature_of(function).bind(arguments, context))
     except asyncio.CancelledError:
         context.cancel()
         raise

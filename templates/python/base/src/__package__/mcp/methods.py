@@ -8,9 +8,11 @@ from typing import TypeVar
 from urllib.parse import unquote
 
 from .calls import call, call_by_name
+from .context import Context, Refusal
+from .definitions import Resource, Server, object_schema, text_block
+from .json_values import is_text
 from .protocol import INTERNAL_ERROR, Params, RpcError, invalid_params, present
-from .schema import check, is_text, object_of, to_json
-from .types import Context, Refusal, Reply, Resource, Server, Tool, text_block
+from .validation import check
 
 Item = TypeVar("Item")
 Method = Callable[[Params, Context], Awaitable[Params]]
@@ -32,20 +34,6 @@ def arguments_of(params: Params) -> Params:
     return arguments
 
 
-async def call_tool(tool: Tool, arguments: Params, context: Context) -> Params:
-    try:
-        problems: list[str] = []
-        checked = check(tool.entry.input_schema, arguments, problems)
-        if problems:
-            raise Refusal(f"Invalid arguments: {'; '.join(problems[:MAX_PROBLEMS])}")
-        result = await call_by_name(tool.run, checked, context)
-        data, more = (result.data, result.content) if isinstance(result, Reply) else (result, [])
-        return {"content": [text_block(to_json(data)), *more], "structuredContent": data}
-    except (Exception, SystemExit) as error:  # A library such as argparse may call sys.exit.
-        text = str(error) if isinstance(error, Refusal) else concealed()
-        return {"content": [text_block(text)], "isError": True}
-
-
 def find(items: Mapping[str, Item], kind: str, name: object) -> Item:
     if not isinstance(name, str):
         raise invalid_params(f"The {kind} must be named by a string")
@@ -59,7 +47,7 @@ def locate(server: Server, uri: object) -> tuple[Resource, dict[str, str]]:
     if not is_text(uri):
         raise invalid_params("uri must be text")
     for resource in server.resources.values():
-        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(resource.entry.uri))
+        pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(resource.uri))
         pattern = re.sub(r"\\{\\\+(\w+)\\}", r"(?P<\1>.+)", pattern)
         if match := re.fullmatch(pattern, uri, re.DOTALL):
             try:
@@ -76,7 +64,7 @@ def _decode(text: str) -> str:
 
 
 def _describe(name: str, resource: Resource) -> Params:
-    entry = resource.entry
+    entry = resource
     return present(
         name=name, title=entry.title, description=entry.description, mimeType=entry.mime_type
     )
@@ -94,11 +82,11 @@ async def _list_resources(server: Server, params: Params, context: Context) -> P
         first, cursor = int(match[1]), match[2]
     listed: list[Params] = []
     for index, (name, resource) in enumerate(table[first:], first):
-        if "{" not in resource.entry.uri:
-            listed.append({"uri": resource.entry.uri, **_describe(name, resource)})
+        if "{" not in resource.uri:
+            listed.append({"uri": resource.uri, **_describe(name, resource)})
         if resource.list:
             page = await call(resource.list, cursor if index == first else None)
-            listed += [present(mimeType=resource.entry.mime_type) | item for item in page["items"]]
+            listed += [present(mimeType=resource.mime_type) | item for item in page["items"]]
             if page.get("nextCursor"):
                 return {"resources": listed, "nextCursor": f"{index}:{page['nextCursor']}"}
     return {"resources": listed}
@@ -106,26 +94,28 @@ async def _list_resources(server: Server, params: Params, context: Context) -> P
 
 async def _list_templates(server: Server, params: Params, context: Context) -> Params:
     templates = [
-        {"uriTemplate": resource.entry.uri, **_describe(name, resource)}
+        {"uriTemplate": resource.uri, **_describe(name, resource)}
         for name, resource in server.resources.items()
-        if "{" in resource.entry.uri
+        if "{" in resource.uri
     ]
     return {"resourceTemplates": templates}
 
 
 async def _read_resource(server: Server, params: Params, context: Context) -> Params:
     resource, variables = locate(server, params.get("uri"))
-    body = await call_by_name(resource.read, variables, context)
-    return {"contents": [present(uri=params["uri"], mimeType=resource.entry.mime_type) | body]}
+    body = await call_by_name(resource.function, variables, context)
+    if isinstance(body, str):
+        body = {"text": body}
+    return {"contents": [present(uri=params["uri"], mimeType=resource.mime_type) | body]}
 
 
 async def _list_prompts(server: Server, params: Params, context: Context) -> Params:
     prompts = [
         {
             "name": name,
-            "title": prompt.entry.title,
-            "description": prompt.entry.description,
-            "arguments": [{"name": key, **each} for key, each in prompt.entry.arguments.items()],
+            "title": prompt.title,
+            "description": prompt.description,
+            "arguments": [{"name": key, **each} for key, each in prompt.arguments.items()],
         }
         for name, prompt in server.prompts.items()
     ]
@@ -134,18 +124,20 @@ async def _list_prompts(server: Server, params: Params, context: Context) -> Par
 
 async def _get_prompt(server: Server, params: Params, context: Context) -> Params:
     prompt = find(server.prompts, "prompt", params.get("name"))
-    schema = object_of(
-        {name: {"type": "string"} for name in prompt.entry.arguments},
-        [name for name, argument in prompt.entry.arguments.items() if argument["required"]],
+    schema = object_schema(
+        {name: {"type": "string"} for name in prompt.arguments},
+        [name for name, argument in prompt.arguments.items() if argument["required"]],
     )
     problems: list[str] = []
     given = params.get("arguments")
     arguments = check(schema, {} if given is None else given, problems)
     if problems:
         raise invalid_params("; ".join(problems), problems=problems)
-    blocks = await call_by_name(prompt.get, arguments, context)
+    blocks = await call_by_name(prompt.function, arguments, context)
+    if isinstance(blocks, str):
+        blocks = [text_block(blocks)]
     messages = [{"role": "user", "content": block} for block in blocks]
-    return {"description": prompt.entry.description, "messages": messages}
+    return {"description": prompt.description, "messages": messages}
 
 
 async def _complete(server: Server, params: Params, context: Context) -> Params:
@@ -154,7 +146,7 @@ async def _complete(server: Server, params: Params, context: Context) -> Params:
             if ref.get("type") == "ref/prompt":
                 completers = find(server.prompts, "prompt", ref.get("name")).complete
             else:
-                by_uri = {each.entry.uri: each for each in server.resources.values()}
+                by_uri = {each.uri: each for each in server.resources.values()}
                 completers = find(by_uri, "resource template", ref.get("uri")).complete
             can_complete = name in completers and is_text(typed)
             values = await call(completers[name], typed) if can_complete else []

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cache
 from typing import BinaryIO, NoReturn
 
+from .json_values import SPACES, as_number, to_json
 from .protocol import (
     INTERNAL_ERROR,
     INVALID_REQUEST,
@@ -22,7 +23,6 @@ from .protocol import (
     check_request,
     is_id,
 )
-from .schema import SPACES, as_number, to_json
 
 MAX_LINE_BYTES = 8 * 1024 * 1024
 GRACE_SECONDS = 1.5

@@ -3,6 +3,8 @@
 import traceback
 from collections.abc import Callable
 
+from .context import Context, Refusal
+from .definitions import Schema, Server, Stop
 from .methods import Method, capabilities_of, locate
 from .protocol import (
     SERVER_KEY,
@@ -15,8 +17,7 @@ from .protocol import (
     invalid_params,
     is_modern,
 )
-from .schema import Schema, check
-from .types import Context, Refusal, Server, Stop
+from .validation import check
 
 _FILTER: Schema = {
     "type": "object",

@@ -1,7 +1,7 @@
+from .definitions import Server
 from .http.server import serve_http
 from .http.settings import http_settings
 from .serve_stdio import serve_stdio
-from .types import Server
 
 
 def serve(server: Server) -> None:

@@ -17,10 +17,12 @@ from mcp.types import CallToolResult, RequestParams, ToolAnnotations
 from mcp.types import Tool as ListedTool
 from pydantic import Field
 
-from .methods import Method, arguments_of, call_tool, capabilities_of, find, methods_of
+from .context import Context
+from .definitions import Server
+from .methods import Method, arguments_of, capabilities_of, find, methods_of
 from .protocol import MODERN_VERSION, Params, RpcError, envelope_of, unknown_method
 from .sdk_tools import app
-from .types import Context, Server
+from .tool_calls import CheckedTool
 
 _LEGACY_ONLY = {"initialize", "ping", "resources/subscribe", "resources/unsubscribe"}
 _MODERN_ONLY = {"server/discover", "subscriptions/listen"}
@@ -67,14 +69,15 @@ def create_app(server: Server, more_methods: Mapping[str, Method] | None = None)
     protocol.name, protocol.version = server.name, server.version
     app.instructions = server.instructions
     for name, tool in server.tools.items():
+        checked = CheckedTool(tool)
         catalog_tool = CatalogTool(
             name=name,
-            title=tool.entry.title,
-            description=tool.entry.description,
-            annotations=ToolAnnotations.model_validate(tool.entry.annotations),
-            parameters=dict(tool.entry.input_schema),
-            output_schema=dict(tool.entry.output_schema),
-            method=partial(call_tool, tool),
+            title=tool.title,
+            description=tool.description,
+            annotations=ToolAnnotations.model_validate(tool.annotations),
+            parameters=checked.input_schema,
+            output_schema=checked.output_schema,
+            method=checked.call,
         )
         app.add_tool(catalog_tool)
     methods = {**methods_of(server), **(more_methods or {})}

@@ -13,10 +13,10 @@ from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
 from .app import create_app, protocol_of
+from .definitions import Server
 from .protocol import LEGACY_VERSIONS, Message, Params, cancelled_id, is_modern, unknown_method
 from .stdio import connect, send
 from .subscriptions import Subscriptions
-from .types import Server
 
 _OWN_ID = str(uuid.uuid4())
 _HELLO = {

@@ -2,7 +2,9 @@
 
 import asyncio
 
-from .methods import Method, arguments_of, call_tool, capabilities_of, concealed, find, methods_of
+from .context import Context
+from .definitions import Server
+from .methods import Method, arguments_of, capabilities_of, concealed, find, methods_of
 from .protocol import (
     INTERNAL_ERROR,
     LEGACY_VERSIONS,
@@ -20,12 +22,12 @@ from .protocol import (
 )
 from .stdio import connect, send
 from .subscriptions import Subscriptions
-from .types import Context, Server
+from .tool_calls import CheckedTool
 
 
 class Session:
     def __init__(self, server: Server) -> None:
-        self.server = server
+        self.tools = {name: CheckedTool(tool) for name, tool in server.tools.items()}
         self.info = {"name": server.name, "version": server.version}
         self.offer = {"capabilities": capabilities_of(server), "instructions": server.instructions}
         self.subscriptions = Subscriptions(server, send)
@@ -58,20 +60,20 @@ class Session:
         tools = [
             {
                 "name": name,
-                "title": tool.entry.title,
-                "description": tool.entry.description,
-                "annotations": tool.entry.annotations,
-                "inputSchema": tool.entry.input_schema,
-                "outputSchema": tool.entry.output_schema,
+                "title": tool.tool.title,
+                "description": tool.tool.description,
+                "annotations": tool.tool.annotations,
+                "inputSchema": tool.input_schema,
+                **present(outputSchema=tool.output_schema),
             }
-            for name, tool in self.server.tools.items()
+            for name, tool in self.tools.items()
         ]
         return {"tools": tools}
 
     async def call_tool(self, params: Params, context: Context) -> Params:
         arguments = arguments_of(params)
-        tool = find(self.server.tools, "tool", params.get("name"))
-        return await call_tool(tool, arguments, context)
+        tool = find(self.tools, "tool", params.get("name"))
+        return await tool.call(arguments, context)
 
     async def result_of(self, method: str, params: Params, context: Context) -> Params:
         run = (self.modern if is_modern(params) else self.legacy).get(method)

@@ -8,8 +8,8 @@ from fastmcp.server.auth import AccessToken
 from starlette.datastructures import URL
 from starlette.requests import Request
 
+from ..context import Refusal
 from ..protocol import Message, Params
-from ..types import Refusal
 from .guard import Guard, bearer_token, challenge
 from .issuer import Issuer, KeysUnavailable
 from .request import Answer

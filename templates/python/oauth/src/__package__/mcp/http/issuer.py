@@ -8,7 +8,7 @@ import httpx2
 import jwt
 from fastmcp.server.auth import AccessToken
 
-from ..types import Refusal
+from ..context import Refusal
 from .settings import is_loopback, variable
 
 TIMEOUT_SECONDS = 5

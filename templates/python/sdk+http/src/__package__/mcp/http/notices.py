@@ -20,10 +20,10 @@ from mcp.types import SubscriptionFilter
 from mcp.types import SubscriptionsListenRequestParams as ListenParams
 
 from ..app import protocol_of
+from ..definitions import Server
 from ..methods import capabilities_of
 from ..protocol import INVALID_PARAMS, Id, Params
 from ..subscriptions import Subscriptions
-from ..types import Server
 
 MAX_URIS = 1000
 LIST = 0

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from starlette.requests import Request
 from starlette.responses import Response
 
+from ..json_values import as_number
 from ..protocol import (
     INVALID_PARAMS,
     INVALID_REQUEST,
@@ -21,7 +22,6 @@ from ..protocol import (
     is_id,
     is_modern,
 )
-from ..schema import as_number
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
 WINDOW_SECONDS = 60

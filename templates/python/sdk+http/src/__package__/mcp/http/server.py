@@ -9,8 +9,9 @@ from types import FrameType
 import uvicorn
 
 from ..app import create_app
+from ..context import Refusal
+from ..definitions import Server
 from ..stdio import exit_soon
-from ..types import Refusal, Server
 from .auth import create_guard
 from .gate import Gate
 from .notices import Notices

@@ -5,7 +5,7 @@ import re
 from argparse import ArgumentParser
 from dataclasses import dataclass
 
-from ..types import Refusal
+from ..context import Refusal
 
 
 @dataclass

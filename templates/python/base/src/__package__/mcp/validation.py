@@ -2,61 +2,13 @@
 
 import calendar
 import copy
-import json
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, TypedDict, TypeGuard
+from collections.abc import Callable
+from typing import Any
 
-MAX_SAFE_INTEGER = 2**53 - 1
-"""The largest integer that every client's JSON parser keeps exact."""
-SPACES = (
-    "\t\n\v\f\r \xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
-    "\u2028\u2029\u202f\u205f\u3000\ufeff"
-)
-"""White space as JSON Schema has it. Python's own idea of it differs in six characters."""
-
-to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
-
-
-class Schema(TypedDict, total=False):
-    type: Literal["string", "integer", "number", "boolean", "null", "array", "object"]
-    anyOf: Sequence["Schema"]
-    title: str
-    description: str
-    default: object
-    examples: Sequence[object]
-    """The conformance test tries the first, where a made-up value would be refused."""
-    enum: Sequence[str]
-    format: Literal["date", "date-time"]
-    minimum: float
-    maximum: float
-    minLength: int
-    """A blank string counts as absent, because models send it that way, unless this is 0."""
-    maxLength: int
-    items: "Schema"
-    maxItems: int
-    properties: Mapping[str, "Schema"]
-    required: Sequence[str]
-    additionalProperties: bool
-
-
-def object_of(properties: Mapping[str, Schema], required: Sequence[str] = ()) -> Schema:
-    """The schema of an object with these properties and no others."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(required),
-        "additionalProperties": False,
-    }
-
-
-def as_number(value: float) -> float:
-    """JSON has one kind of number: 1.0 is the integer 1, and a huge integer is a float."""
-    if abs(value) <= MAX_SAFE_INTEGER:
-        return int(value) if value == int(value) else value
-    return float(str(value))  # Unlike float(value), this gives infinity where it overflows.
-
+from .definitions import Schema
+from .json_values import SPACES, as_number, is_text
 
 # A bool is an int to isinstance, but not to JSON.
 _TYPES: dict[str | None, Callable[[Any], bool]] = {
@@ -71,12 +23,6 @@ _TYPES: dict[str | None, Callable[[Any], bool]] = {
 }
 _DATE = r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)"
 _TIME = r"T([01]\d|2[0-3])(:[0-5]\d){2}(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)"
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-
-
-def is_text(value: object) -> TypeGuard[str]:
-    """No database or file system takes a NUL or a lone surrogate as text."""
-    return isinstance(value, str) and not _NOT_TEXT.search(value)
 
 
 def _has_format(text: str, format: str) -> bool:
