@@ -1,35 +1,31 @@
-import { existsSync, readdirSync } from "node:fs";
+// Names and URIs that a new tool, resource or prompt may not take.
+import { existsSync } from "node:fs";
 import path from "node:path";
-import { hashOf, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
 import { domainOf } from "../kinds/index.ts";
-import { type Added, type Kind, planWith } from "../project/added.ts";
+import { type Added, type Feature, planWith } from "../project/added.ts";
+import { customSourceOf } from "../project/custom-folder.ts";
+import { featureTypeOf, sourceOf } from "../project/layout.ts";
 import type { Lock } from "../project/lock.ts";
+import { ownSourceFiles } from "../project/own-files.ts";
 import type { Settings } from "../settings/schema.ts";
-import { sourceOf } from "./custom-folder.ts";
 import { namesIn } from "./hand-written.ts";
 
-/** The source files that may hold something that the lock does not know of. */
+/** The server's source files that may hold something that the lock does not know of. */
 function handWritten(dir: string, lock: Lock): [file: string, text: string][] {
-  const folder = path.join(dir, "src");
-  const files = existsSync(folder)
-    ? readdirSync(folder, { recursive: true, encoding: "utf8" })
-    : [];
-  return files.flatMap((each) => {
-    const file = `src/${each.replaceAll(path.sep, "/")}`;
-    const text = /\.(ts|py)$/.test(file) ? textAt(path.join(dir, file)) : undefined;
-    return text === undefined || hashOf(text) === lock.files[file] ? [] : [[file, text]];
-  });
+  return [...ownSourceFiles(dir, lock.files)].filter(([file]) => file.startsWith("src/"));
 }
 
-export function refuseTakenName(dir: string, lock: Lock, kind: Kind, name: string): void {
+export function refuseTakenName(dir: string, lock: Lock, feature: Feature): void {
+  const { kind, name } = feature;
+  const { settings } = lock;
   const refuse = (reason: string): never => {
     throw new UsageError(`The ${kind} name ${name} is taken: ${reason}. Choose another.`);
   };
-  const source = sourceOf({ kind, name }, lock);
-  if (existsSync(path.join(dir, source))) refuse(`${source} exists`);
+  for (const source of [sourceOf(feature, settings), customSourceOf(feature, settings)]) {
+    if (existsSync(path.join(dir, source))) refuse(`${source} exists`);
+  }
   // At full access, so that raising it later cannot bring a clash.
-  const { settings } = lock;
   const domain = planWith({ ...settings, access: "full" }, []);
   if (domain[`${kind}s`].some((each) => each.name === name)) {
     const now = planWith(settings, []);
@@ -37,8 +33,9 @@ export function refuseTakenName(dir: string, lock: Lock, kind: Kind, name: strin
     refuse(`the domain has it${isThere ? "" : " at a higher --access"}`);
   }
   for (const [file, text] of handWritten(dir, lock)) {
-    if (namesIn(text, file.endsWith(".py") ? "py" : "ts", kind).includes(name))
-      refuse(`${file} has it`);
+    if (featureTypeOf(file, settings)) continue;
+    const names = namesIn(text, file.endsWith(".py") ? "py" : "ts", kind);
+    if (names.includes(name)) refuse(`${file} has it`);
   }
 }
 
@@ -65,9 +62,7 @@ export function refuseClashes(settings: Settings, added: Added[]): void {
       ? `a ${kind} named ${name}, and you added one of that name`
       : address && `the URI ${address.uri}, which overlaps with that of your resource ${name}`;
     if (!clash) continue;
-    throw new UsageError(
-      `The domain would get ${clash}. Rename it in the spec, or delete yours from custom/.`,
-    );
+    throw new UsageError(`The domain would get ${clash}. Rename it in the spec, or delete yours.`);
   }
 }
 

@@ -1,6 +1,6 @@
 // Finds the names in a project's tables by reading its source, in either language. Running the
 // server would tell more, but needs its dependencies and its database.
-import type { Kind } from "../project/added.ts";
+import type { FeatureType } from "../project/added.ts";
 
 const STRING = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
 const TOKENS = {
@@ -22,7 +22,11 @@ function keysAt(tokens: string[], start: number): string[] {
   return keys;
 }
 
-export function namesIn(source: string, extension: keyof typeof TOKENS, kind: Kind): string[] {
+export function namesIn(
+  source: string,
+  extension: keyof typeof TOKENS,
+  kind: FeatureType,
+): string[] {
   const tokens = [...source.matchAll(TOKENS[extension])].flatMap(([token, skipped]) =>
     skipped ? [] : token,
   );

@@ -1,13 +1,13 @@
 // In a terminal, `add` asks for what its flags leave open.
 import { UsageError } from "../errors.ts";
-import type { Kind } from "../project/added.ts";
+import type { FeatureType } from "../project/added.ts";
 import { ownerSchema } from "../settings/schema.ts";
 import { askText, askType, choose, confirm } from "../terminal/ask.ts";
 import { currentLock } from "./add.ts";
 import { refuseTakenName, refuseTakenUri } from "./clashes.ts";
 import { type AddFlags, checkedName, defaultUri, parseArguments, requestOf } from "./request.ts";
 
-async function askArguments(kind: Kind, earlier: string[] = []): Promise<string[]> {
+async function askArguments(kind: FeatureType, earlier: string[] = []): Promise<string[]> {
   const name = await askText(
     `${earlier.length > 0 ? "Another" : "An"} argument, or Enter to go on`,
     (text) => text && parseArguments([...earlier, checkedName(text, "The name")]),
@@ -22,13 +22,13 @@ async function askArguments(kind: Kind, earlier: string[] = []): Promise<string[
 
 export async function askAbout(
   dir: string,
-  kind: Kind,
+  kind: FeatureType,
   givenName: string | undefined,
   given: AddFlags,
 ): Promise<{ name: string; flags: AddFlags }> {
   const lock = currentLock(dir);
   const checkName = (text: string): void =>
-    refuseTakenName(dir, lock, kind, checkedName(text, "The name"));
+    refuseTakenName(dir, lock, { kind, name: checkedName(text, "The name") });
   // A mistake in what was given shows before the first question.
   requestOf(kind, givenName ?? kind, given);
   if (givenName !== undefined) checkName(givenName);

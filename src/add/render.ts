@@ -1,76 +1,122 @@
-// The two files of an addition: its source and its test.
-import { object } from "../../templates/typescript/base/src/mcp/schema.ts";
-import { PYTHON_KEYWORDS } from "../languages/python.ts";
-import { annotationsOf, reasonOf } from "../plan/derive.ts";
-import { namesOf } from "../project/added.ts";
-import type { Lock } from "../project/lock.ts";
+// The two files of an addition: its source, then its test.
+import { camelCase, constantCase } from "change-case";
+import { languages } from "../languages/index.ts";
+import { type Annotations, annotationsOf, hintsName, reasonOf } from "../plan/derive.ts";
+import { customNamesOf, customSourceOf, customTestOf } from "../project/custom-folder.ts";
+import { sourceOf, testOf } from "../project/layout.ts";
+import { hasCustomLayout, type Lock } from "../project/lock.ts";
 import { type FileSet, renderTemplate } from "../render/render.ts";
 import type { Field, Schema } from "../spec/domain.ts";
-import { sourceOf, testOf } from "./custom-folder.ts";
 import type { Request } from "./request.ts";
+import {
+  annotatedParameter,
+  pythonFunction,
+  pythonParameter,
+  pythonTypeOf,
+  requiredFirst,
+  typescriptSchema,
+} from "./signature.ts";
+
+const SAMPLES: Record<string, unknown> = {
+  date: "2030-01-31",
+  "date-time": "2030-01-31T09:30:00Z",
+  integer: 2,
+  number: 1.5,
+  boolean: true,
+  array: ["sample"],
+};
+
+/** Text that can stand between triple quotes as it is, on one line. */
+const PLAIN_DOCSTRING = /^(?! )[ !#-[\]-~]{1,90}(?<! )$/;
+
+/** A title that leaves room for the rest of its decorator on one line. */
+const SHORT_TITLE = /^[\w .,-]{1,30}$/;
 
 function sampleOf({ type, format, enum: values }: Schema): unknown {
-  if (format) return format === "date" ? "2030-01-31" : "2030-01-31T09:30:00Z";
-  const samples = { integer: 2, number: 1.5, boolean: true, array: ["sample"] };
-  return values?.[0] ?? samples[type as keyof typeof samples] ?? "sample";
+  return values?.[0] ?? SAMPLES[String(format ?? type)] ?? "sample";
 }
 
-const tableOf = <Value>(args: Field[], value: (field: Field) => Value): Record<string, Value> =>
-  Object.fromEntries(args.map((field) => [field.name, value(field)]));
-
-/** Keywords, the names that the function's body uses, and one that ruff finds ambiguous. */
-const NO_PARAMETER = [...PYTHON_KEYWORDS, "locals", "lines", "text_block", "l"];
-
-/** For Python, where those without a default come first. */
-function parametersOf(args: Field[]): object[] {
-  const types = { integer: "int", number: "float", boolean: "bool", array: "list[str]" };
-  return args
-    .toSorted((a, b) => Number(b.required) - Number(a.required))
-    .map(({ name, required, schema }) => ({
-      ...{ name, required },
-      parameter: NO_PARAMETER.includes(name) ? `${name}_` : name,
-      type: types[schema.type as keyof typeof types] ?? "str",
-    }));
+function byName<Value>(args: Field[], value: (field: Field) => Value): Record<string, Value> {
+  return Object.fromEntries(args.map((field) => [field.name, value(field)]));
 }
 
-export function renderAddition({ added, args }: Request, lock: Lock): FileSet {
-  const { language } = lock.settings;
-  const names = namesOf(added, language);
+function objectSchema(properties: Record<string, Schema>, required: string[]): object {
+  return { type: "object", properties, required, additionalProperties: false };
+}
+
+/** The hints as an expression, and the names that a tool's file imports, in the linter's order. */
+function hintsView(annotations: Annotations, isPython: boolean): object {
+  const name = (isPython ? constantCase : camelCase)(hintsName(annotations));
+  const wrapper = annotations.openWorldHint ? [isPython ? "open_world" : "openWorld"] : [];
+  const imports = [name, ...wrapper, "tool", ...(isPython ? [] : ["object"])];
+  return {
+    hints: wrapper.length > 0 ? `${wrapper}(${name})` : name,
+    importedNames: imports.sort().join(", "),
+  };
+}
+
+function viewOf({ added, args, external }: Request, { settings }: Lock): object {
   const required = args.filter((field) => field.required).map(({ name }) => name);
-  const isTool = added.kind === "tool";
-  const sample = tableOf(args, ({ schema }) => (isTool ? sampleOf(schema) : "sample"));
-  const view = {
+  const sample = byName(args, ({ schema }) =>
+    added.kind === "tool" ? sampleOf(schema) : "sample",
+  );
+  const common = {
     ...added,
-    ...names,
+    ...customNamesOf(added, settings),
+    external,
     args,
-    parameters: parametersOf(args),
     required,
     sample,
     request: { name: added.name, arguments: args.length > 0 ? sample : undefined },
-    ...(isTool && {
-      annotations: annotationsOf(added),
-      reason: reasonOf(added),
-      inputSchema: object(
-        tableOf(args, ({ schema }) => schema),
-        required,
-      ),
-      outputSchema: object({ message: { type: "string" } }, ["message"]),
-    }),
-    ...(added.kind === "resource" && { sampleUri: added.uri.replace(/\{.*?\}/g, "sample") }),
-    ...(added.kind === "prompt" && {
-      argumentTable: tableOf(args, ({ schema, required }) => ({
-        description: schema.description,
-        required,
-      })),
-    }),
+    function: pythonFunction(added.name),
+    hasDocstring: PLAIN_DOCSTRING.test(added.description) && SHORT_TITLE.test(added.title),
+    parameters: requiredFirst(args).map((field) => ({
+      name: field.name,
+      required: field.required,
+      description: field.schema.description,
+      parameter: pythonParameter(field.name),
+      type: pythonTypeOf(field.schema),
+      annotated: annotatedParameter(field),
+    })),
   };
-  const extension = language === "python" ? "py" : "ts";
-  const text = (template: string, file: string): [string, string] => [
-    file,
-    renderTemplate(`${language}/add/${template}.${extension}.hbs`, view, file),
-  ];
+
+  if (added.kind === "resource") {
+    return { ...common, sampleUri: added.uri.replace(/\{.*?\}/g, "sample") };
+  }
+  if (added.kind === "prompt") {
+    const argumentTable = byName(args, (field) => ({
+      description: field.schema.description,
+      required: field.required,
+    }));
+    return { ...common, argumentTable };
+  }
+  const annotations = annotationsOf(added);
+  const properties = byName(args, ({ schema }) => schema);
+  return {
+    ...common,
+    ...hintsView(annotations, settings.language === "python"),
+    annotations,
+    reason: reasonOf(added),
+    hasEnum: args.some(({ schema }) => schema.enum),
+    schemaCall: typescriptSchema(args),
+    inputSchema: objectSchema(properties, required),
+    outputSchema: objectSchema({ message: { type: "string" } }, ["message"]),
+  };
+}
+
+export function renderAddition(request: Request, lock: Lock): FileSet {
+  const { added } = request;
+  const { settings } = lock;
+  const isCustom = hasCustomLayout(lock);
+  const source = (isCustom ? customSourceOf : sourceOf)(added, settings);
+  const test = (isCustom ? customTestOf : testOf)(added, settings);
+
+  const view = viewOf(request, lock);
+  const { extension } = languages[settings.language];
+  const text = (template: string, file: string): string =>
+    renderTemplate(`${settings.language}/${template}.${extension}.hbs`, view, file);
   return new Map([
-    text(added.kind, sourceOf(added, lock)),
-    text(`${added.kind}-test`, testOf(added, lock)),
+    [source, text(`${isCustom ? "add-custom" : "add"}/${added.kind}`, source)],
+    [test, text(`add/${added.kind}-test`, test)],
   ]);
 }

@@ -1,7 +1,7 @@
 // From the flags of `add` to what it will write, with whatever is wrong with them.
 import { camelCase, sentenceCase } from "change-case";
 import { UsageError } from "../errors.ts";
-import type { Added, Kind } from "../project/added.ts";
+import type { Added, FeatureType } from "../project/added.ts";
 import type { Effect, Field } from "../spec/domain.ts";
 import { resolveField } from "../spec/field.ts";
 import { nameProblem, wireName } from "../spec/names.ts";
@@ -20,6 +20,8 @@ export interface AddFlags {
 export interface Request {
   added: Added;
   args: Field[];
+  /** It reaches beyond the server's own data, so no generated test may run it. */
+  external: boolean;
   warnings: string[];
 }
 
@@ -92,7 +94,7 @@ function resourceArguments(uri: string, args: Field[]): Field[] {
   );
 }
 
-function checkedText(text: string | undefined, flag: string): string | undefined {
+export function checkedText(text: string | undefined, flag: string): string | undefined {
   const [issue] = text === undefined ? [] : (descriptionSchema.safeParse(text).error?.issues ?? []);
   if (!issue) return text;
   const isLong = issue.code === "too_big";
@@ -101,24 +103,30 @@ function checkedText(text: string | undefined, flag: string): string | undefined
   );
 }
 
-export function requestOf(kind: Kind, givenName: string, flags: AddFlags): Request {
+export function requestOf(kind: FeatureType, givenName: string, flags: AddFlags): Request {
   const name = checkedName(givenName, `The ${kind}'s name`);
   const title = checkedText(flags.title, "--title") ?? sentenceCase(name);
   const description = checkedText(flags.description, "--description") ?? title;
   const common = { name, title, description };
   const args = parseArguments(flags.arg ?? []);
+  const { external = false } = flags;
   const warnings: string[] = [];
   if (!flags.description) warnings.push(`${name} has only its title as a description. Write one.`);
 
   if (kind === "tool") {
-    const { effect = "change", idempotent = false, external = false } = flags;
+    const { effect = "change", idempotent = false } = flags;
     if (effect === "add" && idempotent) {
       throw new UsageError(
         "--idempotent does not go with --effect add, where a repeat adds again.",
       );
     }
     if (!flags.effect) warnings.push(`Without --effect, ${name} is marked as destructive.`);
-    return { added: { kind, ...common, effect, repeatable: idempotent, external }, args, warnings };
+    return {
+      added: { kind, ...common, effect, repeatable: idempotent, external },
+      args,
+      external,
+      warnings,
+    };
   }
 
   for (const { name, schema } of args) {
@@ -127,12 +135,17 @@ export function requestOf(kind: Kind, givenName: string, flags: AddFlags): Reque
   }
   if (kind === "resource") {
     const { uri = defaultUri(name, args) } = flags;
-    return { added: { kind, ...common, uri }, args: resourceArguments(uri, args), warnings };
+    return {
+      added: { kind, ...common, uri },
+      args: resourceArguments(uri, args),
+      external,
+      warnings,
+    };
   }
   const listed = args.map(({ name, required }) => ({
     name,
     description: sentenceCase(name),
     required,
   }));
-  return { added: { kind, ...common, arguments: listed }, args, warnings };
+  return { added: { kind, ...common, arguments: listed }, args, external, warnings };
 }

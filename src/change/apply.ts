@@ -3,38 +3,18 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Command } from "commander";
 import { type Change, exclusively } from "../disk/changes.ts";
-import { exists, hashOf, refuseLinksOut, savedLike, textAt } from "../disk/files.ts";
+import { exists, hashOf, plainText, refuseLinksOut, savedLike, textAt } from "../disk/files.ts";
 import { Failure, UsageError } from "../errors.ts";
 import { whyUntestable } from "../languages/project.ts";
-import type { Plan } from "../plan/derive.ts";
 import { publicPlan } from "../plan/describe.ts";
 import { requireProject } from "../project/load.ts";
 import { LOCK_FILE, type Lock, lockText } from "../project/lock.ts";
-import type { Project } from "../settings/project.ts";
-import type { Settings } from "../settings/schema.ts";
-import { followUp, markerOf, stepsAfter } from "./install-or-build.ts";
-import type { Reconciled } from "./reconcile.ts";
+import { SETTINGS_FILE, type Settings } from "../settings/schema.ts";
+import { markerOf, runSteps, stepsAfter } from "./install-or-build.ts";
+import { editedJson } from "./manifest.ts";
+import type { ChangeFlags, ProjectChange } from "./project-change.ts";
 
-export interface GrowFlags {
-  install?: boolean;
-  check?: boolean;
-  yes?: boolean;
-  dryRun?: boolean;
-  json?: boolean;
-  force?: boolean;
-}
-
-/** A change to a project that is decided in full and not yet written. */
-export interface Growth extends Reconciled {
-  project: Project;
-  settings: Settings;
-  plan: Plan;
-  warnings: string[];
-  dependenciesChanged: boolean;
-  hostEntryChanged: boolean;
-}
-
-export function addGrowOptions(command: Command): Command {
+export function addChangeOptions(command: Command): Command {
   return command
     .option("--install", "install dependencies; default: if the server now needs that")
     .option("--no-install")
@@ -57,7 +37,15 @@ export function rewrite(dir: string, file: string, text: string | undefined): Ch
 export const rewriteLock = (dir: string, lock: Lock): Change[] =>
   rewrite(dir, LOCK_FILE, lockText(lock));
 
-function refuseObstacles({ project, changes, conflicts }: Growth, force?: boolean): void {
+/** Changes only the keys that differ, so that the owner's comments and layout stay. */
+export function rewriteSettings(dir: string, settings: Settings): Change[] {
+  const old = plainText(textAt(path.join(dir, SETTINGS_FILE)) ?? "");
+  // Without undefined values, which JSON does not have.
+  const stored = JSON.parse(JSON.stringify(settings));
+  return rewrite(dir, SETTINGS_FILE, editedJson(old, stored));
+}
+
+function refuseObstacles({ project, changes, conflicts }: ProjectChange, force?: boolean): void {
   if (conflicts.length > 0 && !force) {
     throw new Failure(
       `${conflicts.join("\n")}\nNothing was written. With --force, the new version takes the place of each file above and yours is kept beside it as <name>.orig.`,
@@ -82,45 +70,45 @@ function describeChanges(dir: string, changes: Change[]): string[] {
 }
 
 /** `decide` reads the project, and runs while no other run can change it. */
-export async function grow(
+export async function changeProject(
   folder: string,
-  flags: GrowFlags,
-  decide: (dir: string) => Promise<Growth> | Growth,
+  flags: ChangeFlags,
+  decide: (dir: string) => Promise<ProjectChange> | ProjectChange,
 ): Promise<void> {
   const dir = path.resolve(folder);
   const say = flags.json ? console.error : console.log;
   requireProject(dir);
 
   const prepare = async () => {
-    const growth = await decide(dir);
-    refuseObstacles(growth, flags.force);
-    const steps = stepsAfter(growth, flags);
-    const untestable = flags.check && whyUntestable(growth.settings, steps.willStart);
+    const change = await decide(dir);
+    refuseObstacles(change, flags.force);
+    const steps = stepsAfter(change, flags);
+    const untestable = flags.check && whyUntestable(change.settings, steps.willStart);
     if (untestable) throw new UsageError(`--check: ${untestable}`);
-    return { growth, steps, listing: describeChanges(dir, growth.changes), kept: [] as string[] };
+    return { change, steps, listing: describeChanges(dir, change.changes), kept: [] as string[] };
   };
-  const { growth, steps, listing, kept } = flags.dryRun
+  const { change, steps, listing, kept } = flags.dryRun
     ? await prepare()
     : await exclusively(dir, async (apply, recovered) => {
         for (const notice of recovered) say(notice);
         const prepared = await prepare();
-        const changes = [...markerOf(dir, prepared.steps), ...prepared.growth.changes];
+        const changes = [...markerOf(dir, prepared.steps), ...prepared.change.changes];
         return { ...prepared, kept: apply(changes) };
       });
 
-  const { project, changes, notices, hostEntryChanged } = growth;
-  const warnings = [...growth.warnings, ...steps.warnings];
+  const { project, changes, notices, hostEntryChanged } = change;
+  const warnings = [...change.warnings, ...steps.warnings];
   if (listing.length === 0) say(`${dir} is up to date.`);
   else say([`${flags.dryRun ? "Would change" : "Changed"} ${dir}:`, ...listing].join("\n"));
   for (const line of [...kept.map((file) => `Your version is kept as ${file}`), ...notices])
     say(line);
   for (const warning of warnings) console.error(`Warning: ${warning}`);
-  if (!flags.dryRun) warnings.push(...(await followUp(growth, steps, say)));
+  if (!flags.dryRun) warnings.push(...(await runSteps(change, steps, say)));
   if (!flags.json) return;
 
   const files = changes.filter(({ text }) => text !== undefined).map(({ file }) => file);
   const removed = changes.filter(({ text }) => text === undefined).map(({ file }) => file);
   const { launch, test } = project;
-  const result = { dir, plan: publicPlan(growth.plan), files, removed, kept, launch, test };
+  const result = { dir, plan: publicPlan(change.plan), files, removed, kept, launch, test };
   console.log(JSON.stringify({ ...result, hostEntryChanged, notices, warnings }, null, 2));
 }

@@ -4,10 +4,11 @@ import path from "node:path";
 import type { Change } from "../disk/changes.ts";
 import { Cancelled, Failure } from "../errors.ts";
 import { languages } from "../languages/index.ts";
-import { installDependencies, runQuietly, runTests } from "../project/steps.ts";
+import { buildProject, hasCompiler } from "../project/build.ts";
+import { installDependencies, runTests } from "../project/steps.ts";
 import { catchInterruption } from "../terminal/interruption.ts";
 import { commandLine } from "../terminal/shell.ts";
-import type { GrowFlags, Growth } from "./apply.ts";
+import type { ChangeFlags, ProjectChange } from "./project-change.ts";
 
 type Step = "install" | "build";
 
@@ -19,8 +20,6 @@ export interface Steps {
   warnings: string[];
 }
 
-const COMPILER = path.join("node_modules", "typescript", "bin", "tsc");
-
 /** A folder that is there until its step has succeeded, so that the next run takes the step up. */
 const markerFolder = (step: Step): string => `.create-mcp-server-${step}`;
 const isOwed = (dir: string, step: Step): boolean => existsSync(path.join(dir, markerFolder(step)));
@@ -31,9 +30,9 @@ export function markerOf(dir: string, { step }: Steps): Change[] {
     : [];
 }
 
-export function stepsAfter(growth: Growth, flags: GrowFlags): Steps {
-  const { settings, changes, dependenciesChanged } = growth;
-  const { dir } = growth.project;
+export function stepsAfter(change: ProjectChange, flags: ChangeFlags): Steps {
+  const { settings, changes, dependenciesChanged } = change;
+  const { dir } = change.project;
   const language = languages[settings.language];
   const has = (file: string): boolean => existsSync(path.join(dir, file));
   const isInstalled = has(settings.language === "python" ? ".venv" : "node_modules");
@@ -43,7 +42,7 @@ export function stepsAfter(growth: Growth, flags: GrowFlags): Steps {
     (dependenciesChanged || isOwed(dir, "install") || (changes.length > 0 && !isInstalled));
   const install = flags.install ?? isDue;
   const isStale = isOwed(dir, "build") || changes.some(({ file }) => file.startsWith("src/"));
-  const build = settings.node === "20" && isStale && has(COMPILER);
+  const build = settings.node === "20" && isStale && hasCompiler(dir);
   const commands = language
     .steps(settings, process.platform)
     .install.map((each) => commandLine(each));
@@ -63,8 +62,8 @@ export function stepsAfter(growth: Growth, flags: GrowFlags): Steps {
 }
 
 /** Returns warnings, which it has also printed. */
-export async function followUp(
-  { project, settings }: Growth,
+export async function runSteps(
+  { project, settings }: ProjectChange,
   { step, check }: Steps,
   say: (line: string) => void,
 ): Promise<string[]> {
@@ -86,13 +85,11 @@ export async function followUp(
   } else if (step === "build") {
     say("Building...");
     // The compiler writes its output in spite of type errors, which may be in the user's own code.
-    await runQuietly({ command: process.execPath, args: [COMPILER] }, dir, signal).catch(
-      (error: Failure) => {
-        if (error instanceof Cancelled) throw error;
-        warnings.push(error.message);
-        console.error(`Warning: ${error.message}`);
-      },
-    );
+    await buildProject(dir, signal).catch((error: Failure) => {
+      if (error instanceof Cancelled) throw error;
+      warnings.push(error.message);
+      console.error(`Warning: ${error.message}`);
+    });
   }
   if (step) settle("build");
   if (check) {

@@ -92,6 +92,11 @@ function differences(from: unknown, to: unknown, keys: string[] = []): [string[]
   );
 }
 
+/** `manifest` with the changes that lead from `old` to `next`. */
+export function withDifference(manifest: unknown, old: unknown, next: unknown): unknown {
+  return merge({ old, next, mine: manifest }, [], []);
+}
+
 export function dependenciesDiffer(old: unknown, next: unknown): boolean {
   return differences(old, next).some(([keys]) => isDependencyKey(keys.join(".")));
 }

@@ -1,19 +1,25 @@
 import path from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { decideAddition } from "../add/add.ts";
+import { decidePublishing } from "../add/publish-in-place.ts";
 import { type AddFlags, argumentTypes, requestOf } from "../add/request.ts";
-import { addGrowOptions, type GrowFlags, grow } from "../change/apply.ts";
+import { type VariableFlags, withVariable } from "../add/variable.ts";
+import { addChangeOptions, changeProject } from "../change/apply.ts";
+import type { ChangeFlags } from "../change/project-change.ts";
 import { UsageError } from "../errors.ts";
-import { effects, type Kind } from "../project/added.ts";
-import { loadAnswers, requireProject } from "../project/load.ts";
+import { effects, type FeatureType } from "../project/added.ts";
+import { loadAnswers, loadLock, requireProject } from "../project/load.ts";
+import { hasCustomLayout } from "../project/lock.ts";
 import { ownerSchema } from "../settings/schema.ts";
 import { isInteractive } from "../terminal/interactive.ts";
 import { decideUpdate } from "../update/update.ts";
 
-type Flags = GrowFlags & { dir: string };
+type Flags = ChangeFlags & { dir: string };
 
 export const command = new Command()
-  .description("Add a tool, a resource or a prompt of your own to a project, or what publishes it.")
+  .description(
+    "Add a tool, a resource, a prompt or an environment variable to a project, or what publishes it.",
+  )
   .helpCommand(false);
 
 function subcommand(name: string, description: string): Command {
@@ -21,7 +27,7 @@ function subcommand(name: string, description: string): Command {
   return command.command(name).description(description).addOption(dir);
 }
 
-function addition(kind: Kind, argumentHelp: string, ...options: Option[]): void {
+function addition(kind: FeatureType, argumentHelp: string, ...options: Option[]): void {
   const each = subcommand(
     kind,
     `Write a ${kind} and its test. In a terminal, it asks for what the flags leave open.`,
@@ -34,7 +40,8 @@ function addition(kind: Kind, argumentHelp: string, ...options: Option[]): void 
       arg,
     ]);
   for (const option of options) each.addOption(option);
-  addGrowOptions(each).action(async (givenName: string | undefined, given: Flags & AddFlags) => {
+  each.option("--external", "it reaches beyond the server's own data, so no test runs it");
+  addChangeOptions(each).action(async (givenName: string | undefined, given: Flags & AddFlags) => {
     requireProject(given.dir);
     const { name, flags } = isInteractive(given)
       ? await (await import("../add/questions.ts")).askAbout(
@@ -47,7 +54,7 @@ function addition(kind: Kind, argumentHelp: string, ...options: Option[]): void 
     if (name === undefined)
       throw new UsageError(`Name the ${kind}: create-mcp-server add ${kind} NAME`);
     const request = requestOf(kind, name, flags);
-    await grow(given.dir, given, (dir) => decideAddition(dir, request));
+    await changeProject(given.dir, given, (dir) => decideAddition(dir, request));
   });
 }
 
@@ -56,7 +63,6 @@ addition(
   `name:type[:optional], of ${argumentTypes.join(", ").replace("enum", "enum=a,b")}`,
   new Option("--effect <effect>", "what it does to data; default change").choices(effects),
   new Option("--idempotent", "a second, equal change or delete changes nothing more"),
-  new Option("--external", "it reaches beyond the server's own data"),
 );
 addition(
   "resource",
@@ -65,13 +71,31 @@ addition(
 );
 addition("prompt", "name[:optional]");
 
+addChangeOptions(
+  subcommand("env", "Declare an environment variable for your tools. This runs an update.")
+    .argument("<NAME>", "in capitals, such as API_KEY")
+    .option("--secret", "keep its value out of output and committed files")
+    .option("--optional", "the tools work without it")
+    .option("--description <text>", "what it is, and where to get a value"),
+).action((name: string, flags: Flags & VariableFlags) =>
+  changeProject(flags.dir, flags, async (dir) => {
+    const change = await decideUpdate(dir, {}, (settings) => ({
+      env: withVariable(settings, name, flags),
+    }));
+    change.notices.push(
+      `Put its value into .env, as ${name}=..., and read it in a tool as env.${name}. The README shows how.`,
+    );
+    return change;
+  }),
+);
+
 function parseOwner(text: string): string {
   const { data, error } = ownerSchema.safeParse(text);
   if (data === undefined) throw new InvalidArgumentError(`It ${error?.issues[0]?.message}.`);
   return data;
 }
 
-addGrowOptions(
+addChangeOptions(
   subcommand(
     "publish",
     "Add a registry manifest, a bundle and a workflow that runs the tests. This runs an update.",
@@ -82,7 +106,11 @@ addGrowOptions(
     loadAnswers(flags.dir).settings.publish?.owner ??
     (isInteractive(flags) ? await (await import("../add/questions.ts")).askOwner() : undefined);
   if (!owner) throw new UsageError("add publish needs --owner, a GitHub user or organisation.");
-  await grow(flags.dir, flags, (dir) => decideUpdate(dir, {}, { publish: { owner } }));
+  await changeProject(flags.dir, flags, (dir) => {
+    const lock = loadLock(dir);
+    if (lock && hasCustomLayout(lock)) return decidePublishing(dir, lock, owner);
+    return decideUpdate(dir, {}, () => ({ publish: { owner } }));
+  });
 });
 
 command
@@ -90,6 +118,6 @@ command
   .allowUnknownOption()
   .action(() => {
     throw new UsageError(
-      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME or publish. See --help.",
+      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME, env NAME or publish. See --help.",
     );
   });

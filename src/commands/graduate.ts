@@ -1,16 +1,17 @@
 import { Command, Option } from "commander";
-import { addGrowOptions, type GrowFlags, grow } from "../change/apply.ts";
+import { addChangeOptions, changeProject } from "../change/apply.ts";
+import type { ChangeFlags } from "../change/project-change.ts";
 import { choices } from "../choices.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import { decideUpdate } from "../update/update.ts";
 
-export const command = addGrowOptions(new Command())
+export const command = addChangeOptions(new Command())
   .description(
-    "Move a project to the SDK runtime, as `update --runtime sdk` does. The logic, the catalog and the domain's tests stay as they are.",
+    "Move a project to the SDK runtime, as `update --runtime sdk` does. Its tools, resources, prompts and tests stay as they are.",
   )
   .argument("[dir]", "the project's folder", ".")
   .addOption(new Option("--transport <name>", "http keeps stdio too").choices(choices.transport))
   .addOption(new Option("--auth <name>", "for HTTP").choices(choices.auth))
-  .action((folder: string, flags: ProjectFlags & GrowFlags) =>
-    grow(folder, flags, (dir) => decideUpdate(dir, { ...flags, runtime: "sdk" })),
+  .action((folder: string, flags: ProjectFlags & ChangeFlags) =>
+    changeProject(folder, flags, (dir) => decideUpdate(dir, { ...flags, runtime: "sdk" })),
   );

@@ -3,6 +3,10 @@ import type { Settings } from "../settings/schema.ts";
 
 /** What the generator must know of a language, beside its templates. */
 export interface Language {
+  /** Of its source files, without the dot. */
+  extension: string;
+  /** The folder that holds `main` and `tools/`, from the project's, with forward slashes. */
+  sourceFolder(settings: Settings): string;
   /** How to start and test the project in `dir` on this machine, once it is installed. */
   invocations(dir: string, settings: Settings): { launch: Launch; test: Invocation };
   /** The same launch with a made-up interpreter and forward slashes, the same on every machine. */

@@ -61,7 +61,16 @@ const typedPython = (settings: Settings, platform: NodeJS.Platform): string =>
 
 const PIP_INSTALL = ["-m", "pip", "install", "-e", ".[dev]"];
 
+/** The suffix keeps any name clear of keywords, the standard library and the dependencies. */
+const distributionOf = ({ name }: Settings): string =>
+  name.endsWith("-mcp") ? name : `${name}-mcp`;
+const packageOf = (settings: Settings): string => distributionOf(settings).replaceAll("-", "_");
+
 export const python: Language = {
+  extension: "py",
+
+  sourceFolder: (settings) => `src/${packageOf(settings)}`,
+
   invocations(dir, settings) {
     const command = needsInstall(settings)
       ? venvPython(dir, process.platform)
@@ -107,13 +116,11 @@ export const python: Language = {
   }),
 
   view(settings, domainName) {
-    // The suffix keeps any name clear of keywords, the standard library and the dependencies.
-    const distribution = settings.name.endsWith("-mcp") ? settings.name : `${settings.name}-mcp`;
     const name = (serverName(domainName) ?? "logic").replaceAll("-", "_");
     const logic = [...(settings.spec ? TAKEN : []), ...PYTHON_KEYWORDS].includes(name)
       ? `${name}_logic`
       : name;
-    const packageName = distribution.replaceAll("-", "_");
+    const packageName = packageOf(settings);
     return {
       paths: { logic, tests: "tests", package: packageName },
       requirement: "Python 3.11 or later",
@@ -121,7 +128,7 @@ export const python: Language = {
       test: `${typedPython(settings, "linux")} -m unittest`,
       package: packageName,
       /** Also the name of the console script. */
-      distribution,
+      distribution: distributionOf(settings),
       summary: settings.description.replace(/[\s\p{Cc}]+/gu, " ").trim(),
     };
   },

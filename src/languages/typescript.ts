@@ -13,6 +13,10 @@ export function runsTypeScript(version = process.versions.node): boolean {
 }
 
 export const typescript: Language = {
+  extension: "ts",
+
+  sourceFolder: () => "src",
+
   invocations: (dir, { node }) => ({
     launch: { command: process.execPath, args: [path.join(dir, "bin", "server.js")], env: {} },
     test: {

@@ -1,12 +1,10 @@
 // What `add` has written, as the lock remembers it. The code itself belongs to the user.
-import { camelCase } from "change-case";
 import * as z from "zod/mini";
-import type { Choice } from "../choices.ts";
 import { domainOf } from "../kinds/index.ts";
 import { derivePlan, type Plan } from "../plan/derive.ts";
 import type { Settings } from "../settings/schema.ts";
 
-const kinds = ["tool", "resource", "prompt"] as const;
+export const featureTypes = ["tool", "resource", "prompt"] as const;
 export const effects = ["read", "add", "change", "delete"] as const;
 
 const common = {
@@ -34,33 +32,10 @@ export const addedSchema = z.discriminatedUnion("kind", [
 ]);
 
 export type Added = z.infer<typeof addedSchema>;
-export type Kind = Added["kind"];
+export type FeatureType = Added["kind"];
 
-/** The file that lists what is in custom/. */
-export const isIndex = (file: string): boolean => /\/custom\/(index\.ts|__init__\.py)$/.test(file);
-
-/** The kind is part of each name, so that none is a keyword or a name that Windows reserves. */
-export function namesOf(
-  { kind, name }: Pick<Added, "kind" | "name">,
-  language: Choice<"language">,
-): { identifier: string; module: string; file: string } {
-  const words = `${name}_${kind}`;
-  if (language === "python") return { identifier: words, module: words, file: `${words}.py` };
-  const module = words.replaceAll("_", "-");
-  return { identifier: camelCase(words), module, file: `${module}.ts` };
-}
-
-/** What the index's template reads. */
-export function addedView(added: Added[], language: Choice<"language">): object {
-  const all = added.map((each) => ({ ...each, ...namesOf(each, language) }));
-  // The order in which both languages' linters want imports.
-  const key = ({ module }: { module: string }): string =>
-    module.replace(/\d+/g, (digits) => digits.padStart(48, "0"));
-  return {
-    modules: all.toSorted((a, b) => (key(a) < key(b) ? -1 : 1)),
-    tables: kinds.map((kind) => ({ kind, entries: all.filter((each) => each.kind === kind) })),
-  };
-}
+/** A tool, a resource or a prompt, by its name on the wire. */
+export type Feature = Pick<Added, "kind" | "name">;
 
 /** The plan of the domain together with what was added. */
 export function planWith(settings: Settings, added: Added[]): Plan {

@@ -8,13 +8,15 @@ import { type Settings, settingsSchema } from "../settings/schema.ts";
 import { type Added, addedSchema } from "./added.ts";
 
 export const LOCK_FILE = ".mcp-server.lock";
-export const LOCK_FORMAT = 1;
+export const LOCK_FORMAT = 2;
+/** The lock of a project that has the layout of 0.1.0, with a catalog and custom/. */
+const CUSTOM_LAYOUT_FORMAT = 1;
 
 /** The files that are compared key by key. */
 const MANIFESTS = ["package.json", "pyproject.toml", "server.json", "manifest.json"];
 
 export const lockSchema = z.strictObject({
-  format: z.literal(LOCK_FORMAT),
+  format: z.literal([CUSTOM_LAYOUT_FORMAT, LOCK_FORMAT]),
   generator: z.string(),
   files: z.record(z.string(), z.string()).check(
     z.refine((files) => Object.keys(files).every(isProjectPath), {
@@ -24,11 +26,15 @@ export const lockSchema = z.strictObject({
   ),
   manifests: z.record(z.string(), z.unknown()),
   added: z.array(addedSchema),
+  /** Present while the owner has code written for 0.1.0: the modules that are kept for it. */
+  forwarders: z.optional(z.array(z.string())),
   /** What the files were rendered from. mcp-server.json may be ahead of it. */
   settings: settingsSchema,
 });
 
 export type Lock = z.infer<typeof lockSchema>;
+
+export const hasCustomLayout = ({ format }: Lock): boolean => format === CUSTOM_LAYOUT_FORMAT;
 
 export function lockOf(files: FileSet, settings: Settings, added: Added[]): Lock {
   const manifests = [...files]

@@ -20,14 +20,13 @@ export const ownerSchema = z
     ),
   );
 
-export const variableNameSchema = z
-  .string()
-  .check(
-    z.regex(
-      /^[A-Z][A-Z\d_]{0,63}$/,
-      "must be up to 64 capital letters, digits and underscores, starting with a letter",
-    ),
-  );
+export const variableNameSchema = z.string().check(
+  z.regex(
+    /^[A-Z][A-Z\d_]{0,63}$/,
+    "must be up to 64 capital letters, digits and underscores, starting with a letter",
+  ),
+  z.refine((name) => !name.startsWith("MCP_"), "may not start with MCP_, as the server's own do"),
+);
 
 const variableSchema = z.strictObject({
   description: z.optional(descriptionSchema),

@@ -48,6 +48,8 @@ function explain(issue: z.core.$ZodRawIssue): string {
   }
   if (issue.input === undefined) return "is missing; add it";
   switch (issue.code) {
+    case "invalid_key":
+      return issue.issues[0]?.message ?? "is not valid";
     case "invalid_type":
       return `must be ${expectations[issue.expected] ?? issue.expected}`;
     case "unrecognized_keys":

@@ -1,27 +1,47 @@
-// A Python package is named after its server, so a new name moves it, with the user's code in it.
+// A Python package is named after its server, so a new name moves it, with the owner's code in it.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { indexOf } from "../add/custom-folder.ts";
-import { type Reconciled, reconcile } from "../change/reconcile.ts";
+import { type Dispute, type Reconciled, reconcile, type Verdict } from "../change/reconcile.ts";
 import type { Change } from "../disk/changes.ts";
 import { hashOf, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
+import { languages } from "../languages/index.ts";
 import type { Lock } from "../project/lock.ts";
 import type { FileSet } from "../render/render.ts";
+import type { Settings } from "../settings/schema.ts";
 
-const packageOf = (lock: Lock): string => indexOf(lock).replace(/custom\/[^/]+$/, "");
+const packageOf = (settings: Settings): string =>
+  `${languages[settings.language].sourceFolder(settings)}/`;
+
+/** Where a file of the project `from` stands in the project `to`. */
+export function movedPath(file: string, from: Settings, to: Settings): string {
+  const folder = packageOf(from);
+  return file.startsWith(folder) ? packageOf(to) + file.slice(folder.length) : file;
+}
 
 /** As `reconcile`, with each file of the package compared to its namesake in the new place. */
-export function reconcileMoving(dir: string, old: Lock, next: Lock, files: FileSet): Reconciled {
-  const [from, to] = [packageOf(old), packageOf(next)];
-  const swap = (file: string, a: string, b: string): string =>
-    file.startsWith(a) ? b + file.slice(a.length) : file;
-  const read = (file: string): string | undefined => textAt(path.join(dir, swap(file, to, from)));
-  const hashes = Object.entries(old.files).map(([file, hash]) => [swap(file, from, to), hash]);
-  const result = reconcile({ ...old, files: Object.fromEntries(hashes) }, next, files, read);
+export function reconcileMoving(
+  dir: string,
+  old: Lock,
+  next: Lock,
+  files: FileSet,
+  judge: (dispute: Dispute) => Verdict,
+): Reconciled {
+  const from = packageOf(old.settings);
+  const to = packageOf(next.settings);
+  const read = (file: string): string | undefined =>
+    textAt(path.join(dir, movedPath(file, next.settings, old.settings)));
+  const hashes = Object.fromEntries(
+    Object.entries(old.files).map(([file, hash]) => [
+      movedPath(file, old.settings, next.settings),
+      hash,
+    ]),
+  );
+  const result = reconcile({ ...old, files: hashes }, next, files, read, judge);
   if (from === to || !existsSync(path.join(dir, from))) return result;
-  if (existsSync(path.join(dir, to)))
+  if (existsSync(path.join(dir, to))) {
     throw new UsageError(`${from} would move to ${to}, which exists. Move that away first.`);
+  }
 
   const moves = readdirSync(path.join(dir, from), { recursive: true, encoding: "utf8" }).flatMap(
     (entry): Change[] => {

@@ -2,23 +2,29 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { refuseClashes } from "../add/clashes.ts";
-import { orphanedTests, stillThere } from "../add/custom-folder.ts";
-import { type Growth, rewrite, rewriteLock } from "../change/apply.ts";
-import { dependenciesDiffer, editedJson } from "../change/manifest.ts";
-import { NOTHING_RENDERED, reconcile } from "../change/reconcile.ts";
-import { plainText, textAt } from "../disk/files.ts";
+import { rewrite, rewriteLock, rewriteSettings } from "../change/apply.ts";
+import { dependenciesDiffer } from "../change/manifest.ts";
+import type { ProjectChange } from "../change/project-change.ts";
 import { UsageError } from "../errors.ts";
 import { domainOf } from "../kinds/index.ts";
 import { projectOf } from "../languages/project.ts";
 import { planWith } from "../project/added.ts";
 import { resolveAnswers } from "../project/answers.ts";
-import { jsonText, renderProject } from "../project/files.ts";
+import { jsonText } from "../project/files.ts";
+import {
+  featureTypeOf,
+  orphanedTests,
+  remainingAdditions,
+  withoutDeleted,
+} from "../project/layout.ts";
 import { loadAnswers, loadLock } from "../project/load.ts";
-import { LOCK_FILE, lockOf } from "../project/lock.ts";
+import { LOCK_FILE, type Lock, lockOf } from "../project/lock.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import { LOCAL_FILE, SETTINGS_FILE, type Settings } from "../settings/schema.ts";
 import { builtInSpec, isBuiltInSpec } from "../spec/built-in.ts";
+import { renderCarrying } from "./compat.ts";
 import { reconcileMoving } from "./moved-package.ts";
+import { judgeDispute } from "./ownership.ts";
 import { dataWarnings, hostEntryNotice } from "./warnings.ts";
 
 function refuseNewLanguage(dir: string, old: Settings, next: Settings): void {
@@ -41,56 +47,66 @@ function withConsequences(edited: Settings, applied: Settings): Settings {
   return settings;
 }
 
+/** Stands in for a lock that is lost: nothing is known to be rendered, and any old code may be there. */
+function emptyLock(settings: Settings): Lock {
+  return { ...lockOf(new Map(), settings, []), forwarders: [] };
+}
+
+/** `adjust` gives the settings that no flag of `update` sets. */
 export async function decideUpdate(
   dir: string,
   flags: ProjectFlags,
-  overrides: Partial<Settings> = {},
-): Promise<Growth> {
-  const read = (file: string): string | undefined => textAt(path.join(dir, file));
+  adjust: (settings: Settings) => Partial<Settings> = () => ({}),
+): Promise<ProjectChange> {
   const written = loadAnswers(dir);
-  const lock = loadLock(dir);
-  const applied = { ...written, settings: lock?.settings ?? written.settings };
-  const wanted = { ...written, settings: withConsequences(written.settings, applied.settings) };
+  const found = loadLock(dir);
+  const lock = found ?? emptyLock(written.settings);
+  const applied = { ...written, settings: lock.settings };
+  const wanted = { ...written, settings: withConsequences(written.settings, lock.settings) };
   const answers = await resolveAnswers(flags, dir, wanted);
-  const settings = Object.assign(answers.settings, overrides);
-  refuseNewLanguage(dir, applied.settings, settings);
+  const settings = Object.assign(answers.settings, adjust(answers.settings));
+  refuseNewLanguage(dir, lock.settings, settings);
 
-  const added = lock ? stillThere(dir, lock) : [];
+  const added = remainingAdditions(dir, lock);
   refuseClashes(settings, added);
-  const { files } = renderProject(settings, added);
-  const plan = planWith(settings, added);
-  const next = lockOf(files, settings, added);
-  const { changes, conflicts, notices } = lock
-    ? reconcileMoving(dir, lock, next, files)
-    : reconcile(NOTHING_RENDERED, next, files, read);
+  const { old, next, files } = renderCarrying(dir, lock, settings, added);
+  const ownFeatures: string[] = [];
+  const { changes, conflicts, notices } = reconcileMoving(dir, old, next, files, (dispute) => {
+    const isOwn = found && !dispute.wasRendered && featureTypeOf(dispute.file, settings);
+    if (isOwn) ownFeatures.push(dispute.file);
+    return judgeDispute(dispute, found, settings);
+  });
+  // A file that the owner wrote under a built-in name stays theirs.
+  for (const file of ownFeatures) delete next.files[file];
+  if (!found && conflicts.length > 0) {
+    conflicts.push(
+      `${LOCK_FILE} is missing, so every difference counts as your edit. Restore it if you can.`,
+    );
+  }
 
-  // Without undefined values, which JSON does not have.
-  const stored = JSON.parse(JSON.stringify(settings));
   const hasLocal = Object.keys(answers.local.env).length > 0;
   changes.push(
-    ...rewrite(dir, SETTINGS_FILE, editedJson(plainText(read(SETTINGS_FILE) ?? ""), stored)),
+    ...rewriteSettings(dir, settings),
     ...rewrite(dir, LOCAL_FILE, hasLocal ? jsonText(answers.local) : undefined),
     ...rewriteLock(dir, next),
   );
 
-  const orphans = (lock ? orphanedTests(dir, lock) : []).map(
+  const plan = withoutDeleted(planWith(settings, added), dir, lock);
+  const orphans = orphanedTests(dir, lock).map(
     (file) => `${file} tests what you deleted, so it will fail. Delete it too.`,
   );
   const project = projectOf(dir, answers);
   const entryNotice = hostEntryNotice(projectOf(dir, applied), project);
   if (entryNotice) notices.push(entryNotice);
   return {
-    ...{ project, settings, changes, notices },
-    conflicts:
-      lock || conflicts.length === 0
-        ? conflicts
-        : [
-            ...conflicts,
-            `${LOCK_FILE} is missing, so every difference counts as your edit. Restore it if you can.`,
-          ],
+    project,
+    settings,
+    changes,
+    conflicts,
+    notices,
     plan,
     warnings: [...plan.warnings, ...dataWarnings(applied, answers), ...orphans],
-    dependenciesChanged: Boolean(lock) && dependenciesDiffer(lock?.manifests, next.manifests),
+    dependenciesChanged: found !== undefined && dependenciesDiffer(lock.manifests, next.manifests),
     hostEntryChanged: entryNotice !== undefined,
   };
 }

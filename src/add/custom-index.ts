@@ -1,4 +1,11 @@
-import type { Kind } from "../project/added.ts";
+// Lists an addition in the index of custom/, which a project of 0.1.0 has.
+import path from "node:path";
+import { rewrite } from "../change/apply.ts";
+import { describeConflict, type Reconciled } from "../change/reconcile.ts";
+import { hashOf, plainText, savedLike, textAt } from "../disk/files.ts";
+import type { Added, FeatureType } from "../project/added.ts";
+import { customIndexOf, customNamesOf, renderCustomIndex } from "../project/custom-folder.ts";
+import type { Lock } from "../project/lock.ts";
 
 /** A one-line import of a file in the same folder, in either language. */
 const SIBLING_IMPORT = /^import .* from "\.\/(.+)\.ts";$|^from \.(\w+) import [\w, ]+$/;
@@ -6,7 +13,7 @@ const SIBLING_IMPORT = /^import .* from "\.\/(.+)\.ts";$|^from \.(\w+) import [\
 const siblingIn = (line: string): string => SIBLING_IMPORT.exec(line)?.slice(1).join("") ?? "";
 
 /** `mine` with `entry` in its table, which is spread over lines if it was on one. */
-function withRow(mine: string, kind: Kind, entry: string): string | undefined {
+function withRow(mine: string, kind: FeatureType, entry: string): string | undefined {
   const head = `^((?:export const )?${kind}s\\b.*?= \\{)`;
   // A line with a comment is left as it is: its last brace may be the comment's.
   const oneLine = new RegExp(`(?!.*(?://|#))${head} *(\\S.*?),? *(\\};?)$`, "im");
@@ -20,10 +27,10 @@ function withRow(mine: string, kind: Kind, entry: string): string | undefined {
  * An index that the user has edited, with the two lines that `rendered` has for a new entry.
  * Nothing, if its table cannot be found.
  */
-export function withEntry(
+function withEntry(
   mine: string,
   rendered: string,
-  kind: Kind,
+  kind: FeatureType,
   identifier: string,
 ): string | undefined {
   const lines = rendered.split("\n");
@@ -40,4 +47,29 @@ export function withEntry(
     siblingIn(line) ? siblingIn(line) < siblingIn(importLine) : earlier.includes(line);
   listed.splice(listed.findLastIndex(comesFirst) + 1, 0, importLine);
   return listed.join("\n");
+}
+
+/** Adds the index's change to `result`, and returns the lock's new hashes. */
+export function listInCustomIndex(
+  dir: string,
+  lock: Lock,
+  added: Added,
+  result: Reconciled,
+): Lock["files"] {
+  const file = customIndexOf(lock.settings);
+  const rendered = renderCustomIndex([...lock.added, added], lock.settings);
+  const mine = textAt(path.join(dir, file)) ?? "";
+  const isEdited = mine !== "" && hashOf(mine) !== lock.files[file];
+  const { identifier } = customNamesOf(added, lock.settings);
+  const text = isEdited ? withEntry(plainText(mine), rendered, added.kind, identifier) : rendered;
+
+  if (text) {
+    result.changes.push(...rewrite(dir, file, text));
+  } else {
+    result.changes.push({ file, text: savedLike(mine, rendered) });
+    result.conflicts.push(
+      describeConflict(file, `it has no table of ${added.kind}s`, mine, rendered),
+    );
+  }
+  return { ...lock.files, [file]: hashOf(rendered) };
 }
