@@ -3,30 +3,53 @@ import { version } from "../package.json";
 import { Failure, UsageError } from "./errors.ts";
 import { refuseSwallowedFlags } from "./terminal/npm-flags.ts";
 
-const subcommands = [
-  "check",
-  "config",
-  "install",
-  "uninstall",
-  "add",
-  "update",
-  "graduate",
-  "call",
-  "dev",
-];
+const SUBCOMMANDS = ["check", "config", "install", "uninstall", "add", "update", "graduate"];
+/** Scripts written for 0.1.0 may use these as a new project's folder. */
+const ALSO_FOLDER_NAMES = ["call", "dev", "help"];
+
+async function loadCommand(name: string): Promise<Command> {
+  const module: { command: Command } = await import(`./commands/${name}.ts`);
+  return module.command.name(name === "create" ? "create-mcp-server" : `create-mcp-server ${name}`);
+}
 
 /** `--yes update` must not create a project in a folder named update. */
 function refuseLateSubcommand({ args: [word = ""] }: Command): void {
-  if (!subcommands.includes(word)) return;
+  if (!SUBCOMMANDS.includes(word)) return;
   throw new UsageError(`Put ${word} before its flags. For a folder of that name, write ./${word}.`);
 }
 
+const beforeDashes = (args: string[]): string[] =>
+  args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
+
+const takes = ({ options }: Command, flag: string): boolean =>
+  options.some(({ long, short }) => flag === long || flag === short);
+
+/** Whether the first word is a folder, as a flag follows that only creating takes. */
+async function isCreating([name = "", ...rest]: string[]): Promise<boolean> {
+  const own = name === "help" ? undefined : await loadCommand(name);
+  const foreign = beforeDashes(rest)
+    .map((word) => word.replace(/=.*/s, ""))
+    .filter((flag) => flag.startsWith("--") && !["--yes", "--json"].includes(flag))
+    .filter((flag) => !own || !takes(own, flag));
+  if (foreign.length === 0) return false;
+  const create = await loadCommand("create");
+  return foreign.some((flag) => takes(create, flag));
+}
+
+async function subcommandOf(args: string[]): Promise<string | undefined> {
+  const [name = ""] = args;
+  if (SUBCOMMANDS.includes(name)) return name;
+  if (ALSO_FOLDER_NAMES.includes(name) && !(await isCreating(args))) return name;
+}
+
 async function run(args: string[]): Promise<void> {
-  const subcommand = subcommands.find((name) => name === args[0]);
-  const module: { command: Command } = await import(`./commands/${subcommand ?? "create"}.ts`);
-  const command = module.command
-    .name(subcommand ? `create-mcp-server ${subcommand}` : "create-mcp-server")
-    .version(version);
+  const subcommand = await subcommandOf(args);
+  if (subcommand === "help") {
+    const topic = args.slice(1).filter((word) => !word.startsWith("-") && word !== "help");
+    return run([...topic, "--help"]);
+  }
+
+  const command = (await loadCommand(subcommand ?? "create")).version(version);
   refuseSwallowedFlags(command, args, process.env);
   if (!subcommand) command.hook("preAction", refuseLateSubcommand);
   for (const each of [command, ...command.commands]) {
@@ -49,8 +72,7 @@ const args = process.argv.slice(2);
 run(args).catch((error: unknown) => {
   if (error instanceof CommanderError && error.exitCode === 0) return;
   const { message, exitCode } = explain(error);
-  const ownArgs = args.includes("--") ? args.slice(0, args.indexOf("--")) : args;
-  if (ownArgs.includes("--json")) console.log(JSON.stringify({ error: message }));
+  if (beforeDashes(args).includes("--json")) console.log(JSON.stringify({ error: message }));
   console.error(message);
   process.exitCode = exitCode;
 });

@@ -1,11 +1,12 @@
 // The two files of an addition: its source, then its test.
 import { camelCase, constantCase } from "change-case";
+import type { FileSet } from "../disk/files.ts";
 import { languages } from "../languages/index.ts";
 import { type Annotations, annotationsOf, hintsName, reasonOf } from "../plan/derive.ts";
 import { customNamesOf, customSourceOf, customTestOf } from "../project/custom-folder.ts";
 import { sourceOf, testOf } from "../project/layout.ts";
 import { hasCustomLayout, type Lock } from "../project/lock.ts";
-import { type FileSet, renderTemplate } from "../render/render.ts";
+import { renderTemplate } from "../render/render.ts";
 import type { Field, Schema } from "../spec/domain.ts";
 import type { Request } from "./request.ts";
 import {

@@ -1,6 +1,7 @@
 // After the files have changed: install or build, so that the server starts, and test if asked.
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import path from "node:path";
+import fs from "fs-extra";
 import type { Change } from "../disk/changes.ts";
 import { Cancelled, Failure } from "../errors.ts";
 import { languages } from "../languages/index.ts";
@@ -69,8 +70,7 @@ export async function runSteps(
 ): Promise<string[]> {
   const { dir } = project;
   const { signal } = catchInterruption();
-  const settle = (done: Step): void =>
-    rmSync(path.join(dir, markerFolder(done)), { recursive: true, force: true });
+  const settle = (done: Step): void => fs.removeSync(path.join(dir, markerFolder(done)));
   const warnings: string[] = [];
 
   if (step === "install") {

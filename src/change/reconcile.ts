@@ -1,9 +1,9 @@
 // Compares, file by file, what was rendered before, what is rendered now, and what is on disk.
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { Change } from "../disk/changes.ts";
+import type { FileSet } from "../disk/files.ts";
 import { hashOf, plainText, savedLike } from "../disk/files.ts";
 import type { Lock } from "../project/lock.ts";
-import type { FileSet } from "../render/render.ts";
 import { mergeManifest } from "./manifest.ts";
 
 type Hashes = Pick<Lock, "files" | "manifests">;

@@ -7,11 +7,13 @@ import { isInteractive } from "../terminal/interactive.ts";
 
 const otherCommands = `
 Commands (each has its own --help):
+  call [tool]        call a tool, or list what a server offers
+  dev [dir]          serve a project, and reload it at each save
   check [dir]        conformance-test a project, a command or a URL
   config [dir]       print host config
   install [dir]      write it into a host's file
   uninstall [dir]    take it out again
-  add <kind> <name>  add a tool, resource or prompt; or add publish
+  add <kind> <name>  add a tool, resource, prompt or env; or add publish
   update [dir]       render again after a change of spec, option or version
   graduate [dir]     move to the SDK runtime`;
 

@@ -1,20 +1,18 @@
 // Creating a project, as the wizard and an unattended run both do it.
 import { existsSync } from "node:fs";
 import path from "node:path";
+import type { FileSet } from "../disk/files.ts";
 import { obstacleAt, writeNewProject } from "../disk/new-project.ts";
 import { Failure, UsageError } from "../errors.ts";
-import { describeHostConfig } from "../hosts/snippet.ts";
 import { languages } from "../languages/index.ts";
 import { projectOf, whyUntestable } from "../languages/project.ts";
 import type { Plan } from "../plan/derive.ts";
 import { resolveAnswers } from "../project/answers.ts";
 import { projectFiles } from "../project/files.ts";
-import type { FileSet } from "../render/render.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import type { Project } from "../settings/project.ts";
 import type { Answers } from "../settings/schema.ts";
-import { flagWords, ownCommand } from "../terminal/replay.ts";
-import { commandLine } from "../terminal/shell.ts";
+import type { Domain } from "../spec/domain.ts";
 
 export interface Steps {
   install: boolean;
@@ -34,6 +32,7 @@ export interface Draft {
   flags: CreateFlags;
   answers: Answers;
   project: Project;
+  domain: Domain;
   plan: Plan;
   files: FileSet;
   steps: Steps;
@@ -67,12 +66,13 @@ export async function draftProject(
     check: flags.check ?? (isWizard && !untestable),
   };
 
-  const { plan, files } = projectFiles(answers);
+  const { domain, plan, files } = projectFiles(answers);
   const unchecked = isWizard && flags.check === undefined && untestable;
   const warnings = [...plan.warnings, missingTool ?? (unchecked && `Not tested. ${unchecked}`)];
   return {
     flags,
     answers,
+    domain,
     plan,
     files,
     steps,
@@ -119,27 +119,4 @@ export async function createProject(
 
 export function describeFiles({ project, files }: Draft): string {
   return `Would write in ${project.dir}:\n${[...files.keys()].map((file) => `  ${file}`).join("\n")}`;
-}
-
-/** The end of a run. Plain lines, since all of it is meant to be copied. */
-export function describeEnding({ project, answers: { settings }, flags, steps }: Draft): string {
-  const language = languages[settings.language];
-  const { install, test } = language.steps(settings, process.platform);
-  const relative = path.relative(process.cwd(), project.dir);
-  const isNear = !relative.startsWith("..") && !path.isAbsolute(relative);
-  // A bare name could be taken for a flag or a subcommand.
-  const folder = isNear ? `.${relative && path.sep}${relative}` : project.dir;
-  const { yes: _yes, dryRun: _dryRun, json: _json, ...given } = flags;
-  const next = [
-    ...(relative ? [["cd", folder]] : []),
-    ...(language.needsInstall(settings) && !steps.install ? install : []),
-    test,
-  ].map((words) => commandLine(words));
-  const hosts = project.hosts.length > 0 ? project.hosts : (["claude-desktop"] as const);
-  return [
-    describeHostConfig([...hosts], project).trimEnd(),
-    `For any other host:\n  ${ownCommand(["config", folder, "--host", "cursor"])}`,
-    `Next steps:\n${next.map((line) => `  ${line}`).join("\n")}`,
-    `To repeat this run:\n  ${ownCommand([folder, ...flagWords({ ...given, ...steps }), "--yes"])}`,
-  ].join("\n\n");
 }

@@ -5,11 +5,11 @@ import { catchInterruption } from "../terminal/interruption.ts";
 import {
   type CreateFlags,
   createProject,
-  describeEnding,
   describeFiles,
   draftProject,
   type Progress,
 } from "./create.ts";
+import { describeEnding } from "./ending.ts";
 
 async function defaultFolder(flags: CreateFlags): Promise<string> {
   const { settings } = await resolveAnswers(flags, process.cwd());
@@ -24,7 +24,7 @@ export async function createUnattended(
   const { project, plan, files, warnings } = draft;
   const say = flags.json ? console.error : console.log;
   for (const warning of warnings) console.error(`Warning: ${warning}`);
-  if (!flags.json) say(`${describePlan(plan)}\n`);
+  if (!flags.json) say(`${describePlan(plan, draft.domain.entities)}\n`);
 
   if (!flags.dryRun) {
     const interruption = catchInterruption();

@@ -4,6 +4,9 @@ import { homedir } from "node:os";
 import path from "node:path";
 import { UsageError } from "../errors.ts";
 
+/** Text by path, relative and with forward slashes. */
+export type FileSet = Map<string, string>;
+
 /** The folder in which a run, named by its process id, stages its changes to a project. */
 export const STAGE = /^\.create-mcp-server-(\d+)$/;
 

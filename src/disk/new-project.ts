@@ -1,9 +1,9 @@
 // Writes a new project: staged beside its place, then moved in whole.
-import fs from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
+import fs from "fs-extra";
 import { Cancelled, UsageError } from "../errors.ts";
-import type { FileSet } from "../render/render.ts";
+import type { FileSet } from "./files.ts";
 import { hashOf, STAGE } from "./files.ts";
 
 /** A folder that holds only these counts as empty. */
@@ -38,20 +38,17 @@ export async function writeNewProject(
     const changes = [...files].map(([file, text]) => ({ file, text, replaces: hashOf(text) }));
     return exclusively(dir, (apply) => apply(changes));
   }
-  fs.mkdirSync(path.dirname(dir), { recursive: true });
+  fs.ensureDirSync(path.dirname(dir));
   const holder = fs.mkdtempSync(path.join(path.dirname(dir), ".create-mcp-server-new-"));
   // A folder of its own, because mkdtemp's is private to the user whatever the umask says.
   const stage = path.join(holder, "project");
   try {
-    for (const [file, text] of files) {
-      fs.mkdirSync(path.join(stage, path.dirname(file)), { recursive: true });
-      fs.writeFileSync(path.join(stage, file), text);
-    }
+    for (const [file, text] of files) fs.outputFileSync(path.join(stage, file), text);
     await stopIfInterrupted(signal);
     fs.renameSync(stage, dir);
     return [];
   } finally {
-    fs.rmSync(holder, { recursive: true, force: true });
+    fs.removeSync(holder);
   }
 }
 

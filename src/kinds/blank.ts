@@ -12,4 +12,5 @@ export const blank: Kind = {
   ],
   defaultAccess: "write",
   hasStore: false,
+  exampleCall: () => ({ name: "greet", arguments: { name: "World" } }),
 };

@@ -1,4 +1,5 @@
 // The table of kinds. A new kind of domain is a row here and a template layer of its name.
+import type { Plan } from "../plan/derive.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import type { Variable } from "../settings/project.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -6,7 +7,7 @@ import type { Domain } from "../spec/domain.ts";
 import { blank } from "./blank.ts";
 import { database } from "./database.ts";
 import { files } from "./files.ts";
-import type { Kind, Source } from "./kind.ts";
+import type { ExampleCall, Kind, Source } from "./kind.ts";
 import { records } from "./records/index.ts";
 
 /** In the wizard's order. */
@@ -59,4 +60,12 @@ export function variablesOf(settings: Settings): Variable[] {
     optional: variable.optional ?? false,
   }));
   return [...(kindOf(settings).variables?.(settings) ?? []), ...declared];
+}
+
+export function exampleCallOf(settings: Settings, plan: Plan): ExampleCall & { words: string[] } {
+  const call = kindOf(settings).exampleCall?.(settings, plan) ?? {
+    name: plan.tools[0]?.name ?? "",
+  };
+  const args = Object.entries(call.arguments ?? {}).map(([name, value]) => `${name}=${value}`);
+  return { ...call, words: ["call", call.name, ...args].filter(Boolean) };
 }

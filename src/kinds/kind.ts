@@ -28,6 +28,11 @@ export interface Data {
   question?: string;
 }
 
+export interface ExampleCall {
+  name: string;
+  arguments?: Record<string, string>;
+}
+
 /** All that differs between kinds of domain. */
 export interface Kind {
   /** Also names its template layers. */
@@ -54,6 +59,8 @@ export interface Kind {
   /** Environment variables that it needs, beside the one for its data. */
   variables?(settings: Settings): Variable[];
 
+  /** A harmless call to show a new owner. Default: the first tool, with no arguments. */
+  exampleCall?(settings: Settings, plan: Plan): ExampleCall;
   /** Traits that select more template layers. */
   traits?(settings: Settings): string[];
   /** What its templates read, beside the common view. */

@@ -1,4 +1,5 @@
 // A plan as people and scripts see it.
+import type { Entity, Field } from "../spec/domain.ts";
 import type { Annotations, Plan } from "./derive.ts";
 
 export function hintsOf(annotations: Annotations): string {
@@ -14,9 +15,17 @@ export function signatureOf(prompt: Plan["prompts"][number]): string {
   return `${prompt.name}(${args.join(", ")})`;
 }
 
+function describeField({ name, schema, required, to }: Field): string {
+  const type = (to && `ref to ${to}`) ?? schema.enum?.join("|") ?? schema.format ?? schema.type;
+  return `${name}${required ? "" : "?"}: ${type}`;
+}
+
 /** Rows that share a reason stand under it once, which keeps a plan on one screen. */
-export function describePlan(plan: Plan): string {
+export function describePlan(plan: Plan, entities: Entity[]): string {
   const rows: [string, string][] = [
+    ...entities.flatMap(({ name, fields }) =>
+      fields.map((field): [string, string] => [`Fields of ${name}`, describeField(field)]),
+    ),
     ...plan.tools.map((tool): [string, string] => [
       `Tools: ${hintsOf(tool.annotations)}\n  ${tool.reason}.`,
       tool.name,

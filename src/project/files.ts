@@ -1,7 +1,8 @@
 import editorSchema from "../../schema/mcp-server.schema.json";
+import type { FileSet } from "../disk/files.ts";
 import { domainOf } from "../kinds/index.ts";
 import { derivePlan, type Plan } from "../plan/derive.ts";
-import { type FileSet, render } from "../render/render.ts";
+import { render } from "../render/render.ts";
 import type { Compat } from "../render/view.ts";
 import {
   type Answers,

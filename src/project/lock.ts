@@ -2,8 +2,8 @@
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod/mini";
 import { version } from "../../package.json";
+import type { FileSet } from "../disk/files.ts";
 import { hashOf, isProjectPath } from "../disk/files.ts";
-import type { FileSet } from "../render/render.ts";
 import { type Settings, settingsSchema } from "../settings/schema.ts";
 import { type Added, addedSchema } from "./added.ts";
 

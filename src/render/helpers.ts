@@ -30,6 +30,8 @@ const plainHelpers: Helpers = {
   and: (...values: unknown[]) => values.slice(0, -1).every(Boolean),
   or: (...values: unknown[]) => values.slice(0, -1).some(Boolean),
   concat: (...values: unknown[]) => values.slice(0, -1).join(""),
+  /** Text on one line, for a comment. */
+  oneLine: (text: string) => text.replace(/[\s\p{Cc}]+/gu, " ").trim(),
   trim: (text: string) => text.trim(),
   camel: (name: string) => camelCase(name),
   pascal: (name: string) => pascalCase(name),

@@ -3,6 +3,7 @@
 // A template is templates/<group>/<layer>/<path>. The group and each part of the layer's name
 // (`records+sqlite`) is a trait, and the layer applies to projects that have them all.
 import runtime from "handlebars/runtime.js";
+import type { FileSet } from "../disk/files.ts";
 import { traitsOf } from "../kinds/index.ts";
 import type { Plan } from "../plan/derive.ts";
 import type { Settings } from "../settings/schema.ts";
@@ -12,9 +13,6 @@ import { type Partials, runTemplate } from "./helpers.ts";
 import { type Compat, type View, viewOf } from "./view.ts";
 
 const precompiled = (runtime as unknown as typeof Handlebars).template;
-
-/** Text by path, relative and with forward slashes. */
-export type FileSet = Map<string, string>;
 
 /** A template that renders to nothing leaves no file, but these are empty by nature. */
 const PYTHON_MARKER = /(^|\/)(__init__\.py|py\.typed)$/;

@@ -2,7 +2,7 @@
 import { camelCase } from "change-case";
 import { hostSnippet } from "../hosts/snippet.ts";
 import { hosts } from "../hosts/table.ts";
-import { kindOf, traitsOf, variablesOf } from "../kinds/index.ts";
+import { exampleCallOf, kindOf, traitsOf, variablesOf } from "../kinds/index.ts";
 import { languages } from "../languages/index.ts";
 import type { LanguageView } from "../languages/language.ts";
 import { placeholderProject } from "../languages/project.ts";
@@ -64,6 +64,7 @@ export function viewOf(settings: Settings, domain: Domain, plan: Plan, compat: C
   const lang = language.view(settings, domain.name);
   const project = placeholderProject(settings);
   const shownHosts = settings.hosts.length > 0 ? settings.hosts : (["claude-desktop"] as const);
+  const { words, ...params } = exampleCallOf(settings, plan);
   const tools = plan.tools.map((tool) => ({
     ...tool,
     hints: hintsOf(tool.annotations),
@@ -81,6 +82,10 @@ export function viewOf(settings: Settings, domain: Domain, plan: Plan, compat: C
     data: dataView(settings),
     variables: variablesOf(settings),
     compat,
+    example: {
+      command: commandLine(["create-mcp-server", ...words], "linux"),
+      params: JSON.stringify(params),
+    },
     hints: Object.fromEntries(tools.map((tool) => [tool.hintsName, tool.annotations])),
     tools,
     resources: plan.resources,

@@ -2,6 +2,7 @@
 // goes on loading custom/, and each module that it imports forwards to where that code is now.
 import path from "node:path";
 import { type Dispute, describeConflict } from "../change/reconcile.ts";
+import type { FileSet } from "../disk/files.ts";
 import { hashOf, textAt } from "../disk/files.ts";
 import { domainOf, kindOf } from "../kinds/index.ts";
 import { languages } from "../languages/index.ts";
@@ -10,7 +11,7 @@ import { additionsInCustom, customIndexOf, renderCustomIndex } from "../project/
 import { renderProject } from "../project/files.ts";
 import { hasCustomLayout, type Lock, lockOf } from "../project/lock.ts";
 import { ownSourceFiles } from "../project/own-files.ts";
-import { type FileSet, renderForwarders } from "../render/render.ts";
+import { renderForwarders } from "../render/render.ts";
 import type { Settings } from "../settings/schema.ts";
 import { importsOf } from "./imports.ts";
 import { movedPath } from "./moved-package.ts";

@@ -3,11 +3,11 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { type Dispute, type Reconciled, reconcile, type Verdict } from "../change/reconcile.ts";
 import type { Change } from "../disk/changes.ts";
+import type { FileSet } from "../disk/files.ts";
 import { hashOf, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
 import { languages } from "../languages/index.ts";
 import type { Lock } from "../project/lock.ts";
-import type { FileSet } from "../render/render.ts";
 import type { Settings } from "../settings/schema.ts";
 
 const packageOf = (settings: Settings): string =>

@@ -4,11 +4,11 @@ import {
   type CreateFlags,
   createProject,
   type Draft,
-  describeEnding,
   describeFiles,
   draftProject,
   type Progress,
 } from "../create/create.ts";
+import { describeShortEnding } from "../create/ending.ts";
 import { Cancelled, Failure } from "../errors.ts";
 import { hosts } from "../hosts/table.ts";
 import { languages } from "../languages/index.ts";
@@ -76,7 +76,7 @@ export async function runWizard(
   clack.intro("create-mcp-server");
   const dir = path.resolve(await askFolder(givenFolder, givenFlags.force));
   const draft = await draftProject(dir, await askFlags(givenFlags, dir), true);
-  clack.note(describePlan(draft.plan), `The plan for ${draft.project.name}`);
+  clack.note(describePlan(draft.plan, draft.domain.entities), `The plan for ${draft.project.name}`);
   for (const warning of draft.warnings) clack.log.warn(warning);
   if (givenFlags.dryRun) {
     clack.outro("A dry run writes nothing");
@@ -89,7 +89,7 @@ export async function runWizard(
     clack.log.step(notice);
   }
   const isInstalled = await offerToInstall(draft);
-  clack.outro(`${draft.project.name} is ready, with ${draft.plan.tools.length} tools`);
-  if (isInstalled) console.log("The hosts have their entries already. For reference:\n");
-  console.log(describeEnding(draft));
+  const { length } = draft.plan.tools;
+  clack.outro(`${draft.project.name} is ready, with ${length} ${length === 1 ? "tool" : "tools"}`);
+  console.log(describeShortEnding(draft, isInstalled));
 }
