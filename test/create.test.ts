@@ -288,7 +288,7 @@ test("paths and pasted commands are right on every system", () => {
     commandLine(["C:\\Program Files\\node.exe", "--", "a,b", "it's"], "win32"),
     "& 'C:\\Program Files\\node.exe' '--' 'a,b' 'it''s'",
   );
-  assert.deepEqual(["20.20.0", "22.17.1", "22.18.0", "23.5.0", "24.0.0"].map(runsTypeScript), [
+  assert.deepEqual(["20.20.0", "22.17.1", "22.18.0", "23.11.0", "24.0.0"].map(runsTypeScript), [
     false,
     false,
     true,

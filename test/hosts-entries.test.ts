@@ -45,7 +45,7 @@ test("the stdio entry of every host, with a secret as its own reference", () => 
     zed: ["context_servers", basic()],
     codex: ["mcp_servers", { ...basic(), env_vars: ["DB"] }],
     gemini: ["mcpServers", basic("${DB}")],
-    cline: ["mcpServers", { ...basic("${env:DB}"), timeout: 60 }],
+    cline: ["mcpServers", { ...basic(), timeout: 60 }],
     opencode: [
       "mcp",
       { type: "local", command: [command, ...args], environment: { A: "1", DB: "{env:DB}" } },
@@ -70,7 +70,7 @@ test("the stdio entry of every host, with a secret as its own reference", () => 
     const hasReference = JSON.stringify(entry).includes("DB");
     assert.match(
       hostEntry(id, project).notes[0],
-      hasReference ? /^Set DB in/ : /add DB to the entry yourself/,
+      hasReference ? /^Set DB in/ : /put DB in the project's \.env/,
     );
   }
 });
@@ -86,7 +86,7 @@ test("the URL entry of every host, with the token as its own reference", () => {
     zed: { url },
     codex: { url, bearer_token_env_var: "MCP_TOKEN" },
     gemini: { type: "http", url, ...bearer("${MCP_TOKEN}") },
-    cline: { type: "streamableHttp", url, ...bearer("${env:MCP_TOKEN}") },
+    cline: { type: "streamableHttp", url },
     opencode: { type: "remote", url, ...bearer("{env:MCP_TOKEN}") },
     goose: {
       enabled: true,
@@ -149,6 +149,43 @@ test("Trae gets no space in its command", () => {
       env: { PATH: "C:\\Program Files\\nodejs" },
     },
   );
+});
+
+test("on Windows, Cline gets a command that its CLI's shell leaves whole", () => {
+  const dir = "C:\\Users\\Ada L\\notes";
+  const onNode = launching({ command: "C:\\Program Files\\node.exe", args: [`${dir}\\m.js`] }, dir);
+  assert.deepEqual(hostEntry("cline", onNode).entry, {
+    command: "node.exe",
+    args: [".\\m.js"],
+    cwd: dir,
+    env: { PATH: "C:\\Program Files" },
+    timeout: 60,
+  });
+  assert.equal(addCommand("cline", onNode), undefined);
+
+  const inVenv = launching({ command: `${dir}\\.venv\\python.exe`, args: ["D:\\a b.py"] }, dir);
+  const { entry, notes } = hostEntry("cline", inVenv);
+  assert.deepEqual([entry.command, entry.env], [".\\.venv\\python.exe", undefined]);
+  assert.match(notes[0], /would split D:\\a b\.py/);
+  assert.deepEqual(hostEntry("cline", launching({ args: ["/a b/m.js"] }, "/a b")).entry.args, [
+    "/a b/m.js",
+  ]);
+});
+
+test("VS Code's add command survives PowerShell and a batch file", () => {
+  const subject = launching({ command: "C:\\Program Files (x86)\\R&D 50%\\", args: ['a"b'] });
+  const [, , word] = addCommand("vscode", subject, undefined, "win32");
+  assert.doesNotMatch(word, /[\s&%()]|(?<!\\)"/);
+  // How a Windows program reads backslashes before a quote.
+  const received = word.replace(/(\\*)\1\\"/g, '$1"');
+  assert.deepEqual(JSON.parse(received), { name: "notes", ...hostEntry("vscode", subject).entry });
+});
+
+test("an interpreter that belongs to one version gets a warning", () => {
+  const notesFor = (command) => hostEntry("cursor", launching({ command })).notes.join();
+  assert.match(notesFor("/home/a/.nvm/versions/node/v24.1.0/bin/node"), /one version.*upgrade/);
+  assert.match(notesFor("/home/a/.pyenv/versions/3.12.4/bin/python3"), /one version/);
+  assert.equal(notesFor("/opt/homebrew/opt/python@3.12/bin/python3.12"), "");
 });
 
 test("a project's file uses the workspace variable, and local paths that remain get a warning", () => {

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { choices } from "../src/choices.ts";
 import { detectHosts } from "../src/hosts/detect.ts";
 import { locate, pathsOf } from "../src/hosts/files.ts";
+import { stablePath } from "../src/languages/stable-path.ts";
 
 const homes = { darwin: "/Users/a", linux: "/home/a", win32: "C:\\Users\\a" };
 
@@ -65,6 +66,15 @@ test("variables move a file only where its host reads them", () => {
     ["codex", "linux", { CODEX_HOME: "" }, "/home/a/.codex/config.toml"],
     ["gemini", "linux", { GEMINI_CLI_HOME: "/g" }, "/g/.gemini/settings.json"],
     ["cline", "darwin", { CLINE_MCP_SETTINGS_PATH: "/c.json" }, "/c.json"],
+    ["cline", "linux", { CLINE_DIR: "/c" }, "/c/data/settings/cline_mcp_settings.json"],
+    [
+      "cline",
+      "linux",
+      { CLINE_DIR: "/c", CLINE_DATA_DIR: "/d" },
+      "/d/settings/cline_mcp_settings.json",
+    ],
+    ["goose", "win32", { GOOSE_PATH_ROOT: "D:\\g" }, "D:\\g\\config\\config.yaml"],
+    ["goose", "linux", { GOOSE_PATH_ROOT: "g" }, "/home/a/.config/goose/config.yaml"],
     ["zed", "linux", { XDG_CONFIG_HOME: "/x" }, "/x/zed/settings.json"],
     ["zed", "linux", { XDG_CONFIG_HOME: "x" }, "/home/a/.config/zed/settings.json"],
     ["zed", "darwin", { XDG_CONFIG_HOME: "/x" }, "/Users/a/.config/zed/settings.json"],
@@ -125,4 +135,48 @@ test("hosts are found by their settings", () => {
     "cline",
     "goose",
   ]);
+});
+
+test("an interpreter is named by a link that outlives an upgrade, and never by one shell's", () => {
+  const brew = "/opt/homebrew/Cellar/node/24.1.0/bin/node";
+  const keg = "/usr/local/Cellar/node@22/22.18.0_1/bin/node";
+  const python = "/opt/homebrew/Cellar/python@3.12/3.12.4/bin/python3.12";
+  const fnm = "/home/a/.fnm/node-versions/v24.1.0/installation/bin/node";
+  const nix = "/nix/store/x1-nodejs-24.1.0/bin/node";
+  const windowsFnm = "C:\\fnm\\node-versions\\v24.1.0\\installation\\node.exe";
+  const windowsShell = "C:\\Local\\fnm_multishells\\12_34\\node.exe";
+  const scoop = "C:\\scoop\\apps\\nodejs\\24.1.0\\node.exe";
+  const links = {
+    "/opt/homebrew/bin/node": brew,
+    "/opt/homebrew/opt/node/bin/node": brew,
+    "/usr/local/bin/node": "/usr/local/Cellar/node/24.1.0/bin/node",
+    "/usr/local/opt/node@22/bin/node": keg,
+    "/opt/homebrew/opt/python@3.12/bin/python3.12": python,
+    "/work/.venv/bin/python3.12": python,
+    "/work/.venv/pyvenv.cfg": "/work/.venv/pyvenv.cfg",
+    "/run/user/1/fnm_multishells/12_34/bin/node": fnm,
+    "/home/a/.nix-profile/bin/node": nix,
+    "/snap/node/current/bin/node": "/snap/node/1045/bin/node",
+    [windowsShell]: windowsFnm,
+    "C:\\scoop\\apps\\nodejs\\current\\node.exe": scoop,
+  };
+  const searchPath =
+    "/work/.venv/bin:/run/user/1/fnm_multishells/12_34/bin:/usr/local/bin:/home/a/.nix-profile/bin";
+  for (const [program, expected] of [
+    ["/usr/bin/node", "/usr/bin/node"],
+    [brew, "/opt/homebrew/bin/node"],
+    [keg, "/usr/local/opt/node@22/bin/node"],
+    [python, "/opt/homebrew/opt/python@3.12/bin/python3.12"],
+    [fnm, fnm],
+    [nix, "/home/a/.nix-profile/bin/node"],
+    ["/snap/node/1045/bin/node", "/snap/node/current/bin/node"],
+    [windowsShell, windowsFnm],
+    [scoop, "C:\\scoop\\apps\\nodejs\\current\\node.exe"],
+  ]) {
+    const platform = program.startsWith("C:") ? "win32" : "darwin";
+    assert.equal(
+      stablePath(program, { platform, searchPath, resolve: (file) => links[file] }),
+      expected,
+    );
+  }
 });

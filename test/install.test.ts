@@ -2,14 +2,21 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { choices } from "../src/choices.ts";
+import { hostEntry } from "../src/hosts/entry.ts";
+import { variablesOf } from "../src/hosts/entry-fields.ts";
 import { locate } from "../src/hosts/files.ts";
+import { formatEntry } from "../src/hosts/format.ts";
 import { hosts } from "../src/hosts/table.ts";
+import { readHostFile } from "../src/install/host-file.ts";
 import { installIntoHosts, uninstallFromHosts } from "../src/install/install.ts";
+import { writeIfUnchanged } from "../src/install/write-host-file.ts";
 import { loadProject } from "../src/project/load.ts";
-import { bin, cleanEnv, cli, run as runProgram, scratchFolder } from "./support/cli.ts";
+import { bin, cleanEnv, cli, repository, run as runProgram, scratchFolder } from "./support/cli.ts";
 import { parsers } from "./support/hosts.ts";
-import { generate } from "./support/project.ts";
+import { assertRan, generate } from "./support/project.ts";
 
 const read = (file) => fs.readFileSync(file, "utf8");
 const other =
@@ -24,6 +31,7 @@ function newHome() {
   const env = cleanEnv(home);
   for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
   delete process.env.GEMINI_CLI_HOME;
+  delete process.env.GOOSE_PATH_ROOT;
   Object.assign(process.env, env);
   const machine = {
     platform: process.platform,
@@ -240,7 +248,7 @@ test("project scope writes into the project, and recognises its workspace variab
   assert.deepEqual(fs.readdirSync(home), []);
 });
 
-test("an entry goes from stdio to a URL whole, and is removed at any address", async () => {
+test("an entry goes from stdio to a URL, and is removed at any address", async () => {
   const { fileOf } = newHome();
   const project = httpProject();
   const url = "https://mcp.example.com/mcp";
@@ -255,6 +263,129 @@ test("an entry goes from stdio to a URL whole, and is removed at any address", a
   assert.doesNotMatch(read(fileOf("codex")), /notes/);
 });
 
+test("a change of transport drops only the old transport's keys", async () => {
+  const { put } = newHome();
+  const project = httpProject();
+  const { command, args } = project.launch;
+  const started = { command, args, env: { A: "1" }, cwd: dir };
+  const codex = { enabled: false, disabled_tools: ["x"], startup_timeout_sec: 40 };
+  const cases = {
+    codex: [{ ...started, env_vars: ["B"] }, codex],
+    goose: [
+      { type: "stdio", cmd: command, args, envs: { A: "1" } },
+      { enabled: false, timeout: 9 },
+    ],
+    gemini: [started, { trust: true, excludeTools: ["x"] }],
+    cline: [{ transport: { type: "stdio", ...started } }, { disabled: true, timeout: 9 }],
+    opencode: [{ type: "local", command: [command, ...args] }, { enabled: false }],
+  };
+  for (const [id, [transport, own]] of Object.entries(cases)) {
+    const { syntax, key } = hosts[id];
+    const file = put(id, formatEntry(syntax, key, "notes", { ...transport, ...own }));
+    for (const options of [overHttp, user]) {
+      await installIntoHosts(project, [id], options);
+      const { entry } = hostEntry(id, project, options);
+      assert.deepEqual(parsers[syntax](read(file))[key].notes, { ...entry, ...own }, id);
+    }
+  }
+});
+
+test("installs that run at once on one large file all leave their entry", async () => {
+  const { home, put } = newHome();
+  const file = put("cursor", JSON.stringify({ history: Array(50_000).fill("a line") }, null, 2));
+  const names = ["one", "two", "three"];
+  const source = pathToFileURL(path.join(repository, "src", "install", "install.ts"));
+  const runs = names.map((name) => {
+    const project = JSON.stringify({ ...httpProject(), name });
+    const script = `const { installIntoHosts } = await import("${source}");
+      fs.writeFileSync(path.join(process.env.HOME, "${name}"), "");
+      while (!${JSON.stringify(names)}.every((each) => fs.existsSync(path.join(process.env.HOME, each))))
+        await new Promise((resolve) => setTimeout(resolve, 2));
+      await installIntoHosts(${project}, ["cursor"], ${JSON.stringify(overHttp)});`;
+    const args = ["--import", "tsx", "--input-type=module", "-e", script];
+    return runProgram(process.execPath, args, { cwd: repository, env: { HOME: home } });
+  });
+  for (const result of await Promise.all(runs)) assertRan(result);
+  assert.deepEqual(Object.keys(JSON.parse(read(file)).mcpServers).sort(), names.sort());
+});
+
+test("what a host saves after its file was read is kept, and its lock is waited for", async () => {
+  const { put } = newHome();
+  const file = put("claude-code", "{}");
+  const stale = await readHostFile(file, hosts["claude-code"], "notes");
+  fs.mkdirSync(`${file}.lock`);
+  const installing = installIntoHosts(httpProject(), ["claude-code"], overHttp);
+  await sleep(300);
+  assert.equal(read(file), "{}");
+  fs.writeFileSync(file, '{"theme": "dark"}');
+  fs.rmdirSync(`${file}.lock`);
+  await installing;
+  assert.equal(writeIfUnchanged({ file: stale, text: "{}" }), undefined);
+  assert.deepEqual(Object.keys(JSON.parse(read(file))), ["theme", "mcpServers"]);
+  assert.equal(read(`${file}.create-mcp-server.bak`), '{"theme": "dark"}');
+});
+
+test("--env reaches every host's entry, and a secret is shown nowhere", async () => {
+  const { run, put, fileOf } = newHome();
+  const ids = choices.host.filter((id) => id !== "vscode");
+  for (const id of ids) put(id, "");
+  const value = 's3cret "=\\ é';
+  const flags = ["--host", choices.host.join(","), "--env", `KEY=${value}`, "--env", "PIN=9z9"];
+  for (const more of [["--dry-run"], ["--json"], ["--dry-run", "--env", "PIN=8z8"]]) {
+    const { stdout, stderr } = await run("install", ...flags, ...more);
+    assert.match(stdout, /KEY\\?": \\?"\(hidden\)/);
+    assert.doesNotMatch(stdout + stderr, /s3cret|"9z9|"8z8/);
+  }
+  for (const id of ids) {
+    const { syntax, key } = hosts[id];
+    const entry = parsers[syntax](read(fileOf(id)))[key].notes;
+    assert.deepEqual(variablesOf(entry), { KEY: value, PIN: "9z9" });
+    assert.equal(fs.statSync(fileOf(id)).mode & 0o777, 0o600);
+  }
+  assert.match((await run("install")).stdout, /nothing changed\nThe entry keeps its own KEY, PIN/);
+});
+
+test("a project's file takes only declared plain variables, and a missing one is a note", async () => {
+  newHome();
+  const variables = [
+    { name: "REGION", secret: false, optional: false },
+    { name: "KEY", secret: true, optional: false },
+    { name: "EXTRA", secret: false, optional: true },
+  ];
+  const install = (env) =>
+    installIntoHosts({ ...loadProject(dir), variables }, ["cursor"], { scope: "project", env });
+  const file = path.join(dir, ".cursor", "mcp.json");
+  await assert.rejects(install({ KEY: "s3cret" }), /KEY is a secret.*\.env/);
+  await assert.rejects(install({ OTHER: "s3cret" }), /OTHER is not declared.*add env OTHER/);
+  assert.ok(!fs.existsSync(file));
+
+  const [{ notes }] = (await install({ REGION: "eu" })).hosts;
+  assert.deepEqual(JSON.parse(read(file)).mcpServers.notes.env, { REGION: "eu" });
+  assert.deepEqual(notes.join().match(/\w+(?= is not set)/g), ["KEY"]);
+});
+
+test("a secret in .env needs no reference, and is hidden when the start fails", async (t) => {
+  const { fileOf } = newHome();
+  const project = { ...loadProject(dir), secrets: ["DB_URL"] };
+  const entries = () => read(fileOf("cursor")) + read(fileOf("codex"));
+  process.env.DB_URL = "from the shell";
+  await installIntoHosts(project, ["cursor", "codex"], user);
+  assert.equal(entries().match(/"DB_URL"/g).length, 2);
+
+  delete process.env.DB_URL;
+  fs.writeFileSync(path.join(dir, ".env"), '\ufeffexport DB_URL="postgres://a:s3cret@db/x"\r\n');
+  t.after(() => fs.rmSync(path.join(dir, ".env")));
+  await installIntoHosts(project, ["cursor", "codex"], user);
+  assert.doesNotMatch(entries(), /DB_URL/);
+
+  const args = ["-e", "console.error('bad s3cret,', process.env.KEY); process.exit(1)"];
+  const failing = { ...project, launch: { ...project.launch, args } };
+  await assert.rejects(
+    installIntoHosts(failing, ["gemini"], { ...user, env: { KEY: "another-one" } }),
+    /bad \(hidden\), \(hidden\)/,
+  );
+});
+
 test("bad input exits with 2 and names the fix", async () => {
   const { run, put } = newHome();
   const file = put("cursor", "{\n  nope\n}");
@@ -262,6 +393,10 @@ test("bad input exits with 2 and names the fix", async () => {
     [["install"], /mcp\.json, line 2, column 3/],
     [["install", "--host", "emacs"], /Choose from claude-desktop/],
     [["install", "--host", "goose", "--scope", "project"], /Goose has no project file/],
+    [["install", "--env", "s3cret"], /^(?!.*s3cret).*NAME=VALUE/s],
+    [["install", "--env", "KEY="], /KEY has an empty value/],
+    [["install", "--env", "KEY=a", "--url"], /cannot be used with/],
+    [["install", "--env", "KEY=$s3cret", "--host", "gemini"], /^(?!.*s3cret).*value of KEY/s],
     [["config", "--url"], /update . --transport http/],
     [["config", "--url", "localhost:3000"], /such as http:/],
     [["config", "--url", "https://me:s3cret@example.com/mcp"], /^(?!.*s3cret).*holds a login/],

@@ -2,19 +2,25 @@ import { choices } from "../choices.ts";
 import { addCommand, installLink } from "../hosts/shortcuts.ts";
 import { describeConfig, type HostConfig, hostConfig } from "../hosts/snippet.ts";
 import { type HostFlags, hostCommand, openProject } from "../install/command-line.ts";
+import { missingVariableNotes, withoutSuppliedSecrets } from "../install/variables.ts";
 import { languages } from "../languages/index.ts";
+import { envFileVariables } from "../project/env-file.ts";
 import { loadApplied } from "../project/load.ts";
 import { commandLine } from "../terminal/shell.ts";
 
 export const command = hostCommand("Print what a host needs to use this server.").action(
   (dir: string, flags: HostFlags) => {
-    const project = openProject(dir, flags);
+    const opened = openProject(dir, flags);
+    const saved = envFileVariables(opened.dir);
+    const project = withoutSuppliedSecrets(opened, saved);
+    const unset = flags.url ? [] : missingVariableNotes(project, saved);
     const { settings } = loadApplied(dir);
     const missing = !flags.url && languages[settings.language].missingTool(settings);
     if (missing) console.error(`Warning: ${missing}\n`);
     const ids = flags.host ?? (project.hosts.length > 0 ? project.hosts : choices.host);
     const configs = ids.map((id): HostConfig => {
       const config = hostConfig(id, project, flags);
+      if (config.file) config.notes.unshift(...unset);
       if (flags.scope === "project") return config;
       const words = addCommand(id, project, flags.url);
       const link = installLink(id, project, flags.url);

@@ -28,6 +28,10 @@ export function pathsOf({ platform }: Pick<Machine, "platform">): path.PlatformP
   return platform === "win32" ? path.win32 : path.posix;
 }
 
+export function clineFolder(machine: Machine): string {
+  return machine.env.CLINE_DIR?.trim() || pathsOf(machine).join(machine.home, ".cline");
+}
+
 /** The files in which a host may keep the user's servers, the usual one first. */
 function userFiles(id: Choice<"host">, machine: Machine): [string, ...string[]] {
   const { platform, home, env } = machine;
@@ -67,23 +71,22 @@ function userFiles(id: Choice<"host">, machine: Machine): [string, ...string[]] 
       return [join(env.CODEX_HOME || join(home, ".codex"), "config.toml")];
     case "gemini":
       return [join(env.GEMINI_CLI_HOME || home, ".gemini", "settings.json")];
-    case "cline":
-      return [
-        env.CLINE_MCP_SETTINGS_PATH ||
-          join(home, ".cline", "data", "settings", "cline_mcp_settings.json"),
-      ];
+    case "cline": {
+      const data = env.CLINE_DATA_DIR?.trim() || join(clineFolder(machine), "data");
+      const usual = join(data, "settings", "cline_mcp_settings.json");
+      return [env.CLINE_MCP_SETTINGS_PATH?.trim() || usual];
+    }
     case "opencode":
       return [
         join(config, "opencode", "opencode.json"),
         join(config, "opencode", "opencode.jsonc"),
       ];
-    case "goose":
-      return [
-        join(
-          windows ? join(roaming, "Block", "goose", "config") : join(config, "goose"),
-          "config.yaml",
-        ),
-      ];
+    case "goose": {
+      const root = env.GOOSE_PATH_ROOT ?? "";
+      if (isAbsolute(root)) return [join(root, "config", "config.yaml")];
+      if (windows) return [join(roaming, "Block", "goose", "config", "config.yaml")];
+      return [join(config, "goose", "config.yaml")];
+    }
   }
 }
 

@@ -5,11 +5,12 @@ import type { Entry, Syntax, Value } from "./table.ts";
 /** JSON leaves these characters bare; TOML and YAML refuse them or take them for line breaks. */
 const unprintable = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
+export function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
 function quoted(text: string): string {
-  return JSON.stringify(text).replace(
-    unprintable,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+  return JSON.stringify(text).replace(unprintable, unicodeEscape);
 }
 
 function keyText(key: string, syntax: "toml" | "yaml"): string {

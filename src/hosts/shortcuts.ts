@@ -1,8 +1,9 @@
 // The hosts' own ways to add a server for a user: a link to open, or a command to run.
 import type { Choice } from "../choices.ts";
-import { headersOf, variablesOf } from "../install/existing.ts";
 import type { Project } from "../settings/project.ts";
 import { hostEntry } from "./entry.ts";
+import { headersOf, variablesOf } from "./entry-fields.ts";
+import { unicodeEscape } from "./format.ts";
 import type { Entry } from "./table.ts";
 
 /** URLSearchParams would write a space as "+", which these hosts do not all read back. */
@@ -41,11 +42,20 @@ function flags(flag: string, pairs: Record<string, string>, separator: string): 
   return Object.entries(pairs).flatMap(([key, value]) => [flag, key + separator + value]);
 }
 
+/**
+ * PowerShell hands an argument to a batch file, such as code.cmd, without escaping it. So quotes
+ * get their backslash here, and what cmd would split at or act on becomes a JSON escape.
+ */
+function jsonForBatchFile(json: string): string {
+  return json.replace(/[\s&|<>^%!()]/g, unicodeEscape).replace(/(\\*)"/g, '$1$1\\"');
+}
+
 /** Undefined when the host has no such command, or when it could not write the whole entry. */
 export function addCommand(
   id: Choice<"host">,
   project: Project,
   url?: string,
+  platform: NodeJS.Platform = process.platform,
 ): string[] | undefined {
   const { name, launch } = project;
   const { entry } = hostEntry(id, project, { url });
@@ -60,8 +70,10 @@ export function addCommand(
         : [name, ...env, "--", ...start];
       return ["claude", "mcp", "add", "--scope", "user", ...rest];
     }
-    case "vscode":
-      return ["code", "--add-mcp", JSON.stringify({ name, ...entry })];
+    case "vscode": {
+      const json = JSON.stringify({ name, ...entry });
+      return ["code", "--add-mcp", platform === "win32" ? jsonForBatchFile(json) : json];
+    }
     case "codex": {
       if (entry.env_vars) return undefined;
       const token = entry.bearer_token_env_var;
@@ -81,7 +93,7 @@ export function addCommand(
       return ["gemini", "mcp", "add", "--scope", "user", ...rest];
     }
     case "cline":
-      return url || env.length > 0
+      return url || env.length > 0 || entry.cwd
         ? undefined
         : ["cline", "mcp", "install", name, "--yes", "--", ...start];
     case "opencode":

@@ -8,7 +8,12 @@ export interface Entry {
   [key: string]: Value;
 }
 
-export interface StdioServer extends Launch {
+export interface HostLaunch extends Launch {
+  /** Only where the host cannot be given the paths in full. */
+  cwd?: string;
+}
+
+export interface StdioServer extends HostLaunch {
   name: string;
   /** Names of the variables that the host must pass on. */
   secrets: string[];
@@ -35,6 +40,10 @@ export interface Host {
   http?(server: HttpServer, reference: Reference): Entry;
   /** Absent when the host cannot refer to an environment variable. */
   reference?: Reference;
+  /** A reference that only some of the host's programs expand, so that none is written. */
+  partialReference?: Reference;
+  /** Whether the host holds the folder `FILE.lock` while it rewrites its file. */
+  locksFile?: boolean;
   /** Matches text that the host would replace in a command, an argument or a variable. */
   expands?: RegExp;
   /** Stands for the open folder in a project's file. */
@@ -72,6 +81,7 @@ function stdio(extra: Entry = {}): Host["stdio"] {
     ...extra,
     command: server.command,
     args: server.args,
+    ...(server.cwd && { cwd: server.cwd }),
     ...unlessEmpty("env", variables(server, reference)),
   });
 }
@@ -96,6 +106,7 @@ export const hosts: Record<Choice<"host">, Host> = {
     http: http({ type: "http" }),
     reference: plain,
     expands: braces,
+    locksFile: true,
     reservedNames: ["workspace", "computer-use"],
     activate: "See that it connects: claude mcp list",
     activateInProject: "Start Claude Code in the project and approve the server when asked.",
@@ -184,7 +195,8 @@ export const hosts: Record<Choice<"host">, Host> = {
     // Without a timeout, Cline's CLI gives a server three seconds to start.
     stdio: (server, reference) => ({ ...stdio()(server, reference), timeout: 60 }),
     http: http({ type: "streamableHttp" }),
-    reference: prefixed,
+    // The extension and the CLI share one file, and the CLI would pass the reference on as text.
+    partialReference: prefixed,
     expands: /\$\{env:[^}]*\}/,
     activate: "Look for the server in Cline's MCP Servers panel.",
   },

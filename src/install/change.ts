@@ -1,14 +1,20 @@
 // Decides what install and uninstall would do to one host's file. Nothing here writes.
-import { isDeepStrictEqual } from "node:util";
 import type { Choice } from "../choices.ts";
 import { UsageError } from "../errors.ts";
-import { type EntryOptions, hostEntry, launchFor } from "../hosts/entry.ts";
+import { valueAt } from "../hosts/edit/editor.ts";
+import { type EntryOptions, hostEntry, tokenVariable } from "../hosts/entry.ts";
+import { headersOf, urlOf, variablesOf } from "../hosts/entry-fields.ts";
 import { type Location, locate, type Scope, thisMachine } from "../hosts/files.ts";
+import { launchFor } from "../hosts/host-launch.ts";
 import { hostConfig } from "../hosts/snippet.ts";
-import { hosts } from "../hosts/table.ts";
-import type { Launch, Project } from "../settings/project.ts";
-import { belongsTo, mergeEntry, urlOf, variablesOf } from "./existing.ts";
+import { type Entry, type HostLaunch, hosts } from "../hosts/table.ts";
+import { envFileVariables, type Variables } from "../project/env-file.ts";
+import type { Project } from "../settings/project.ts";
+import { HIDDEN } from "./diff.ts";
+import { belongsTo, isSwitchedOff, mergeEntry, withoutReferences } from "./existing.ts";
 import { type HostFile, readHostFile, withEntry } from "./host-file.ts";
+import { missingVariableNotes, secretsAmong, withoutSuppliedSecrets } from "./variables.ts";
+import type { Edit } from "./write-host-file.ts";
 
 export interface ChangeOptions extends EntryOptions {
   scope: Scope;
@@ -25,8 +31,8 @@ export interface Change {
   /** What to add by hand. */
   snippet?: string;
   /** What the host will start. */
-  launch?: Launch;
-  edit?: { file: HostFile; text: string };
+  launch?: HostLaunch;
+  edit?: Edit;
 }
 
 function locationOf(id: Choice<"host">, project: Project, scope: Scope): Location {
@@ -63,13 +69,50 @@ function refuseOthers(file: HostFile, { name }: Project, verb: string): never {
   );
 }
 
-/** The launch with the variables that the user wrote into the entry, apart from references. */
-function launchOf(id: Choice<"host">, project: Project, entry: unknown): Launch {
-  const launch = launchFor(id, project);
-  const literal = Object.entries(variablesOf(entry)).filter(
-    ([, value]) => !hosts[id].expands?.test(value),
+/** The variables whose values stand in the entry, as opposed to references. */
+function literalVariables(id: Choice<"host">, entry: unknown): Variables {
+  return Object.fromEntries(
+    Object.entries(variablesOf(entry)).filter(([, value]) => !hosts[id].expands?.test(value)),
   );
-  return { ...launch, env: { ...Object.fromEntries(literal), ...launch.env } };
+}
+
+function launchOf(
+  id: Choice<"host">,
+  project: Project,
+  entry: Entry,
+  given?: Variables,
+): HostLaunch {
+  const launch = launchFor(id, project);
+  return { ...launch, env: { ...literalVariables(id, entry), ...launch.env, ...given } };
+}
+
+function planManual(id: Choice<"host">, project: Project, options: ChangeOptions): Change {
+  const secrets = Object.keys(secretsAmong(options.env ?? {}, project));
+  const env = { ...options.env, ...Object.fromEntries(secrets.map((name) => [name, HIDDEN])) };
+  const { file, text, notes } = hostConfig(id, project, { ...options, env });
+  const fillIn = secrets.map((name) => `Put the value of ${name} in place of ${HIDDEN}.`);
+  return { host: id, action: "manual", file, snippet: text, notes: [...fillIn, ...notes] };
+}
+
+/** What the user should know about the parts of the entry that were theirs. */
+function ownSettingsNotes(old: unknown, fresh: Entry, merged: Entry): string[] {
+  const namesOnlyIn = (one: unknown, other: unknown): string =>
+    Object.keys(variablesOf(one))
+      .filter((name) => !(name in variablesOf(other)))
+      .join(", ");
+  const kept = namesOnlyIn(merged, fresh);
+  const dropped = namesOnlyIn(old, merged);
+  return [
+    kept && `The entry keeps its own ${kept}.`,
+    dropped && `The entry no longer sets ${dropped}.`,
+    isSwitchedOff(merged) ? "The entry is switched off, and stays so." : "",
+  ].filter(Boolean);
+}
+
+function actionOf(file: HostFile, text: string, ours: boolean): Change["action"] {
+  if (file.bytes?.equals(Buffer.from(text))) return "unchanged";
+  if (file.entry === undefined) return "added";
+  return ours ? "updated" : "replaced";
 }
 
 export async function planInstall(
@@ -77,38 +120,36 @@ export async function planInstall(
   project: Project,
   options: ChangeOptions,
 ): Promise<Change> {
+  const supplied = { ...envFileVariables(project.dir), ...options.env };
+  const subject = withoutSuppliedSecrets(project, supplied);
   const location = locationOf(id, project, options.scope);
-  const { entry, obstacles } = hostEntry(id, project, options);
+  const { entry, obstacles } = hostEntry(id, subject, options);
   if (obstacles.length > 0) throw new UsageError(obstacles.join("\n"));
-  const config = hostConfig(id, project, options);
-  if (!entry || location.guessed) {
-    return {
-      host: id,
-      action: "manual",
-      file: config.file,
-      snippet: config.text,
-      notes: config.notes,
-    };
-  }
+  if (!entry || location.guessed) return planManual(id, subject, options);
+
   const file = await openFile(id, location, project.name);
-  const isNew = file.entry === undefined;
   const ours = isOurs(id, file.entry, project, options);
-  if (!isNew && !ours && !options.force) refuseOthers(file, project, "replace");
-  const wanted = ours ? mergeEntry(file.entry, entry, project.secrets) : entry;
+  if (file.entry !== undefined && !ours && !options.force) refuseOthers(file, project, "replace");
+
+  const merged = ours ? mergeEntry(file.entry, entry, subject.secrets) : entry;
+  const needless = project.secrets.filter((name) => supplied[name] || !hosts[id].reference);
+  const wanted = withoutReferences(merged, needless, hosts[id]);
   const text = withEntry(file, wanted);
-  const isSame = file.bytes?.equals(Buffer.from(text));
-  const kept = Object.keys(variablesOf(wanted)).filter((name) => !(name in variablesOf(entry)));
+  const action = actionOf(file, text, ours);
+  const holdsSecret = Object.keys(secretsAmong(options.env ?? {}, project)).length > 0;
+  const notes = [
+    ...file.notes,
+    ...(ours ? ownSettingsNotes(file.entry, entry, wanted) : []),
+    ...(options.url ? [] : missingVariableNotes(project, { ...supplied, ...variablesOf(wanted) })),
+    ...hostConfig(id, subject, options).notes,
+  ];
   return {
     host: id,
-    action: isSame ? "unchanged" : isNew ? "added" : ours ? "updated" : "replaced",
+    action,
     file: file.path,
-    notes: [
-      ...file.notes,
-      ...(kept.length > 0 ? [`The entry keeps its own ${kept.join(", ")}.`] : []),
-      ...config.notes,
-    ],
-    ...(!options.url && { launch: launchOf(id, project, wanted) }),
-    ...(!isSame && { edit: { file, text } }),
+    notes,
+    ...(!options.url && { launch: launchOf(id, project, wanted, options.env) }),
+    ...(action !== "unchanged" && { edit: { file, text, holdsSecret } }),
   };
 }
 
@@ -121,10 +162,13 @@ export async function planUninstall(
   if (file.entry === undefined) return { host: id, action: "absent", file: file.path, notes: [] };
   // At any address, an entry that names this project's token just as install does is taken for ours.
   const url = urlOf(file.entry);
+  const { reference, partialReference } = hosts[id];
+  const token = (reference ?? partialReference)?.(tokenVariable);
   const isAsInstalled =
+    url !== undefined &&
     project.auth === "token" &&
-    hosts[id].reference &&
-    isDeepStrictEqual(file.entry, hostEntry(id, project, { url }).entry);
+    (headersOf(file.entry).Authorization === `Bearer ${token}` ||
+      valueAt(file.entry, ["bearer_token_env_var"]) === tokenVariable);
   if (!isAsInstalled && !isOurs(id, file.entry, project, options) && !options.force) {
     refuseOthers(file, project, "remove");
   }

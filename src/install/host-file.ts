@@ -1,24 +1,13 @@
-import { randomUUID } from "node:crypto";
-import { constants, type Stats } from "node:fs";
-import {
-  access,
-  chmod,
-  chown,
-  mkdir,
-  readFile,
-  readlink,
-  realpath,
-  rename,
-  rm,
-  stat,
-  writeFile,
-} from "node:fs/promises";
-import path from "node:path";
+import { readFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { Failure, UsageError } from "../errors.ts";
 import { type Editor, isRecord, type Keys, ParseProblem, valueAt } from "../hosts/edit/editor.ts";
 import { hasComments, jsonEditor } from "../hosts/edit/json.ts";
 import type { Host, Value } from "../hosts/table.ts";
+
+const SAVE_MS = 50;
+const READ_ATTEMPTS = 20;
 
 /** A host's file as it was read, and the place of one server in it. */
 export interface HostFile {
@@ -45,8 +34,11 @@ function contentOf(editor: Editor, text: string): unknown {
   return structuredClone(editor.parse(text)) ?? {};
 }
 
-function ifMissing(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== "ENOENT") throw new Failure(`Cannot read ${error.path}: ${error.message}`);
+function readBytes(file: string): Promise<Buffer | undefined> {
+  return readFile(file).catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== "ENOENT") throw new Failure(`Cannot read ${file}: ${error.message}`);
+    return undefined;
+  });
 }
 
 function decode(file: string, bytes: Buffer | undefined): string {
@@ -63,10 +55,25 @@ function serversKeys({ key }: Host, content: unknown): Keys {
   return isRecord(nested) && Object.values(nested).every(isRecord) ? [key, "servers"] : [key];
 }
 
+/** A host that saves in place leaves half a file for a moment, which is no syntax error. */
 export async function readHostFile(file: string, host: Host, name: string): Promise<HostFile> {
-  const bytes = await readFile(file).catch((error) =>
-    ifMissing(Object.assign(error, { path: file })),
-  );
+  for (let attempt = 1; ; attempt++) {
+    const bytes = await readBytes(file);
+    try {
+      return await parseHostFile(file, bytes, host, name);
+    } catch (error) {
+      await sleep(SAVE_MS);
+      if (attempt === READ_ATTEMPTS || isDeepStrictEqual(await readBytes(file), bytes)) throw error;
+    }
+  }
+}
+
+async function parseHostFile(
+  file: string,
+  bytes: Buffer | undefined,
+  host: Host,
+  name: string,
+): Promise<HostFile> {
   const text = decode(file, bytes);
   const editor = await editorFor(host);
   let content: unknown;
@@ -130,50 +137,4 @@ export function withEntry({ path, text, editor, keys, entry }: HostFile, wanted:
   throw new Failure(
     `${path}: "${keys.join(".")}" cannot be changed without touching something else, such as a repeated key or an alias. Edit it by hand; the config command prints the entry.`,
   );
-}
-
-/** Where a chain of links ends, also when nothing is there yet. */
-async function linkTarget(file: string): Promise<string> {
-  const target = await readlink(file).catch(() => undefined);
-  if (target === undefined) return file;
-  return linkTarget(path.resolve(await realpath(path.dirname(file)), target));
-}
-
-/** Replacing a file needs no right to write it, so a read-only one has to be refused here. */
-export async function refuseReadOnly({ path, bytes }: HostFile): Promise<void> {
-  if (!bytes) return;
-  await access(path, constants.W_OK).catch(() => {
-    throw new Failure(
-      `${path} is read-only. Make it writable, or add what the config command prints where that file comes from.`,
-    );
-  });
-}
-
-/** Not write-file-atomic: on a full disk it takes a short write for a whole one. */
-async function replaceFile(
-  file: string,
-  data: string | Buffer,
-  like: Stats | undefined,
-): Promise<void> {
-  const draft = `${file}.${randomUUID()}.tmp`;
-  try {
-    await writeFile(draft, data, { mode: like?.mode, flush: true });
-    if (like && process.getuid?.() === 0) await chown(draft, like.uid, like.gid);
-    if (like) await chmod(draft, like.mode);
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
-}
-
-/** Returns the backup's path, if there was a file to keep. */
-export async function writeHostFile(file: HostFile, text: string): Promise<string | undefined> {
-  const target = await linkTarget(file.path);
-  await mkdir(path.dirname(target), { recursive: true });
-  const original = file.bytes && (await stat(target));
-  const backup = `${file.path}.create-mcp-server.bak`;
-  // The copy may hold other servers' secrets, so it is no more readable than the original.
-  if (file.bytes) await replaceFile(backup, file.bytes, original);
-  await replaceFile(target, text, original);
-  return original && backup;
 }

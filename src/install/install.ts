@@ -5,9 +5,11 @@ import { hosts } from "../hosts/table.ts";
 import type { Launch, Project } from "../settings/project.ts";
 import { ownCommand } from "../terminal/replay.ts";
 import { type Change, type ChangeOptions, planInstall, planUninstall } from "./change.ts";
+import { devProject } from "./dev-entry.ts";
 import { diffOf } from "./diff.ts";
-import { refuseReadOnly, writeHostFile } from "./host-file.ts";
 import { proveLaunch } from "./start-test.ts";
+import { refuseSecretsInProjectFile } from "./variables.ts";
+import { refuseReadOnly, whileLocked, writeIfUnchanged } from "./write-host-file.ts";
 
 export interface HostResult extends Omit<Change, "edit" | "launch"> {
   backup?: string | undefined;
@@ -21,10 +23,13 @@ export interface Outcome {
   /** How many tools the server listed. Absent when nothing was started. */
   tools?: number | undefined;
   url?: string | undefined;
+  dev?: boolean | undefined;
   hosts: HostResult[];
 }
 
 type Plan = (id: Choice<"host">) => Promise<Change>;
+
+const WRITE_ATTEMPTS = 50;
 
 /** One host's problem stops them all, and every problem is reported at once. */
 async function planAll(ids: readonly Choice<"host">[], plan: Plan): Promise<Change[]> {
@@ -33,7 +38,7 @@ async function planAll(ids: readonly Choice<"host">[], plan: Plan): Promise<Chan
   for (const id of ids) {
     try {
       const change = await plan(id);
-      if (change.edit) await refuseReadOnly(change.edit.file);
+      if (change.edit) refuseReadOnly(change.edit.file);
       changes.push(change);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -47,42 +52,86 @@ async function planAll(ids: readonly Choice<"host">[], plan: Plan): Promise<Chan
     : new Failure(message);
 }
 
-async function apply(changes: Change[], project: Project, dryRun: boolean): Promise<HostResult[]> {
+function resultOf({ edit: _edit, launch: _launch, ...result }: Change): HostResult {
+  return result;
+}
+
+/** Plans again whenever someone else has written the file since it was read. */
+async function writeChange(planned: Change, plan: Plan): Promise<HostResult> {
+  let change = planned;
+  for (let attempt = 0; attempt < WRITE_ATTEMPTS; attempt++) {
+    if (!change.edit) return resultOf(change);
+    const written = writeIfUnchanged(change.edit);
+    if (written) return { ...resultOf(change), ...written };
+    change = await plan(change.host);
+  }
+  throw new Failure("Another program keeps rewriting it. Quit the host and run this again.");
+}
+
+async function writeChanges(changes: Change[], plan: Plan): Promise<HostResult[]> {
   const results: HostResult[] = [];
-  for (const { edit, launch: _, ...result } of changes) {
-    if (!edit) results.push(result);
-    else if (dryRun) results.push({ ...result, diff: diffOf(edit.file, edit.text, project) });
-    else {
-      const backup = await writeHostFile(edit.file, edit.text).catch((error: Error) => {
-        const done = results
-          .filter((each) => "backup" in each)
-          .map(({ file }) => `\n${file} was changed.`);
-        throw new Failure(`Cannot write ${edit.file.path}: ${error.message}${done.join("")}`);
-      });
-      results.push({ ...result, backup });
+  for (const change of changes) {
+    const file = change.edit?.file.path;
+    if (!file) {
+      results.push(resultOf(change));
+      continue;
+    }
+
+    try {
+      results.push(await whileLocked(file, hosts[change.host], () => writeChange(change, plan)));
+    } catch (error) {
+      const done = results
+        .filter((each) => "backup" in each)
+        .map((each) => `\n${each.file} was changed.`);
+      const message = `Cannot write ${file}: ${(error as Error).message}${done.join("")}`;
+      throw error instanceof UsageError ? new UsageError(message) : new Failure(message);
     }
   }
   return results;
+}
+
+function showChanges(changes: Change[], project: Project): HostResult[] {
+  return changes.map((change) => ({
+    ...resultOf(change),
+    ...(change.edit && { diff: diffOf(change.edit.file, change.edit.text, project) }),
+  }));
+}
+
+/** Returns the number of tools, if anything was started. */
+async function proveLaunches(changes: Change[], project: Project): Promise<number | undefined> {
+  const proven: Launch[] = [];
+  let tools: number | undefined;
+  for (const { launch } of changes) {
+    if (!launch || proven.some((each) => isDeepStrictEqual(each, launch))) continue;
+    tools = await proveLaunch(launch, project);
+    proven.push(launch);
+  }
+  return tools;
 }
 
 /** Starts the server as each host would and, only if that works, writes its entry. */
 export async function installIntoHosts(
   project: Project,
   ids: readonly Choice<"host">[],
-  options: ChangeOptions,
+  options: ChangeOptions & { dev?: boolean | undefined },
 ): Promise<Outcome> {
   const { url, dryRun = false } = options;
-  const plan: Plan = (id) => planInstall(id, project, options);
-  const proven: Launch[] = [];
-  let tools: number | undefined;
-  for (const { launch } of await planAll(ids, plan)) {
-    if (!launch || proven.some((each) => isDeepStrictEqual(each, launch))) continue;
-    tools = await proveLaunch(launch, project);
-    proven.push(launch);
+  if (options.scope === "project") refuseSecretsInProjectFile(options.env ?? {}, project);
+
+  let plan: Plan = (id) => planInstall(id, project, options);
+  let changes = await planAll(ids, plan);
+  const tools = await proveLaunches(changes, project);
+
+  // `dev` answers even for a broken server, so the server itself was proven first.
+  const installed = options.dev ? devProject(project, dryRun) : project;
+  if (options.dev) {
+    plan = (id) => planInstall(id, installed, options);
+    changes = await planAll(ids, plan);
+    if (!dryRun) await proveLaunches(changes, installed);
   }
-  // A running host may have saved its file while the server was starting, so it is read again.
-  const results = await apply(await planAll(ids, plan), project, dryRun);
-  return { name: project.name, dryRun, tools, url, hosts: results };
+
+  const results = dryRun ? showChanges(changes, installed) : await writeChanges(changes, plan);
+  return { name: project.name, dryRun, tools, url, dev: options.dev, hosts: results };
 }
 
 export async function uninstallFromHosts(
@@ -91,8 +140,10 @@ export async function uninstallFromHosts(
   options: ChangeOptions,
 ): Promise<Outcome> {
   const { dryRun = false } = options;
-  const changes = await planAll(ids, (id) => planUninstall(id, project, options));
-  return { name: project.name, dryRun, hosts: await apply(changes, project, dryRun) };
+  const plan: Plan = (id) => planUninstall(id, project, options);
+  const changes = await planAll(ids, plan);
+  const results = dryRun ? showChanges(changes, project) : await writeChanges(changes, plan);
+  return { name: project.name, dryRun, hosts: results };
 }
 
 function headline({ host, action, file }: HostResult, { name, dryRun }: Outcome): string {
@@ -123,6 +174,11 @@ export function describeInstall(outcome: Outcome): string {
   if (tools !== undefined) {
     paragraphs.unshift(
       `The server starts from the root folder with a bare environment, and lists ${tools} tool${tools === 1 ? "" : "s"}.`,
+    );
+  }
+  if (outcome.dev) {
+    paragraphs.push(
+      "With this entry, each save takes effect while the host stays connected. To go back, install again without --dev.",
     );
   }
   if (url) {

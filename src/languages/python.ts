@@ -4,6 +4,7 @@ import type { Launch } from "../settings/project.ts";
 import type { Settings } from "../settings/schema.ts";
 import { serverName } from "../spec/names.ts";
 import type { Language } from "./language.ts";
+import { stablePath } from "./stable-path.ts";
 
 export const PYTHON_KEYWORDS = `False None True and as assert async await break class continue def
   del elif else except finally for from global if import in is lambda nonlocal not or pass raise
@@ -33,7 +34,7 @@ function interpreter(): string | undefined {
   for (const name of NAMES) {
     const answer = ask(name, ["-I", "-S", "-c", PRINT_INTERPRETER]);
     if (!answer) continue;
-    found.interpreter = JSON.parse(answer);
+    found.interpreter = stablePath(JSON.parse(answer));
     break;
   }
   return found.interpreter;

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import fs from "fs-extra";
+import { nodePath } from "../languages/node-path.ts";
 import { loadApplied } from "./load.ts";
 import { runQuietly } from "./steps.ts";
 
@@ -30,7 +31,7 @@ function leftovers(dir: string): string[] {
  */
 export async function buildProject(dir: string, signal?: AbortSignal): Promise<void> {
   for (const file of leftovers(dir)) fs.removeSync(file);
-  await runQuietly({ command: process.execPath, args: [COMPILER] }, dir, signal);
+  await runQuietly({ command: nodePath(), args: [COMPILER] }, dir, signal);
 }
 
 function isStale(dir: string): boolean {

@@ -3,6 +3,7 @@ import path from "node:path";
 import spawn from "cross-spawn";
 import { Cancelled, Failure } from "../errors.ts";
 import { languages } from "../languages/index.ts";
+import { nodePath } from "../languages/node-path.ts";
 import type { Invocation, Project } from "../settings/project.ts";
 import type { Settings } from "../settings/schema.ts";
 import { commandLine } from "../terminal/shell.ts";
@@ -16,7 +17,7 @@ export function runQuietly(
   signal?: AbortSignal,
 ): Promise<void> {
   // npm must build with the Node that the host config names.
-  const PATH = [path.dirname(process.execPath), process.env.PATH].join(path.delimiter);
+  const PATH = [path.dirname(nodePath()), process.env.PATH].join(path.delimiter);
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(PATH|NODE_TEST_CONTEXT)$/i.test(name),
   );
