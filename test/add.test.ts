@@ -2,6 +2,8 @@ import assert from "node:assert/strict";
 import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
+import { parseEnv } from "node:util";
+import { parse as parseYaml } from "yaml";
 import { refuseClashes } from "../src/add/clashes.ts";
 import { namesIn } from "../src/add/hand-written.ts";
 import { requestOf } from "../src/add/request.ts";
@@ -12,10 +14,11 @@ import { connect } from "./support/wire.ts";
 const wordCount = ["add", "tool", "Word Count", "--effect", "read", "--arg", "text:text"];
 
 describe("add", { concurrency: 2 }, () => {
-  test("it serves the tool at once, and changes only an index, whatever is edited or pending", async (t) => {
+  test("it serves the tool at once, and changes no source, whatever is edited or pending", async (t) => {
     const { dir } = await generate();
-    for (const file of ["src/notes.ts", "src/catalog.ts", "src/main.ts"])
+    for (const file of ["src/tools/notes_get.ts", "src/main.ts"]) {
       edit(dir, file, (text) => `${text}// mine\n`);
+    }
     editJson(dir, "mcp-server.json", (settings) => {
       settings.access = "full";
     });
@@ -30,107 +33,106 @@ describe("add", { concurrency: 2 }, () => {
       files.toSorted(),
     );
     assert.deepEqual(files, [
-      "src/custom/word-count-tool.ts",
-      "test/custom/word-count-tool.test.ts",
-      "src/custom/index.ts",
+      "src/tools/word_count.ts",
+      "test/tools/word_count.test.ts",
       ".mcp-server.lock",
     ]);
     const server = await connect(t, launch);
-    const summary = ({ tools }) => tools.map(({ name, annotations }) => [name, annotations]);
-    assert.deepEqual(summary(await server.result("tools/list")), summary(plan));
+    const hints = ({ tools }) =>
+      Object.fromEntries(tools.map((each) => [each.name, each.annotations]));
+    assert.deepEqual(hints(await server.result("tools/list")), hints(plan));
     assert.deepEqual(plan.tools.at(-1).annotations, plan.tools[0].annotations);
     assert.match((await server.call("word_count", { text: "a b" })).message, /a b/);
-    assert.match(await refused(dir, 1, "update"), /notes_delete/);
+    assert.ok((await grown(dir, "update")).files.includes("src/tools/notes_delete.ts"));
   });
 
   test("it works in Python, and follows the package when the server is renamed", async (t) => {
     const dir = await written("--language", "python");
     await grown(dir, ...wordCount);
-    edit(dir, "src/server_mcp/notes.py", (text) => `${text}# mine\n`);
+    edit(dir, "src/server_mcp/tools/notes_get.py", (text) => `${text}# mine\n`);
     edit(dir, "src/server_mcp/main.py", (text) => `${text}# mine\n`);
-    const logic = read(dir, "src/server_mcp/notes.py");
+    const edited = read(dir, "src/server_mcp/tools/notes_get.py");
     const { launch, kept } = await grown(dir, "update", "--name", "other", "--force");
     assert.deepEqual(kept, ["src/other_mcp/main.py.orig"]);
-    assert.equal(read(dir, "src/other_mcp/notes.py"), logic);
+    assert.equal(read(dir, "src/other_mcp/tools/notes_get.py"), edited);
     assert.ok(!Object.keys(snapshot(dir)).some((file) => file.includes("server_mcp")));
     const server = await connect(t, launch);
     assert.match((await server.call("word_count", { text: "a b" })).message, /a b/);
   });
 
-  test("a brace in a comment does not end the index's table", async () => {
-    for (const [language, comment] of [
-      ["typescript", "//"],
-      ["python", "#"],
-    ]) {
-      const dir = await written("--language", language);
-      const index = Object.keys(JSON.parse(read(dir, ".mcp-server.lock")).files).find((file) =>
-        file.includes("/custom/"),
-      );
-      const rest = ` ${comment} {name: tool}\n}`;
-      edit(dir, index, (text) => text.replace("= {}", `= {${rest}`));
-      await grown(dir, ...wordCount);
-      assert.match(read(dir, index), /= \{\n +"?word_count"?: \w+,\n/);
-      assert.ok(read(dir, index).includes(`,\n${rest}`), read(dir, index));
-    }
-  });
-
-  test("an edited index gets the new lines, and hand-written names are taken", async () => {
+  test("names and URIs that are in use are refused", async () => {
     const dir = await written();
-    const index = "src/custom/index.ts";
-    edit(dir, index, (text) =>
-      text
-        .replace("= {};", "= { own };")
-        .replace('types.ts";\n', '$&import { own } from "./own.ts";\n'),
-    );
-    edit(dir, "src/main.ts", (text) => text.replace("...custom.tools,", "$&\nby_hand: mine(),"));
-    await grown(dir, ...wordCount);
-    assert.match(
-      read(dir, index),
-      /own.ts";\nimport \{ wordCountTool \}.*= \{\n {2}word_count: wordCountTool,\n {2}own,\n\};\n/s,
-    );
-    for (const [name, reason] of [
-      ["own", /index.ts has it/],
-      ["byHand", /main.ts has it/],
-      ["word-count", /word-count-tool.ts exists/],
-      ["notes_delete", /higher --access/],
+    writeFileSync(path.join(dir, "src/tools/by_hand.ts"), "");
+    writeFileSync(path.join(dir, "src/resources/mine.ts"), 'resource({ uri: "mine://{id}" })');
+    for (const [args, reason] of [
+      [["tool", "byHand"], /by_hand.ts exists/],
+      [["tool", "notes_delete"], /higher --access/],
+      [["resource", "latest", "--uri", "notes://latest"], /overlaps/],
+      [["resource", "latest", "--uri", "mine://latest"], /overlaps/],
     ]) {
-      assert.match(await refused(dir, 2, "add", "tool", name, "--force"), reason);
+      assert.match(await refused(dir, 2, "add", ...args, "--force"), reason);
     }
-    assert.match(
-      await refused(dir, 2, "add", "resource", "latest", "--uri", "notes://latest"),
-      /overlaps/,
-    );
-    writeFileSync(path.join(dir, index), 'export * from "./mine.ts";\n');
-    assert.match(await refused(dir, 1, "add", "prompt", "p"), /no table of prompts/);
   });
 
   test("runs at the same time all land, and update follows what is added or deleted", async () => {
     const dir = await written();
     await Promise.all(["one", "two", "tasks_list"].map((name) => grown(dir, "add", "tool", name)));
     assert.match(await refused(dir, 2, "update", "--entity", "task", "--field", "a"), /tasks_list/);
-    rmSync(path.join(dir, "src/custom/tasks-list-tool.ts"));
+    rmSync(path.join(dir, "src/tools/tasks_list.ts"));
     const { plan, files, warnings } = await grown(dir, "update");
-    assert.match(warnings.join(), /test\/custom\/tasks-list-tool.test.ts tests what you deleted/);
-    assert.deepEqual(
-      plan.tools
-        .slice(-2)
-        .map(({ name }) => name)
-        .sort(),
-      ["one", "two"],
-    );
-    assert.deepEqual(files, ["src/custom/index.ts", ".mcp-server.lock"]);
-    assert.doesNotMatch(read(dir, "src/custom/index.ts"), /tasks/);
+    assert.match(warnings.join(), /test\/tools\/tasks_list.test.ts tests what you deleted/);
+    const lastNames = plan.tools.slice(-2).map(({ name }) => name);
+    assert.deepEqual(lastNames.sort(), ["one", "two"]);
+    assert.deepEqual(files, [".mcp-server.lock"]);
   });
 
-  test("publish records its owner in a project whose logic was edited", async () => {
+  test("publish records its owner", async () => {
     const dir = await written();
-    edit(dir, "src/notes.ts", (text) => `${text}// mine\n`);
     assert.match(await refused(dir, 2, "add", "publish"), /needs --owner/);
     assert.match(await refused(dir, 2, "add", "publish", "--owner", "a/b"), /GitHub user/);
     await grown(path.dirname(dir), "add", "publish", "--owner", "Some-One", "--dir", dir);
     assert.deepEqual(JSON.parse(read(dir, "mcp-server.json")).publish, { owner: "Some-One" });
     assert.equal(JSON.parse(read(dir, "package.json")).private, undefined);
-    assert.match(read(dir, "src/notes.ts"), /\/\/ mine/);
+  });
+
+  test("env reaches the example file, the README, both manifests and the compose file", async () => {
+    const dir = await written("--transport", "http", "--store", "postgres");
+    const description = 'The "key" | from\nX=$HOME';
+    await grown(dir, "add", "publish", "--owner", "some-one");
+    await grown(dir, "add", "env", "API_KEY", "--secret", "--description", description);
+    await grown(dir, "add", "env", "NO", "--optional");
+
+    assert.deepEqual(JSON.parse(read(dir, "mcp-server.json")).env, {
+      API_KEY: { description, secret: true },
+      NO: { optional: true },
+    });
+    const example = parseEnv(read(dir, ".env.example"));
+    assert.deepEqual({ ...example }, { MCP_DATABASE: "", MCP_TOKEN: "", API_KEY: "", NO: "" });
+    assert.match(read(dir, "README.md"), /^\| `API_KEY` \| Yes \| Yes \| The "key" \\\| from X/m);
+    assert.deepEqual(
+      JSON.parse(read(dir, "server.json")).packages[0].environmentVariables.slice(1),
+      [
+        { name: "API_KEY", description, isRequired: true, isSecret: true },
+        { name: "NO", isRequired: false, isSecret: false },
+      ],
+    );
+    const bundle = JSON.parse(read(dir, "manifest.json"));
+    const [, setting] = /^\$\{user_config\.(\w+)\}$/.exec(bundle.server.mcp_config.env.API_KEY);
+    assert.equal(bundle.user_config[setting].sensitive, true);
+    const { environment } = parseYaml(read(dir, "compose.yaml"), { version: "1.1" }).services
+      .server;
+    assert.match(environment.NO, /^\$\{NO:-\}$/);
+
+    for (const [name, reason] of [
+      ["API_KEY", /declared already/],
+      ["TOKEN=hunter2", /belongs in the project's \.env/],
+      ["hunter2", /capital letters/],
+      ["MCP_DATABASE", /MCP_/],
+    ]) {
+      const message = await refused(dir, 2, "add", "env", name);
+      assert.match(message, reason);
+      assert.doesNotMatch(message, /hunter2/);
+    }
   });
 });
 

@@ -6,7 +6,12 @@ import { assertRan } from "./support/project.ts";
 
 test("graduate changes the runtime and the manifest, shows that, and keeps the user's keys", async () => {
   const dir = await written("--domain", "tickets");
-  for (const file of ["src/tickets.ts", "src/catalog.ts", "src/main.ts", "test/tickets.test.ts"])
+  for (const file of [
+    "src/tools/tickets_get.ts",
+    "src/entities.ts",
+    "src/main.ts",
+    "test/tickets.test.ts",
+  ])
     edit(dir, file, (text) => `${text}// mine\n`);
   editJson(dir, "package.json", (manifest) => {
     Object.assign(manifest, { version: "2.0.0", dependencies: { own: "1" } });

@@ -61,17 +61,17 @@ describe("update", { concurrency: 2 }, () => {
     assert.deepEqual(snapshot(dir), before);
   });
 
-  test("a new field leaves the logic, an edited README, a deleted file and comments alone", async () => {
+  test("a new field leaves a tool, an edited README, a deleted file and comments alone", async () => {
     const dir = await written();
     addField(dir);
     edit(dir, "mcp-server.json", (text) => text.replace('"access"', '// Ask me first\n  "access"'));
-    edit(dir, "src/notes.ts", (text) => `${text}// mine\n`);
+    edit(dir, "src/tools/notes_create.ts", (text) => `${text}// mine\n`);
     edit(dir, "README.md", () => "Mine\n");
     rmSync(path.join(dir, "test/notes.test.ts"));
     const { files, notices } = await grown(dir, "update", "--description", "Mine too");
     assert.deepEqual(files, [
       "package.json",
-      "src/catalog.ts",
+      "src/entities.ts",
       "src/main.ts",
       "mcp-server.json",
       LOCK,
@@ -86,50 +86,47 @@ describe("update", { concurrency: 2 }, () => {
   test("a conflict stops everything and shows the diff; --force keeps the user's bytes", async () => {
     const dir = await written();
     const mine = Buffer.concat([
-      Buffer.from(read(dir, "src/notes.ts")),
+      Buffer.from(read(dir, "src/main.ts")),
       Buffer.from("// caf\xe9\n", "latin1"),
     ]);
-    writeFileSync(path.join(dir, "src/notes.ts"), mine);
-    writeFileSync(path.join(dir, "src/notes.ts.orig"), "older");
-    const message = await refused(dir, 1, "update", "--access", "full");
-    assert.match(message, /^\+export async function deleteNote.*^-\/\/ caf.*--force/ms);
+    writeFileSync(path.join(dir, "src/main.ts"), mine);
+    writeFileSync(path.join(dir, "src/main.ts.orig"), "older");
+    const message = await refused(dir, 1, "update", "--name", "renamed");
+    assert.match(message, /^\+[^\n]*"renamed".*^-\/\/ caf.*--force/ms);
 
-    const { kept } = await grown(dir, "update", "--access", "full", "--force");
-    assert.deepEqual(kept, ["src/notes.ts.orig2"]);
+    const { kept } = await grown(dir, "update", "--name", "renamed", "--force");
+    assert.deepEqual(kept, ["src/main.ts.orig2"]);
     assert.deepEqual(readFileSync(path.join(dir, kept[0])), mine);
-    assert.equal(read(dir, "src/notes.ts.orig"), "older");
-    assert.match(read(dir, "src/notes.ts"), /deleteNote/);
+    assert.equal(read(dir, "src/main.ts.orig"), "older");
+    assert.match(read(dir, "src/main.ts"), /"renamed"/);
   });
 
   test("CRLF and a byte order mark are no edit, and a replaced file keeps them and its mode", async () => {
     const dir = await written();
     for (const file of Object.keys(snapshot(dir)))
       edit(dir, file, (text) => `\uFEFF${text.replaceAll("\n", "\r\n")}`);
-    chmodSync(path.join(dir, "src/notes.ts"), 0o600);
-    const { mode } = statSync(path.join(dir, "src/notes.ts"));
+    chmodSync(path.join(dir, "src/main.ts"), 0o600);
+    const { mode } = statSync(path.join(dir, "src/main.ts"));
     assert.deepEqual((await grown(dir, "update")).files, []);
-    const { files, kept } = await grown(dir, "update", "--access", "full");
+    const { files, kept } = await grown(dir, "update", "--name", "renamed");
     assert.deepEqual(kept, []);
-    assert.ok(files.includes("src/notes.ts"));
+    assert.ok(files.includes("src/main.ts"));
     for (const file of files) assert.match(read(dir, file), /^\uFEFF([^\r\n\uFEFF]*\r\n)+$/, file);
-    assert.equal(statSync(path.join(dir, "src/notes.ts")).mode, mode);
+    assert.equal(statSync(path.join(dir, "src/main.ts")).mode, mode);
   });
 
   test("an edited file that is no longer rendered is not lost, and data is never removed", async () => {
     const dir = await written("--runtime", "sdk");
-    edit(dir, "src/mcp/sdk-tools.ts", (text) => `${text}// mine\n`);
+    edit(dir, "src/mcp/app.ts", (text) => `${text}// mine\n`);
     mkdirSync(path.join(dir, "data"));
     writeFileSync(path.join(dir, "data/sample.md"), "sample");
     editJson(dir, LOCK, ({ files }) => {
       files["data/sample.md"] = hashOf("sample");
     });
-    assert.match(
-      await refused(dir, 1, "update", "--runtime", "stdlib"),
-      /sdk-tools.ts: you edited it/,
-    );
+    assert.match(await refused(dir, 1, "update", "--runtime", "stdlib"), /app.ts: you edited it/);
     const { removed, kept } = await grown(dir, "update", "--runtime", "stdlib", "--force");
     assert.ok(removed.includes("src/mcp/app.ts") && !existsSync(path.join(dir, "src/mcp/app.ts")));
-    assert.deepEqual(kept, ["src/mcp/sdk-tools.ts.orig"]);
+    assert.deepEqual(kept, ["src/mcp/app.ts.orig"]);
     assert.equal(read(dir, "data/sample.md"), "sample");
   });
 
@@ -176,7 +173,7 @@ describe("update", { concurrency: 2 }, () => {
     const lock = JSON.parse(read(dir, LOCK));
     const naming = (file) => ({ files: { ...lock.files, [file]: hashOf("") } });
     for (const [change, message] of [
-      [{ format: 2, files: [] }, /newer/],
+      [{ format: 3, files: [] }, /newer/],
       [{ generator: "10.0.0" }, /newer.*10\.0\.0/],
       [naming("../victim"), /\.\.\/victim, which is outside/],
     ]) {
@@ -209,7 +206,7 @@ describe("update", { concurrency: 2 }, () => {
     const dir = await written();
     assert.match(await refused(dir, 2, "update", "src"), /has no mcp-server.json/);
     assert.match(await refused(dir, 2, "update", "--language", "python"), /Create another/);
-    edit(dir, "src/notes.ts", (text) => `${text}// mine\n`);
+    edit(dir, "src/main.ts", (text) => `${text}// mine\n`);
     rmSync(path.join(dir, LOCK));
     assert.match(await refused(dir, 1, "update"), /lock is missing/);
     editJson(dir, "mcp-server.json", ({ spec }) => {
@@ -259,14 +256,14 @@ describe("update", { concurrency: 2 }, () => {
 
   test("the next run completes one that was killed, and keeps an edit made in between", async () => {
     const dir = await written();
-    assert.equal((await interrupted(dir, "kill", 12, "update", "--access", "full")).status, null);
+    assert.equal((await interrupted(dir, "kill", 12, "update", "--name", "renamed")).status, null);
     assert.match(await refused(dir, 1, "update", "--dry-run"), /was interrupted/);
-    edit(dir, "src/notes.ts", (text) => `${text}// mine\n`);
+    edit(dir, "src/main.ts", (text) => `${text}// mine\n`);
     const result = await cli(["update", dir]);
     assertRan(result);
-    assert.match(result.stdout, /Completed.*kept as src\/notes.ts.orig/s);
-    const { "src/notes.ts.orig": kept, ...rest } = snapshot(dir);
+    assert.match(result.stdout, /Completed.*kept as src\/main.ts.orig/s);
+    const { "src/main.ts.orig": kept, ...rest } = snapshot(dir);
     assert.match(kept, /\/\/ mine/);
-    assert.deepEqual(rest, snapshot(await written("--access", "full")));
+    assert.deepEqual(rest, snapshot(await written("--name", "renamed")));
   });
 });

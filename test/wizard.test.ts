@@ -35,7 +35,7 @@ test(
     const cwd = scratchFolder();
     const terminal = inTerminal(t, ["--no-install", "--no-git", "--no-check"], { cwd });
     await terminal.on("Folder", "My Plants", enter);
-    await terminal.on("What should it serve?", up, enter);
+    await terminal.on("What should it serve?", down, down, enter);
     await terminal.on("What does it keep?", "植物", enter);
     await terminal.on("has no ASCII form", "\x7f\x7f", "House Plant", enter);
     await terminal.on("Its first field", enter);
@@ -51,6 +51,7 @@ test(
     await terminal.on("Runtime", enter);
     await terminal.on("What may a model do?", down, enter);
     await terminal.on("Hosts to configure", down, down, space, enter);
+    await terminal.on("title: string  light_level?: low|it's bright");
     await terminal.on("Only adds; a repeat adds again");
     await terminal.on("house_plants_delete");
     assert.deepEqual(readdirSync(cwd), [], "the plan is shown before anything is written");
@@ -65,7 +66,7 @@ test(
       plan.split("\n").every((line) => line.length <= 80),
       plan,
     );
-    assert.match(screen, /Cursor[\s\S]*"mcpServers"[\s\S]*cd '\.\/My Plants'/);
+    assert.match(screen, /install '\.\/My Plants'[\s\S]*call house_plants_list --dir/);
     const made = settingsIn(path.join(cwd, "My Plants"));
     assert.deepEqual([made.name, made.access], ["my-plants", "full"]);
     assert.deepEqual(made.spec.entities["House Plant"].fields["Light Level"].values, [
@@ -93,6 +94,33 @@ test(
         assert.deepEqual([status, isRestored, readdirSync(cwd)], [130, true, []], last);
       }
     }
+  },
+);
+
+test(
+  "a blank start ends on one screen, with a command that calls its tool",
+  needsTerminal,
+  async (t) => {
+    const cwd = scratchFolder();
+    const terminal = inTerminal(
+      t,
+      ["--language", "python", "--no-install", "--no-git", "--no-check"],
+      { cwd },
+    );
+    await terminal.on("Folder", enter);
+    await terminal.on("What should it serve?", up, enter);
+    await terminal.on("Runtime", enter);
+    await terminal.on("Hosts to configure", enter);
+    await terminal.on("Create it?", enter);
+    const { status, screen } = await terminal.ended();
+    assert.equal(status, 0, screen);
+
+    const lines = screen.slice(screen.indexOf("my-server is ready")).trimEnd().split("\n");
+    const rows = lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(line.length / 80)), 0);
+    assert.ok(rows < 24, lines.join("\n"));
+    const called = await run("sh", ["-c", lines.at(-1).trim()], { cwd });
+    assertRan(called);
+    assert.match(called.stdout, /Hello.*World/);
   },
 );
 
@@ -124,7 +152,7 @@ test(
     await terminal.on("keep.txt", "b", enter);
     const { status, screen } = await terminal.ended();
     assert.deepEqual([status, readdirSync(cwd)], [0, ["a"]]);
-    assert.match(screen, /notes_search[\s\S]*src\/catalog\.ts/);
+    assert.match(screen, /notes_search[\s\S]*src\/tools\/notes_search\.ts/);
   },
 );
 

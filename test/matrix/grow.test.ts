@@ -11,26 +11,18 @@ import { connect } from "../support/wire.ts";
 
 const languages = {
   typescript: {
-    logic: "src/tickets.ts",
-    handEdit: (text) =>
-      text.replace(
-        /function createTicket.*?\{\n/s,
-        '$&  if (args.title === "spam") throw new Refusal("No spam");\n',
-      ),
+    edited: "src/tools/tickets_create.ts",
+    handEdit: (text) => text.replace(/title: "Create ticket"/, 'title: "File a ticket"'),
     manifest: ["package.json", (text) => text.replace('"0.1.0"', '"0.2.0"')],
   },
   python: {
-    logic: "src/desk_mcp/tickets.py",
-    handEdit: (text) =>
-      text.replace(
-        /def create_ticket.*?:\n/s,
-        '$&    if fields.get("title") == "spam":\n        raise Refusal("No spam")\n',
-      ),
+    edited: "src/desk_mcp/tools/tickets_create.py",
+    handEdit: (text) => text.replace(/title="Create ticket"/, 'title="File a ticket"'),
     manifest: ["pyproject.toml", (text) => text.replace('"0.1.0"', '"0.2.0"  # mine')],
   },
 };
 
-for (const [language, { logic, handEdit, manifest }] of Object.entries(languages)) {
+for (const [language, { edited, handEdit, manifest }] of Object.entries(languages)) {
   test(`${language}: records, an edit and a tool survive a new field and graduation`, async (t) => {
     const dir = path.join(scratchFolder(), "desk");
     // The real home has the package managers' settings; none of these commands touches a host.
@@ -52,7 +44,7 @@ for (const [language, { logic, handEdit, manifest }] of Object.entries(languages
     const comment = await first.call("comments_create", { ticket_id: 1, body: "Again" });
     await first.end();
 
-    edit(dir, logic, handEdit);
+    edit(dir, edited, handEdit);
     edit(dir, ...manifest);
     await step("add", "tool", "word_count", "--dir", dir, "--effect", "read", "--arg", "text:text");
 
@@ -60,7 +52,7 @@ for (const [language, { logic, handEdit, manifest }] of Object.entries(languages
       spec.entities.ticket.fields.place = { type: "string", search: true };
     });
     const updated = await step("update", dir);
-    assert.ok(!updated.files.includes(logic));
+    assert.ok(!updated.files.includes(edited));
     const second = await connect(t, updated.launch);
     tickets.unshift(await second.call("tickets_create", { title: "Cold", place: "Attic" }));
     await second.end();
@@ -69,7 +61,7 @@ for (const [language, { logic, handEdit, manifest }] of Object.entries(languages
     const graduated = await step("graduate", dir);
     const after = snapshot(dir);
     const own = Object.keys(before).filter((file) =>
-      /tickets|catalog|custom\/|word.count/.test(file),
+      /tickets|entities|store\/|word.count/.test(file),
     );
     assert.ok(own.length >= 6);
     for (const file of own) assert.equal(after[file], before[file], file);
@@ -85,7 +77,8 @@ for (const [language, { logic, handEdit, manifest }] of Object.entries(languages
     assert.deepEqual(await server.call("tickets_search", { query: "attic" }), {
       items: [tickets[0]],
     });
-    assert.equal(await server.refusal("tickets_create", { title: "spam" }), "No spam");
+    const { tools } = await server.result("tools/list");
+    assert.equal(tools.find(({ name }) => name === "tickets_create").title, "File a ticket");
     assert.match((await server.call("word_count", { text: "a b" })).message, /a b/);
   });
 }

@@ -2,6 +2,8 @@
 const text = `It's "quoted" \\ \`\${x}\` {y} */ """ \n# line \u2028 \u202e 日本語 😀`;
 const args = (...all) => all.flatMap((each) => ["--arg", each]);
 
+const sizes = Array.from({ length: 12 }, (_, index) => `size number ${index}`);
+
 export const awkwardText = text;
 
 export const awkwardAdditions = [
@@ -17,5 +19,17 @@ export const awkwardAdditions = [
   ["resource", "con", "--description", "Fixed"],
   ["resource", "tree", "--description", "Deep", "--uri", "tree://{owner}/files/{+path}"],
   ["prompt", "class", "--description", text, ...args("lines:string:optional", "def", "text_block")],
+  ["tool", "tool", "--effect", "read", "--description", "Named like its decorator"],
+  [
+    "tool",
+    "list",
+    "--effect",
+    "read",
+    "--description",
+    "Long",
+    ...args(`size:enum=${sizes}:optional`),
+  ],
+  ["resource", "far", "--external", "--description", "Elsewhere", ...args("id")],
+  ["prompt", "far", "--external", "--description", "Elsewhere"],
   ["prompt", "tools", "--description", "No arguments"],
 ];

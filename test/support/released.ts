@@ -1,0 +1,37 @@
+// Projects exactly as a release wrote them. scripts/released.js packs them.
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import path from "node:path";
+import { brotliDecompressSync, gunzipSync } from "node:zlib";
+import fs from "fs-extra";
+import { repository, scratchFolder } from "./cli.ts";
+
+const folder = path.join(repository, "test", "fixtures", "released");
+
+/** The fixtures that hold a project with a store. */
+export const releasesWithStores = readdirSync(folder).filter((file) => file.endsWith(".json.gz"));
+
+export function writeFiles(dir, files, encoding = "utf8") {
+  for (const [file, text] of Object.entries(files)) {
+    fs.outputFileSync(path.join(dir, file), text, encoding);
+  }
+}
+
+function unpack(files, encoding) {
+  const dir = path.join(scratchFolder(), "server");
+  writeFiles(dir, files, encoding);
+  if ("package.json" in files) {
+    symlinkSync(path.join(repository, "node_modules"), path.join(dir, "node_modules"), "junction");
+  }
+  return dir;
+}
+
+export function releasedWithStore(file) {
+  const { files, ...records } = JSON.parse(gunzipSync(readFileSync(path.join(folder, file))));
+  return { dir: unpack(files, "latin1"), ...records };
+}
+
+/** A new project of 0.1.0. `name` is notes, files, database or sdk. */
+export function releasedProject(language, name) {
+  const packed = readFileSync(path.join(folder, "0.1.0-new-projects.json.br"));
+  return unpack(JSON.parse(brotliDecompressSync(packed))[`${language} ${name}`]);
+}
