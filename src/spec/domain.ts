@@ -44,8 +44,13 @@ export interface Operation {
   addressed?: boolean;
   /** The least access level that has it, where the effect does not decide that. */
   access?: Choice<"access">;
-  /** For an entity's operation, whose schemas the generated catalog derives from its fields. */
-  of?: { entity: Entity; verb: Verb };
+  /** For an entity's operation, whose schemas the generated store derives from its fields. */
+  of?: {
+    entity: Entity;
+    verb: Verb;
+    /** Its description, either side of the phrase that depends on the fields. */
+    wording: { before: string; after: string };
+  };
   inputSchema?: Schema;
   outputSchema?: Schema;
 }

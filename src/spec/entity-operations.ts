@@ -27,6 +27,13 @@ export function addressOf({ plural, scheme, noun, description }: Entity): Addres
   };
 }
 
+type Draft = Omit<Operation, "name" | "description"> & {
+  before: string;
+  /** What depends on the fields. A tool's file derives it again at run time. */
+  phrase?: string;
+  after?: string;
+};
+
 export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
   const { plural, noun, nouns, fields } = entity;
   const filters = namesOf(fields.filter((field) => field.filter));
@@ -35,50 +42,61 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
   const isReferredTo = all.some((other) => other.fields.some((field) => field.to === entity.name));
   const about = entity.description ? ` About ${nouns}: ${entity.description}` : "";
 
-  const byVerb: Record<Verb, Omit<Operation, "name"> | false> = {
+  const byVerb: Record<Verb, Draft | false> = {
     list: {
       title: `List ${nouns}`,
-      description: `List ${nouns}, newest first. Use it to browse${filters && ` or to filter by ${filters}`}.${about}`,
+      before: `List ${nouns}, newest first. Use it to browse`,
+      phrase: filters && ` or to filter by ${filters}`,
+      after: `.${about}`,
       effect: "read",
     },
     get: {
       title: `Get ${noun}`,
-      description: `Get one ${noun}. Use it when you know the id.`,
+      before: `Get one ${noun}. Use it when you know the id.`,
       effect: "read",
       addressed: true,
     },
     search: searched !== "" && {
       title: `Search ${nouns}`,
-      description: `Find ${nouns} by words in their ${searched}. Use it when you have no id.`,
+      before: `Find ${nouns} by words in their `,
+      phrase: searched,
+      after: ". Use it when you have no id.",
       effect: "read",
     },
     create: {
       title: `Create ${noun}`,
-      description: `Save a new ${noun}. Use it once for each: a repeat makes a second one.${about}`,
+      before: `Save a new ${noun}. Use it once for each: a repeat makes a second one.${about}`,
       effect: "add",
     },
     update: fields.some((field) => field !== state) && {
       title: `Update ${noun}`,
-      description: `Change one ${noun}. Use it to replace or clear fields; the rest are kept.`,
+      before: `Change one ${noun}. Use it to replace or clear fields; the rest are kept. A list is replaced whole, so [] empties it.`,
       effect: "change",
       repeatable: true,
     },
     transition: state !== undefined && {
       title: `Change ${noun} ${state.name.replaceAll("_", " ")}`,
-      description: `Use it to move one ${noun} to another ${state.name}.${movesOf(state)}`,
+      before: `Use it to move one ${noun} to another ${state.name}.`,
+      phrase: movesOf(state),
       effect: "change",
       repeatable: true,
     },
     delete: {
       title: `Delete ${noun}`,
-      description: `Delete one ${noun} for good. Use it only when asked to.${isReferredTo ? " Refused while other records refer to it." : ""}`,
+      before: `Delete one ${noun} for good. Use it only when asked to.`,
+      phrase: isReferredTo ? " Refused while other records refer to it." : "",
       effect: "delete",
       repeatable: true,
     },
   };
-  return Object.entries(byVerb).flatMap(([verb, operation]) =>
-    operation
-      ? { name: `${plural}_${verb}`, ...operation, of: { entity, verb: verb as Verb } }
-      : [],
-  );
+  return Object.entries(byVerb).flatMap(([verb, draft]) => {
+    if (!draft) return [];
+    const { before, phrase = "", after = "", ...operation } = draft;
+    return {
+      name: `${plural}_${verb}`,
+      description: before + phrase + after,
+      ...operation,
+      of: { entity, verb: verb as Verb, wording: { before, after } },
+    };
+  });
 }

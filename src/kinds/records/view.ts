@@ -2,6 +2,7 @@
 import { sentenceCase } from "change-case";
 import type { Plan } from "../../plan/derive.ts";
 import type { Entity, Field, Schema } from "../../spec/domain.ts";
+import { addressOf } from "../../spec/entity-operations.ts";
 
 const namesOf = (fields: Field[]): string[] => fields.map((field) => field.name);
 const isText = ({ schema }: Field): boolean =>
@@ -15,7 +16,7 @@ function table<Value>(
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** The entity as the generated catalog holds it. */
+/** The entity as the generated project holds it. */
 function definitionOf({ name, scheme, fields }: Entity): object {
   const short = fields.filter((field) => isText(field) && (field.schema.maxLength ?? 0) <= 500);
   return {
@@ -87,6 +88,24 @@ function stateOf({ name, schema, transitions = {} }: Field): object {
   };
 }
 
+/** Text for the inside of a JavaScript template literal, with nothing invisible left in it. */
+function insideTemplate(text: string): string {
+  return text
+    .replace(/[\\`]|\$(?=\{)/g, "\\$&")
+    .replaceAll("\n", "\\n")
+    .replace(/\p{C}|(?! )\p{Z}/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+}
+
+/** By verb, the two halves of each description, for a tool's file to put the derived phrase between. */
+function templateWordingOf(tools: Plan["tools"]): object {
+  const halves = tools.flatMap(({ of }) => {
+    if (!of) return [];
+    const { before, after } = of.wording;
+    return [[of.verb, { before: insideTemplate(before), after: insideTemplate(after) }]];
+  });
+  return Object.fromEntries(halves);
+}
+
 function entityView(
   entity: Entity,
   entities: Entity[],
@@ -99,6 +118,8 @@ function entityView(
   );
   return {
     ...entity,
+    address: addressOf(entity),
+    templateWording: templateWordingOf(tools),
     has: Object.fromEntries(tools.map((tool) => [tool.of?.verb, true])),
     /** What create must be given. */
     needed: namesOf(needed),
@@ -110,7 +131,13 @@ function entityView(
 export function recordsView(entities: Entity[], plan: Plan): object {
   const verbs = new Set(plan.tools.map((tool) => tool.of?.verb));
   const views = entities.map((entity) => entityView(entity, entities, plan));
+  const fields = entities.flatMap((entity) => entity.fields);
   return {
+    /** The library holds the code for these only if the spec uses them. */
+    specHas: {
+      references: fields.some((field) => field.to),
+      states: fields.some((field) => field.transitions),
+    },
     uses: {
       ...Object.fromEntries([...verbs].map((verb) => [verb, true])),
       promptArguments:
