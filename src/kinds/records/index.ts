@@ -1,7 +1,6 @@
 // Entities that the server keeps in a store of its own: notes, tickets, or the user's spec.
 import { typedPath } from "../../disk/files.ts";
 import { UsageError } from "../../errors.ts";
-import { handlerName } from "../../plan/derive.ts";
 import type { ProjectFlags } from "../../settings/flags.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { builtInSpec, isBuiltInSpec } from "../../spec/built-in.ts";
@@ -70,9 +69,8 @@ export const records: Kind = {
 
   view(settings, domain, plan) {
     const view = recordsView(domain.entities, plan);
-    const handlers = plan.tools.map(handlerName);
     const isPython = settings.language === "python";
-    return { ...view, python: isPython && pythonView(view, plan.prompts, handlers) };
+    return { ...view, python: isPython && pythonView(view, plan) };
   },
 
   updateWarnings: (old, next) =>

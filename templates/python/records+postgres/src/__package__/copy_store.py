@@ -10,20 +10,13 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-import psycopg
-
-from .catalog import ENTITIES
-from .database import atomic, open_database, quote, sql
-from .layout import (
-    claim_store,
-    claim_table,
-    column_type,
-    migrate,
-    save_layout,
-    stored_layout,
-)
-from .mcp.types import Refusal
-from .migration import Layout
+from .entities import ENTITIES
+from .mcp import Refusal
+from .store.database import atomic, open_database, quote, sql
+from .store.layout import Layout, to_layout
+from .store.migration import migrate
+from .store.rows import stored_layouts
+from .store.structure import claim_store, column_type, create_table, save_layout
 
 SQLITE_APPLICATION_ID = 0x4D435053
 SQLITE_FORMAT = 1
@@ -42,14 +35,22 @@ def _open_source(file: Path) -> sqlite3.Connection:
     return source
 
 
-def _prepare_table(name: str, types: dict[str, str]) -> None:
+def _refuse_if_used(name: str) -> None:
+    sql(f"LOCK TABLE {quote(name)}")
+    if sql(f"SELECT 1 FROM {quote(name)} LIMIT 1"):
+        raise Refusal(f"the database already has {name} records")
+
+
+def _prepare_table(name: str, source: Layout, existing: Layout | None) -> None:
     """Gives the table the source's columns, so that `migrate` treats it as it would the source."""
-    claim_table(name)
-    for field in stored_layout(name)["types"]:
-        sql(f"ALTER TABLE {quote(name)} DROP COLUMN {quote(field)}")
-    for field, type in types.items():
-        sql(f"ALTER TABLE {quote(name)} ADD COLUMN {quote(field)} {column_type(type)}")
-    save_layout(name, Layout(types=types, enums={}, search=[], filters=[]))
+    if existing is None:
+        create_table(name, source["types"])
+    else:
+        for field in existing["types"]:
+            sql(f"ALTER TABLE {quote(name)} DROP COLUMN {quote(field)}")
+        for field, type in source["types"].items():
+            sql(f"ALTER TABLE {quote(name)} ADD COLUMN {quote(field)} {column_type(type)}")
+    save_layout(name, to_layout({"types": source["types"], "defaults": source["defaults"]}))
 
 
 def _to_column(value: object, type: str | None) -> object:
@@ -82,17 +83,17 @@ def _skip_used_ids(source: sqlite3.Connection, name: str) -> None:
 @atomic
 def _copy_store(source: sqlite3.Connection) -> list[str]:
     claim_store()
-    layouts = dict(source.execute("SELECT name, layout FROM _entities"))
-    names = [*layouts, *(entity.name for entity in ENTITIES)]
-    for (name,) in sql("SELECT name FROM _mcp_entities WHERE name = ANY(%s)", names):
-        claim_table(name)
-        if sql(f"SELECT 1 FROM {quote(name)} LIMIT 1"):
-            raise Refusal(f"the database already has {name} records")
+    rows = source.execute("SELECT name, layout FROM _entities")
+    layouts = {name: to_layout(json.loads(layout)) for name, layout in rows}
+    existing = stored_layouts()
+    for name in existing:
+        if name in layouts or any(entity.name == name for entity in ENTITIES):
+            _refuse_if_used(name)
+
     counts = []
     for name, layout in layouts.items():
-        types = json.loads(layout)["types"]
-        _prepare_table(name, types)
-        counts.append(f"{name}: {_copy_rows(source, name, types)}")
+        _prepare_table(name, layout, existing.get(name))
+        counts.append(f"{name}: {_copy_rows(source, name, layout['types'])}")
         _skip_used_ids(source, name)
     migrate(ENTITIES)
     return counts
@@ -104,7 +105,7 @@ def main() -> None:
         open_database()
         with closing(_open_source(file)) as source:
             counts = _copy_store(source)
-    except (Refusal, psycopg.Error, sqlite3.Error) as error:
+    except (Refusal, sqlite3.Error) as error:
         sys.exit(f"Nothing was copied from {file}: {error}")
     print(f"Copied the records of {file} ({', '.join(counts)}).")
 

@@ -1,10 +1,15 @@
-"""Turns an entity of the catalog into the schemas of its tools, so that a rule is written once."""
+"""An entity, and the schemas that its tools take from it, so that a rule is written once."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Generic, TypedDict, TypeVar
 
-from .mcp.schema import MAX_SAFE_INTEGER, Schema, object_of
+from ..mcp import Schema, object_schema
+from ..mcp.json_values import MAX_SAFE_INTEGER
 
+Fields = Mapping[str, Any]
+"""Values by the name of their field."""
+Record = TypeVar("Record", bound=Fields)
 Properties = dict[str, Schema]
 
 ID: Properties = {"id": {"type": "integer", "minimum": 1, "maximum": MAX_SAFE_INTEGER}}
@@ -36,23 +41,16 @@ _STAMPS: Properties = {
 }
 
 
-def _without_default(schema: Schema) -> Schema:
-    bare = schema.copy()
-    bare.pop("default", None)
-    return bare
+class Stamps(TypedDict):
+    """What the store adds to every record."""
 
-
-def _shape(schema: Schema) -> Schema:
-    shape: Schema = {"type": schema["type"]}
-    if "enum" in schema:
-        shape["enum"] = schema["enum"]
-    if "items" in schema:
-        shape["items"] = _shape(schema["items"])
-    return shape
+    id: int
+    created_at: str
+    updated_at: str
 
 
 @dataclass
-class Entity:
+class Entity(Generic[Record]):
     name: str
     """Names its table."""
     scheme: str
@@ -65,17 +63,21 @@ class Entity:
     """The field that names a record in a list of resources."""
     references: Mapping[str, str] = field(default_factory=dict)
     """For each field that holds an id, the name of the entity that it points to."""
+    is_referred_to: bool = False
     transitions: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     """For a field that holds a state, the states that may follow each one."""
 
+    def defaults(self) -> dict[str, Any]:
+        return {name: each["default"] for name, each in self.fields.items() if "default" in each}
+
     def record_schema(self) -> Schema:
         """Bounds and `required` are left out: a record may be older than the rule."""
-        shapes = {name: _shape(schema) for name, schema in self.fields.items()}
-        return object_of(shapes | _STAMPS, list(_STAMPS))
+        shapes = {name: _without_bounds(schema) for name, schema in self.fields.items()}
+        return object_schema(shapes | _STAMPS, list(_STAMPS))
 
     def page_schema(self) -> Schema:
         items: Schema = {"type": "array", "items": self.record_schema()}
-        return object_of({"items": items, "nextCursor": {"type": "string"}}, ["items"])
+        return object_schema({"items": items, "nextCursor": {"type": "string"}}, ["items"])
 
     def filter_fields(self) -> Properties:
         """A list's filter takes one of its items."""
@@ -89,12 +91,18 @@ class Entity:
         """Those of a new record. A state starts at its default and moves only by a transition."""
         return {name: each for name, each in self.fields.items() if name not in self.transitions}
 
+    def needed_fields(self) -> list[str]:
+        """Those that a new record must be given."""
+        return [name for name in self.required if "default" not in self.fields[name]]
+
     def state_fields(self) -> Properties:
         return {name: _without_default(self.fields[name]) for name in self.transitions}
 
     def change_fields(self) -> Properties:
+        """Those of an update, with `clear` to empty the optional ones."""
         changes = {name: _without_default(each) for name, each in self.draft_fields().items()}
-        if optional := [name for name in changes if name not in self.required]:
+        optional = [name for name in changes if name not in self.required]
+        if optional:
             changes["clear"] = {
                 "type": "array",
                 "description": "Fields to empty",
@@ -102,3 +110,18 @@ class Entity:
                 "maxItems": 100,
             }
         return changes
+
+
+def _without_default(schema: Schema) -> Schema:
+    bare = schema.copy()
+    bare.pop("default", None)
+    return bare
+
+
+def _without_bounds(schema: Schema) -> Schema:
+    shape: Schema = {"type": schema["type"]}
+    if "enum" in schema:
+        shape["enum"] = schema["enum"]
+    if "items" in schema:
+        shape["items"] = _without_bounds(schema["items"])
+    return shape
