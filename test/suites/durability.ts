@@ -29,6 +29,7 @@ const fields = {
   kind: { type: "enum", values: ["a", "b"] },
   tags: { type: "list" },
   unused: { type: "integer", filter: true },
+  mood: { type: "enum", values: ["calm", "stale"] },
 };
 
 export function durabilitySuite(variant) {
@@ -56,6 +57,18 @@ export function durabilitySuite(variant) {
       assert.equal(new Set(stored.map(({ title }) => title)).size, 400);
     });
 
+    test("updates sent without waiting apply in the order sent", async (t) => {
+      const { launch } = await variant.shared(fullTickets);
+      const wire = await connect(t, launch, { env: await variant.data(t) });
+      const { id } = await wire.call("tickets_create", { title: "First" });
+      const updates = Array.from({ length: 100 }, (_, index) =>
+        wire.call("tickets_update", { id, title: `Title ${index}` }),
+      );
+      const times = (await Promise.all(updates)).map(({ updated_at }) => updated_at);
+      assert.deepEqual(times, times.toSorted());
+      assert.equal((await wire.call("tickets_get", { id })).title, "Title 99");
+    });
+
     test("the store follows a changed spec, or refuses it and stays as it was", async (t) => {
       const env = await variant.data(t);
       const version = async (changes, more = {}) => {
@@ -63,7 +76,7 @@ export function durabilitySuite(variant) {
           name: "things",
           entities: { thing: { fields: { ...fields, ...changes } }, ...more },
         };
-        return (await variant.create(["--spec", specFile(spec)])).launch;
+        return (await variant.create(["--spec", specFile(spec), "--access", "full"])).launch;
       };
       const first = await version({});
       const old = await connect(t, first, { env });
@@ -82,7 +95,8 @@ export function durabilitySuite(variant) {
           kind: undefined,
           tags: { type: "list", filter: true },
           unused: { type: "string", filter: true },
-          owner: { type: "string", required: true, search: true },
+          mood: { type: "enum", values: ["calm", "fresh"] },
+          owner: { type: "string", required: true, search: true, default: "O'Hara" },
           state: {
             type: "enum",
             values: ["new", "old"],
@@ -94,7 +108,7 @@ export function durabilitySuite(variant) {
       );
       const [wire] = await Promise.all([0, 1, 2].map(() => connect(t, grown, { env })));
       const { kind: _removed, ...kept } = record;
-      const expected = { items: [{ ...kept, state: "new" }] };
+      const expected = { items: [{ ...kept, owner: "O'Hara", state: "new" }] };
       assert.deepEqual(await wire.call("things_search", { query: "lamp brass" }), expected);
       assert.deepEqual(await wire.call("things_list", { tags: "x", state: "new" }), expected);
       await wire.call("remarks_create", { thing_id: 1 });
@@ -107,6 +121,21 @@ export function durabilitySuite(variant) {
       // A host may still run the old version.
       await old.call("things_update", { id: 1, title: "Lantern" });
       assert.equal((await wire.call("things_search", { query: "lantern grace" })).items.length, 1);
+      // Its rows are right, or it refuses and says to restart.
+      const { id } = await old.call("things_create", { title: "Stool" });
+      const stool = await wire.call("things_get", { id });
+      assert.deepEqual([stool.owner, stool.state], ["O'Hara", "new"]);
+      const stale = [
+        ["things_create", { title: "Rug", mood: "stale" }, /thing\.mood\. Restart/],
+        ["things_update", { id: 1, mood: "stale" }, /thing\.mood\. Restart/],
+        ["things_create", { title: "Rug", unused: 1 }, /thing\.unused\. Restart/],
+        ["things_delete", { id: 1 }, /remark\.thing_id\. Restart/],
+        ["things_get", { id: 2 }, /thing 2 holds a size .* restart/],
+        ["things_get", { id }, /holds a mood .* restart/],
+      ];
+      await wire.call("things_update", { id, mood: "fresh" });
+      for (const [tool, args, reason] of stale) assert.match(await old.refusal(tool, args), reason);
+      await wire.call("things_update", { id, clear: ["mood"] });
 
       const unsafe = [
         [
@@ -123,8 +152,11 @@ export function durabilitySuite(variant) {
       }
       assert.equal((await wire.call("things_search", { query: "grace" })).items.length, 1);
 
-      const back = await connect(t, await version({ size: { type: "number" } }), { env });
+      const shrunk = { size: { type: "number" }, maker: { type: "string", required: true } };
+      const back = await connect(t, await version(shrunk), { env });
       assert.equal((await back.call("things_get", { id: 1 })).kind, "b");
+      assert.deepEqual(await back.call("things_search", { query: "brass" }), { items: [] });
+      assert.match(await old.refusal("things_create", { title: "Rug" }), /thing\.maker\. Restart/);
     });
   });
 }

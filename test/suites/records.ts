@@ -26,7 +26,7 @@ export function recordsSuite(variant) {
       const wire = await open(t, sink);
       const text = await wire.refusal("line_items_create", {
         order: 10,
-        from: "1",
+        from: "one",
         tags: ["ok", 5, "longer", " "],
         extra: 1,
       });
@@ -114,6 +114,7 @@ export function recordsSuite(variant) {
       });
       const { essay: _essay, constructor: _kind, ...kept } = full;
       assert.deepEqual(cleared, { ...kept, from: 2.5, updated_at: cleared.updated_at });
+      assert.deepEqual((await wire.call("line_items_update", { id: 2, tags: [] })).tags, []);
       assert.match(
         await wire.refusal("line_items_update", { id: 1, clear: ["class"] }),
         /clear\[0\] must be one of/,

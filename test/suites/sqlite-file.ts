@@ -6,6 +6,7 @@ import { describe, test } from "node:test";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { scratchFolder } from "../support/cli.ts";
 import { connect, launchServer } from "../support/wire.ts";
+import { sqliteFaultsSuite } from "./sqlite-faults.ts";
 import { fullTickets } from "./variant.ts";
 
 function sqliteFile(statements) {
@@ -17,6 +18,8 @@ function sqliteFile(statements) {
 }
 
 export function sqliteFileSuite(variant) {
+  sqliteFaultsSuite(variant);
+
   describe(`SQLite file: ${variant.name}`, () => {
     test("it is in the project's data/ wherever the host starts it, and ~ is the home", async (t) => {
       const { dir, launch } = await variant.shared(fullTickets);
@@ -60,17 +63,6 @@ export function sqliteFileSuite(variant) {
         assert.deepEqual(readFileSync(file), before);
         assert.deepEqual(readdirSync(path.dirname(file)), ["mine.db"]);
       }
-    });
-
-    test("an older server cannot write to a field whose type has changed", async (t) => {
-      const env = await variant.data(t);
-      const start = async (type) => {
-        const { launch } = await variant.create(["--entity", "thing", "--field", `size:${type}`]);
-        return connect(t, launch, { env });
-      };
-      const [older, newer] = [await start("string"), await start("list")];
-      assert.match(await older.refusal("things_create", { size: "big" }), /thing\.size\. Restart/);
-      assert.deepEqual(await newer.call("things_list"), { items: [] });
     });
 
     test("a URL in place of a path is refused without its password", async (t) => {
