@@ -280,11 +280,14 @@ export function recordsSuite(variant) {
         [pages.length, new Set(resources.map(({ uri }) => uri)).size, resources.length],
         [3, 106, 106],
       );
-      assert.deepEqual(resources.at(-8), {
-        uri: "tickets://7",
-        name: "Printer",
-        mimeType: "application/json",
-      });
+      assert.deepEqual(
+        resources.find(({ name }) => name === "Printer"),
+        {
+          uri: "tickets://7",
+          name: "Printer",
+          mimeType: "application/json",
+        },
+      );
 
       for (const uri of [
         "tickets://999",

@@ -1,0 +1,111 @@
+// A SQLite store with many entities, many records and many subscribers, in both languages.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { fullTickets } from "../suites/variant.ts";
+import { languages } from "../support/postgres-variants.ts";
+import { specFile } from "../support/project.ts";
+import { connect } from "../support/wire.ts";
+
+const FIELD_KINDS = [
+  { type: "string", search: true },
+  { type: "text" },
+  { type: "integer" },
+  { type: "number" },
+  { type: "boolean", default: false },
+  { type: "date" },
+  { type: "datetime" },
+  { type: "enum", values: ["a", "b"], filter: true },
+  { type: "list", filter: true },
+  { type: "string" },
+];
+
+const numbered = (count, prefix, value) =>
+  Object.fromEntries(Array.from({ length: count }, (_, index) => [prefix + index, value(index)]));
+
+function wideSpec(entityCount) {
+  const fields = numbered(100, "field", (index) => FIELD_KINDS[index % FIELD_KINDS.length]);
+  return { name: "wide", entities: numbered(entityCount, "thing", () => ({ fields })) };
+}
+
+/** The processor time that a server has used, which other tests do not add to. Linux only. */
+function cpuMilliseconds({ child }) {
+  const fields = readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return (Number(fields[11]) + Number(fields[12])) * 10;
+}
+
+function withFile(file, use) {
+  const database = new DatabaseSync(file, { timeout: 10_000 });
+  try {
+    return use(database);
+  } finally {
+    database.close();
+  }
+}
+
+for (const { name, sqlite: variant } of languages) {
+  describe(`a large store: ${name}`, () => {
+    test("a first start with 100 entities of 100 fields costs at most 10 times one with 10", async (t) => {
+      const costs = [];
+      for (const count of [10, 100]) {
+        const { launch } = await variant.create(["--spec", specFile(wideSpec(count))]);
+        const wire = await connect(t, launch, { env: await variant.data(t) });
+        costs.push(cpuMilliseconds(wire));
+      }
+      t.diagnostic(`milliseconds of processor time: ${costs.join(" and ")}`);
+      assert.ok(costs[1] <= costs[0] * 10, costs.join(" and "));
+    });
+
+    test("a migration indexes only what changed", async (t) => {
+      const env = await variant.data(t);
+      const start = async (more) => {
+        const fields = { title: { type: "string", search: true }, note: { type: "text" } };
+        const spec = { name: "things", entities: { thing: { fields: { ...fields, ...more } } } };
+        const { launch } = await variant.create(["--spec", specFile(spec)]);
+        return connect(t, launch, { env });
+      };
+      const first = await start({ tags: { type: "list" } });
+      await first.call("things_create", { title: "Lamp", tags: ["x"] });
+      await first.call("things_create", { title: "Desk", note: "Walnut" });
+      await first.end();
+      // Indexing a record again would wipe out this mark.
+      withFile(env.MCP_DATABASE, (file) => file.exec(`UPDATE "thing:search" SET text = 'MARK'`));
+
+      const wire = await start({
+        note: { type: "text", search: true },
+        tags: { type: "list", filter: true },
+        done: { type: "boolean", filter: true, default: false },
+      });
+      const ids = async (tool, args) => (await wire.call(tool, args)).items.map(({ id }) => id);
+      assert.deepEqual(await ids("things_search", { query: "mark" }), [1]);
+      assert.deepEqual(await ids("things_search", { query: "desk walnut" }), [2]);
+      assert.deepEqual(await ids("things_list", { tags: "x", done: false }), [1]);
+    });
+
+    test("9,000 subscriptions cost next to nothing while nobody writes", async (t) => {
+      const env = await variant.data(t);
+      const wire = await connect(t, (await variant.shared(fullTickets)).launch, { env });
+      withFile(env.MCP_DATABASE, (file) =>
+        file.exec(`WITH RECURSIVE ids (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM ids LIMIT 9000)
+          INSERT INTO ticket (id, title, created_at, updated_at)
+          SELECT id, 'Many', '2020-01-01T00:00:00.000Z', '2020-01-01T00:00:00.000Z' FROM ids`),
+      );
+      const requests = Array.from({ length: 9000 }, (_, index) =>
+        wire.send("resources/subscribe", { uri: `tickets://${index + 1}` }),
+      );
+      for (const id of requests) assert.equal((await wire.reply(id)).error, undefined);
+      await sleep(500);
+
+      const before = cpuMilliseconds(wire);
+      await sleep(2000);
+      const used = cpuMilliseconds(wire) - before;
+      assert.ok(used <= 100, `${used} ms of 2,000`);
+
+      await wire.call("tickets_update", { id: 8765, priority: "high" });
+      const { params } = await wire.notice("notifications/resources/updated");
+      assert.equal(params.uri, "tickets://8765");
+    });
+  });
+}
