@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { explain, runCases, suite } from "../src/check/driver.ts";
-import { LaunchedServer } from "../src/check/launch.ts";
+import { StdioConnection } from "../src/client/stdio.ts";
 import { repository } from "./support/cli.ts";
 
 const broken = path.join(repository, "test", "fixtures", "broken");
@@ -14,7 +14,7 @@ process.setMaxListeners(0);
 
 async function run(era, fault) {
   const args = [path.join(broken, "server.js"), ...(fault ? [fault] : [])];
-  const server = new LaunchedServer({ command: process.execPath, args }, { cwd: broken, env: {} });
+  const server = new StdioConnection({ command: process.execPath, args }, { cwd: broken, env: {} });
   try {
     const timeout = silent.includes(fault) ? 4000 : 60_000;
     return await runCases(suite, server, { era, timeout, mayCall: () => true });

@@ -1,7 +1,8 @@
+import { HttpConnection } from "../client/http.ts";
+import type { Target } from "../client/target.ts";
 import { inspectTools } from "./definitions.ts";
 import {
   type Case,
-  type Connection,
   type Era,
   type Fields,
   type Message,
@@ -12,16 +13,8 @@ import {
   suite,
   type Tool,
 } from "./driver.ts";
-import { HttpConnection } from "./http.ts";
 import { runHttpCases } from "./http-cases.ts";
 import { schemaError, validate } from "./json-schema.ts";
-
-export interface Target {
-  connect(era: Era): Connection & { close(): Promise<void> };
-  /** A generated project is held to our own stricter habits too. */
-  isGenerated: boolean;
-  isHttp: boolean;
-}
 
 export interface Settings {
   allowWrites: boolean;
@@ -98,7 +91,7 @@ export async function check(target: Target, settings: Settings): Promise<CheckRe
     return { era: options.era, version, outcomes };
   });
   const notes = opened.flatMap((run) => [...run.notes, ...unanswered(run)]);
-  if (!target.isGenerated) {
+  if (!target.project) {
     for (const outcome of eras.flatMap(({ outcomes }) => outcomes)) {
       outcome.findings = outcome.findings.filter(({ level }) => level !== "habit");
     }
@@ -111,7 +104,7 @@ function isWanted({ expect, script }: Case, target: Target, { allowWrites }: Set
   // With no write of ours to report, a change would be somebody else's.
   if (script === "remember resources" || script === "await change notices") return allowWrites;
   const rules = expect.map((each) => (typeof each === "string" ? suite.rules[each] : each));
-  return target.isGenerated || rules.some((rule) => rule?.level !== "habit");
+  return Boolean(target.project) || rules.some((rule) => rule?.level !== "habit");
 }
 
 function mayCall({ annotations }: Tool, allowWrites: boolean): boolean {

@@ -1,13 +1,9 @@
 // The judgments that cases.json cannot state as data. It names them in "check" and "script".
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import {
-  type Fields,
-  type Message,
-  parseJson,
-  StdioConnection,
-  show,
-} from "../client/connection.ts";
+import { type Fields, parseJson, show } from "../client/json.ts";
+import type { Message } from "../client/protocol.ts";
+import { StdioConnection } from "../client/stdio.ts";
 import { callableTools, readsOnly, someResources, validCalls } from "./probes.ts";
 import { violation } from "./schema.ts";
 import type { Session } from "./session.ts";

@@ -1,6 +1,7 @@
 // The rules of Streamable HTTP, which are about statuses and headers rather than messages.
+
+import { bodyText, type HttpConnection } from "../client/http.ts";
 import { type Era, type Message, type Outcome, parseJson, type Run, show } from "./driver.ts";
-import { bodyText, type HttpConnection } from "./http.ts";
 
 interface HttpCase {
   name: string;
@@ -65,7 +66,7 @@ export async function runHttpCases(connection: HttpConnection, run: Run): Promis
     let problem: string | undefined;
     let reply: Message | undefined;
     try {
-      const response = await connection.post(sent, each.headers, AbortSignal.timeout(timeout));
+      const response = await connection.post(sent, each.headers, timeout);
       if (response.ok) await response.body?.cancel();
       else reply = parseJson(await bodyText(response)) as Message | undefined;
       if (response.status !== status) problem = `the status is ${response.status}`;

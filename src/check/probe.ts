@@ -1,8 +1,8 @@
+import { StdioConnection } from "../client/stdio.ts";
 import { Failure } from "../errors.ts";
 import type { Launch } from "../settings/project.ts";
 import type { Finding } from "./driver.ts";
 import { runCases, suite } from "./driver.ts";
-import { LaunchedServer } from "./launch.ts";
 
 /**
  * Starts a server as a host would, with `env` and `launch.env` alone, and counts its tools.
@@ -16,7 +16,7 @@ export async function probe(
   const cases = suite.cases.filter(
     (each) => each.opens || each.keep === "tools" || (each.group === "opening" && each.message),
   );
-  const server = new LaunchedServer(launch, { cwd, env: { ...env, ...launch.env } });
+  const server = new StdioConnection(launch, { cwd, env: { ...env, ...launch.env } });
   try {
     const { outcomes, session } = await runCases({ ...suite, cases }, server, {
       era: "legacy",

@@ -1,5 +1,5 @@
 // The sources that a case can name in "each": requests derived from what the server lists.
-import type { Fields } from "../client/connection.ts";
+import type { Fields } from "../client/json.ts";
 import { invalidValues, requiredArguments, sample } from "./schema.ts";
 import type { Session } from "./session.ts";
 import type { Probe, Tool } from "./types.ts";

@@ -1,12 +1,8 @@
 // Runs cases.json over one connection, in one era of the protocol.
 
-import {
-  type Connection,
-  type Fields,
-  isObject,
-  StdioConnection,
-  show,
-} from "../client/connection.ts";
+import type { Connection } from "../client/connection.ts";
+import { type Fields, isObject, show } from "../client/json.ts";
+import { StdioConnection } from "../client/stdio.ts";
 import { checks, scripts } from "./checks.ts";
 import { callableTools, probes } from "./probes.ts";
 import { hasType } from "./schema.ts";

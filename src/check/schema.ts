@@ -1,6 +1,6 @@
 // As much JSON Schema as it takes to judge a tool's result and to invent its arguments.
 import { isDeepStrictEqual } from "node:util";
-import { type Fields, isObject, show } from "../client/connection.ts";
+import { type Fields, isObject, show } from "../client/json.ts";
 
 export interface Schema {
   type?: string | string[];

@@ -1,6 +1,8 @@
 // One conversation with a server: a request at a time, and what has been learned so far.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Connection, type Fields, type Message, show } from "../client/connection.ts";
+import type { Connection } from "../client/connection.ts";
+import { type Fields, show } from "../client/json.ts";
+import type { Message } from "../client/protocol.ts";
 import type { Case, Exchange, Lists, Options, Suite } from "./types.ts";
 
 const SLOW = 3000;

@@ -1,5 +1,6 @@
 // The shape of cases.json, whose "about" explains each key, and of what a run reports.
-import type { Fields, Message } from "../client/connection.ts";
+import type { Fields } from "../client/json.ts";
+import type { Message } from "../client/protocol.ts";
 import type { Schema } from "./schema.ts";
 
 export type Era = "legacy" | "modern";

@@ -1,17 +1,10 @@
-import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { EventEmitter } from "node:events";
+import { type Fields, isObject, parseJson } from "./json.ts";
+import type { Message } from "./protocol.ts";
 
-export type Fields = Record<string, unknown>;
-
-export interface Message {
-  id?: unknown;
-  method?: string;
-  params?: Fields;
-  result?: Fields;
-  error?: { code: number; message: string; data?: unknown };
-}
-
-const LONGEST_LINE = 64 * 1024 * 1024;
+const LONGEST_LOG = 16_000;
+/** The longest delay that a timer takes. */
+const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** A client's end of the wire. What the server says waits here until it is taken. */
 export abstract class Connection {
@@ -20,12 +13,18 @@ export abstract class Connection {
   noise: string | undefined;
   /** Why nothing more will arrive. */
   ended: string | undefined;
-  /** The end of the server's log. */
-  protected stderr = "";
+  /** Whether it was the client that gave up, through no fault of the server's. */
+  wasAbandoned = false;
+  /** The end of the server's stderr. */
+  log = "";
+  /** Answers a legacy server's `elicitation/create`. Without it, the method is unknown. */
+  answerForm: ((params: Fields) => Promise<Fields>) | undefined;
   readonly #events = new EventEmitter().setMaxListeners(0);
+  #pauses = 0;
 
   abstract write(data: string | Buffer): void;
   abstract endInput(): void;
+  abstract close(): Promise<void>;
 
   send(message: Message): void {
     this.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
@@ -42,92 +41,91 @@ export abstract class Connection {
   /** Tries `find` whenever something happens, until it gives a value. */
   until<T>(find: () => T | undefined, timeout: number): Promise<T | undefined> {
     return new Promise((resolve) => {
-      const finish = (found?: T) => {
+      const finish = (found?: T): void => {
         clearTimeout(timer);
-        this.#events.off("change", look);
+        this.#events.off("change", look).off("resume", restartTimer);
         resolve(found);
       };
-      const look = () => {
+      const look = (): void => {
         const found = find();
-        if (found !== undefined || this.ended) finish(found);
+        if (found !== undefined || this.ended) {
+          finish(found);
+        }
       };
-      const timer = setTimeout(finish, timeout);
-      this.#events.on("change", look);
+      const expire = (): void => {
+        if (this.#pauses === 0) {
+          finish();
+        }
+      };
+      const restartTimer = (): void => {
+        timer.refresh();
+      };
+
+      const timer = setTimeout(expire, Math.min(timeout, LONGEST_TIMER));
+      this.#events.on("change", look).on("resume", restartTimer);
       look();
     });
   }
 
+  /** No wait runs out while the client itself is the delay, and each starts afresh afterwards. */
+  async pauseTimeouts<T>(delay: Promise<T>): Promise<T> {
+    this.#pauses += 1;
+    try {
+      return await delay;
+    } finally {
+      this.#pauses -= 1;
+      this.#events.emit("resume");
+    }
+  }
+
   /** The server's own account, to follow a sentence about what went wrong. */
   logText(): string {
-    return this.stderr.trim() && `. Its stderr:\n${this.stderr.trim()}`;
+    return this.log.trim() && `. Its stderr:\n${this.log.trim()}`;
+  }
+
+  abandon(reason: string): void {
+    if (!this.ended) {
+      this.wasAbandoned = true;
+      this.end(reason);
+    }
   }
 
   protected receive(line: string): void {
     const message = parseJson(line);
-    if (isObject(message) && message.jsonrpc === "2.0") this.inbox.push(message);
-    else this.noise ??= line;
+    if (!isObject(message) || message.jsonrpc !== "2.0") {
+      this.noise ??= line;
+    } else if (typeof message.method === "string" && message.id !== undefined) {
+      this.#answer(message);
+    } else {
+      this.inbox.push(message);
+    }
     this.#events.emit("change");
+  }
+
+  protected receiveLog(text: string): void {
+    this.log += text;
+    if (this.log.length > LONGEST_LOG) {
+      // The rest of a word that was cut could be part of a secret, and no longer be known as one.
+      this.log = this.log.slice(-LONGEST_LOG).replace(/^\S*/, "…");
+    }
   }
 
   protected end(reason: string): void {
     this.ended ??= reason;
     this.#events.emit("change");
   }
-}
 
-export class StdioConnection extends Connection {
-  readonly child: ChildProcessWithoutNullStreams;
-
-  constructor(child: ChildProcessWithoutNullStreams) {
-    super();
-    this.child = child;
-    let partial = "";
-    child.stdout.setEncoding("utf8").on("data", (text: string) => {
-      const lines = text.split("\n");
-      lines[0] = partial + lines[0];
-      partial = lines.pop() ?? "";
-      if (partial.length > LONGEST_LINE) child.stdout.destroy();
-      for (const line of lines) this.receive(line);
-    });
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.stderr = (this.stderr + text).slice(-4000);
-    });
-    child.stdin.on("error", () => {}); // A server that is gone is reported by "close".
-    child.on("error", (error) => this.end(`the server could not be started: ${error.message}`));
-    child.on("close", (code, signal) => {
-      if (partial) this.noise ??= `${partial} (with no newline after it)`;
-      this.end(`the server exited with ${signal ?? `code ${code}`}${this.logText()}`);
-    });
+  /** A legacy server may send requests of its own, and wait for the answers. */
+  #answer({ id, method, params = {} }: Message): void {
+    if (method === "ping") {
+      this.send({ id, result: {} });
+    } else if (method === "elicitation/create" && this.answerForm) {
+      this.pauseTimeouts(this.answerForm(params)).then(
+        (result) => this.send({ id, result }),
+        (error: Error) => this.send({ id, error: { code: -32602, message: error.message } }),
+      );
+    } else {
+      this.send({ id, error: { code: -32601, message: "Method not found" } });
+    }
   }
-
-  write(data: string | Buffer): void {
-    this.child.stdin.write(data);
-  }
-
-  endInput(): void {
-    this.child.stdin.end();
-  }
-
-  async kill(): Promise<void> {
-    this.child.kill("SIGKILL");
-    await this.until(() => this.ended, 5000);
-  }
-}
-
-export function isObject(value: unknown): value is Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** A value as JSON, short enough for a message. */
-export function show(value: unknown, length = 120): string {
-  const text = JSON.stringify(value) ?? "missing";
-  return text.length > length ? `${text.slice(0, length)}…` : text;
 }

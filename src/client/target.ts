@@ -1,0 +1,108 @@
+// The three ways to name a server: a generated project, a command, and a URL.
+import { existsSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { parseEnv } from "node:util";
+import { UsageError } from "../errors.ts";
+import { loadProject, requireProject } from "../project/load.ts";
+import type { Project } from "../settings/project.ts";
+import { commandLine } from "../terminal/shell.ts";
+import type { Connection } from "./connection.ts";
+import { HttpConnection } from "./http.ts";
+import type { Era } from "./protocol.ts";
+import {
+  credentialIn,
+  hideSecrets,
+  passwordsIn,
+  secretsInEnvironment,
+  spellingsOf,
+} from "./secrets.ts";
+import { StdioConnection } from "./stdio.ts";
+
+export interface Target {
+  label: string;
+  /** Values that must not appear in output. */
+  secrets: string[];
+  /** Set if the server is a generated project. */
+  project?: Project;
+  isHttp?: boolean;
+  connect(era: Era): Connection;
+}
+
+export function projectTarget(dir: string, commandName = "call"): Target {
+  requireProject(dir, `For any other server: create-mcp-server ${commandName} -- node server.js`);
+  const project = loadProject(dir);
+  const env = { ...process.env, ...project.launch.env };
+  const secretVariables = project.variables.filter(({ secret }) => secret);
+  const declared = [...project.secrets, ...secretVariables.map(({ name }) => name)];
+  const environments = [process.env, project.launch.env, readEnvFile(project.dir)];
+  return {
+    label: project.dir,
+    secrets: spellingsOf(environments.flatMap((each) => secretsInEnvironment(each, declared))),
+    project,
+    connect: () => new StdioConnection(project.launch, { cwd: project.dir, env }),
+  };
+}
+
+/** The server reads this file itself. It is read here only to know what to hide. */
+function readEnvFile(dir: string): NodeJS.ProcessEnv {
+  const file = path.join(dir, ".env");
+  return existsSync(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
+}
+
+export function commandTarget([command, ...args]: string[]): Target {
+  if (!command) {
+    throw new UsageError("Name a command after --, as in: -- node server.js");
+  }
+  const secrets = spellingsOf([
+    ...secretsInEnvironment(process.env, []),
+    ...args.flatMap(passwordsIn),
+  ]);
+  return {
+    label: commandLine([command, ...args].map((word) => hideSecrets(word, secrets))),
+    secrets,
+    connect: () => new StdioConnection({ command, args }, { cwd: process.cwd(), env: process.env }),
+  };
+}
+
+/** No message here repeats its input, which may hold a credential. */
+export function urlTarget(address: string, headerLines: string[], patience: number): Target {
+  const url = URL.canParse(address) ? new URL(address) : undefined;
+  if (!url || !["http:", "https:"].includes(url.protocol)) {
+    throw new UsageError("--url needs an http or https URL, such as http://localhost:3000/mcp");
+  }
+  if (url.username || url.password) {
+    throw new UsageError("Leave the user and password out of --url. Use MCP_TOKEN or --header.");
+  }
+
+  const token = process.env.MCP_TOKEN?.trim() ?? "";
+  const headers = new Headers();
+  for (const line of headerLines) {
+    const [, name = "", value = ""] = /^([^:]*):(.*)$/s.exec(line) ?? [];
+    setHeader(headers, name.trim(), value, '--header needs the form "Name: value", on one line.');
+  }
+  if (token && !headers.has("authorization")) {
+    setHeader(
+      headers,
+      "authorization",
+      `Bearer ${token}`,
+      "MCP_TOKEN is not a valid header value.",
+    );
+  }
+
+  const values = [token, ...headers.values(), ...url.searchParams.values()];
+  const endpoint = { url, headers: Object.fromEntries(headers), patience };
+  return {
+    label: url.origin + url.pathname,
+    secrets: spellingsOf(values.map(credentialIn)),
+    isHttp: true,
+    connect: (era) => new HttpConnection(endpoint, era),
+  };
+}
+
+function setHeader(headers: Headers, name: string, value: string, complaint: string): void {
+  try {
+    headers.set(name, value);
+  } catch {
+    throw new UsageError(complaint);
+  }
+}
