@@ -1,5 +1,5 @@
 // One field of a spec: its JSON Schema, and what can be wrong with it.
-import { check } from "../../templates/typescript/base/src/mcp/schema.ts";
+import { checkArguments } from "../../templates/typescript/base/src/mcp/arguments.ts";
 import type { Field, Schema } from "./domain.ts";
 import { wireName } from "./names.ts";
 import type { Path } from "./problems.ts";
@@ -100,7 +100,7 @@ export function resolveField(name: string, spec: FieldSpec, report: Report): Fie
     report(["to"], "is missing; name the entity that it points to");
   if (initial !== undefined) {
     const problems = spec.type === "ref" ? ["value cannot be given for a ref; remove it"] : [];
-    check(schema, initial, problems, "value");
+    problems.push(...checkArguments(schema, initial, "value").problems);
     for (const problem of problems) report(["default"], problem);
   }
 

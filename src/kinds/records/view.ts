@@ -79,7 +79,7 @@ function testDataOf(fields: Field[], entities: Entity[]): object {
 function stateOf({ name, schema, transitions = {} }: Field): object {
   const initial = String(schema.default);
   const allowed = transitions[initial] ?? [];
-  const others = schema.enum?.filter((state) => state !== initial) ?? [];
+  const others = schema.enum?.map(String).filter((state) => state !== initial) ?? [];
   return {
     field: name,
     initial,

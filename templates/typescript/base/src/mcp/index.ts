@@ -1,4 +1,6 @@
 // Everything that a tool, resource or prompt needs from the runtime.
+import { checkArguments } from "./arguments.ts";
+import type { Infer, Schema } from "./schema.ts";
 import type { Accepted, Parsed, ToolSchema } from "./tool-schema.ts";
 
 export { type Infer, object, type Schema } from "./schema.ts";
@@ -90,6 +92,15 @@ export function tool<
   const Returned extends Result<Output> = Result<Output>,
 >(definition: Tool<Input, Output, Returned>): Tool<Input, Output, Returned> {
   return definition;
+}
+
+/** Tidies and checks a value as the runtime does a tool's arguments. A bad one is refused. */
+export function parseArguments<const S extends Schema>(schema: S, given: unknown): Infer<S> {
+  const { value, problems } = checkArguments(schema, given);
+  if (problems.length > 0) {
+    throw new Refusal(`Invalid arguments: ${problems.join("; ")}`);
+  }
+  return value as Infer<S>;
 }
 
 // Resources

@@ -1,10 +1,10 @@
-// The dispatch loop. Each request says which era it speaks, so one connection serves both.
-
+// Answers requests on stdio. Each says which era it speaks, so one connection serves both.
+import { checkArguments } from "./arguments.ts";
+import { capabilitiesOf, toRpcError } from "./handlers.ts";
 import type { Context, Server } from "./index.ts";
-import { callTool, capabilitiesOf, find, type Method, methodsOf } from "./methods.ts";
+import { type Methods, methodsOf } from "./methods.ts";
 import {
   type Id,
-  INTERNAL_ERROR,
   invalidParams,
   METHOD_NOT_FOUND,
   type Message,
@@ -12,22 +12,30 @@ import {
   type Params,
   RpcError,
   SUBSCRIPTION_KEY,
+  shorten,
   VERSION_KEY,
 } from "./protocol.ts";
-import { check, isObject, type Schema } from "./schema.ts";
-import { connect, send } from "./stdio.ts";
+import type { Schema } from "./schema.ts";
+import { connect, type Receiver, send } from "./stdio.ts";
 import { type Filter, Subscriptions } from "./subscriptions.ts";
 
 const LEGACY_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
-const CACHEABLE = /^server\/discover$|\/list$|^resources\/read$/;
+const SERVER_INFO_KEY = "io.modelcontextprotocol/serverInfo";
+
+const CACHEABLE_METHOD = /^server\/discover$|\/list$|^resources\/read$/;
 const NO_CACHING = { ttlMs: 0, cacheScope: "private" };
-const FILTER: Schema = {
+
+const FILTER_SCHEMA: Schema = {
   type: "object",
   properties: {
     resourcesListChanged: { type: "boolean" },
     resourceSubscriptions: { type: "array", items: { type: "string" } },
   },
 };
+
+export function serve(server: Server): void {
+  connect(new Connection(server));
+}
 
 /** A request in flight. */
 class Call implements Context {
@@ -44,9 +52,10 @@ class Call implements Context {
   }
 
   progress = (progress: number, total?: number, message?: string): void => {
-    if (this.#progressToken === undefined || this.isOver) return;
-    const params = { progressToken: this.#progressToken, progress, total, message };
-    send({ method: "notifications/progress", params });
+    if (this.#progressToken !== undefined && !this.isOver) {
+      const params = { progressToken: this.#progressToken, progress, total, message };
+      send({ method: "notifications/progress", params });
+    }
   };
 
   cancel(): void {
@@ -55,94 +64,151 @@ class Call implements Context {
   }
 }
 
-export function serve(server: Server): void {
-  const { info, instructions } = server;
-  const capabilities = capabilitiesOf(server);
-  const subscriptions = new Subscriptions(server, send);
-  const calls = new Map<Id, Call>();
-  const signature = { "io.modelcontextprotocol/serverInfo": info };
+class Connection implements Receiver {
+  readonly #server: Server;
+  readonly #subscriptions: Subscriptions;
+  readonly #legacyMethods: Methods;
+  readonly #modernMethods: Methods;
+  readonly #calls = new Map<Id, Call>();
 
-  const common: Record<string, Method> = {
-    ...methodsOf(server),
-    "tools/list": () => ({
-      tools: Object.entries(server.tools).map(([name, { run, ...entry }]) => ({ name, ...entry })),
-    }),
-    "tools/call": ({ name, arguments: args = {} }, context) => {
-      if (!isObject(args)) throw invalidParams("arguments must be an object");
-      return callTool(find(server.tools, "tool", name), args, context);
-    },
-  };
-  const legacy: Record<string, Method> = {
-    ...common,
-    ...(capabilities.resources?.subscribe && subscriptions.legacyMethods),
-    initialize: ({ protocolVersion: asked }) => {
-      const protocolVersion =
-        LEGACY_VERSIONS.find((known) => known === asked) ?? LEGACY_VERSIONS[0];
-      return { protocolVersion, capabilities, serverInfo: info, instructions };
-    },
-    ping: () => ({}),
-  };
-  const modern: Record<string, Method> = {
-    ...common,
-    "server/discover": () => ({ supportedVersions: [MODERN_VERSION], capabilities, instructions }),
-  };
-
-  /** Acknowledges the part of the filter that we honour. The result follows only at shutdown. */
-  function listen(id: Id, params: Params): void {
-    const problems: string[] = [];
-    const asked = check(FILTER, params.notifications, problems, "notifications") as Filter;
-    if (problems.length > 0) throw invalidParams(problems.join("; "), { problems });
-    const { resourcesListChanged, resourceSubscriptions } = asked;
-    const { listChanged, subscribe } = capabilities.resources ?? {};
-    const notifications = {
-      ...(listChanged && resourcesListChanged && { resourcesListChanged }),
-      ...(subscribe && resourceSubscriptions?.length && { resourceSubscriptions }),
-    };
-    subscriptions.listen(id, notifications);
-    const acknowledgement = { notifications, _meta: { [SUBSCRIPTION_KEY]: id } };
-    send({ method: "notifications/subscriptions/acknowledged", params: acknowledgement });
+  constructor(server: Server) {
+    this.#server = server;
+    this.#subscriptions = new Subscriptions(server, send);
+    this.#legacyMethods = legacyMethodsOf(server, this.#subscriptions);
+    this.#modernMethods = modernMethodsOf(server);
   }
 
-  async function answer(id: Id, { method, params = {} }: Message): Promise<void> {
-    const isModern = params._meta?.[VERSION_KEY] !== undefined;
-    const methods = isModern ? modern : legacy;
-    const call = new Call(params._meta?.progressToken);
-    calls.set(id, call);
-    try {
-      if (isModern && method === "subscriptions/listen") return listen(id, params);
-      const run = Object.hasOwn(methods, method) && methods[method];
-      if (!run) throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${method}`);
-      const result = await run(params, call);
-      const caching = isModern && CACHEABLE.test(method) && NO_CACHING;
-      const envelope = isModern && { resultType: "complete", _meta: signature, ...caching };
-      if (!call.isOver) send({ id, result: { ...result, ...envelope } });
-    } catch (cause) {
-      if (!(cause instanceof RpcError)) console.error(cause);
-      const error =
-        cause instanceof RpcError ? cause : new RpcError(INTERNAL_ERROR, "Internal error");
-      if (!call.isOver) send({ id, error });
-    } finally {
-      call.isOver = true;
-      calls.delete(id);
+  receive(message: Message): void {
+    if (message.id !== undefined) {
+      this.#answer(message.id, message);
+    } else if (message.method === "notifications/initialized") {
+      this.#subscriptions.startLegacyListNotices();
+    } else if (message.method === "notifications/cancelled") {
+      const id = message.params.requestId as Id;
+      this.#calls.get(id)?.cancel();
+      this.#subscriptions.endListen(id);
     }
   }
 
-  function receive(message: Message): void {
-    if (message.id !== undefined) answer(message.id, message);
-    else if (message.method === "notifications/initialized") subscriptions.initialized();
-    else if (message.method === "notifications/cancelled") {
-      const id = message.params?.requestId as Id;
-      calls.get(id)?.cancel();
-      subscriptions.cancel(id);
+  close(): void {
+    for (const call of this.#calls.values()) {
+      call.cancel();
     }
-  }
-
-  connect(receive, () => {
-    for (const call of calls.values()) call.cancel();
-    for (const id of subscriptions.listens.keys()) {
-      subscriptions.cancel(id);
-      const _meta = { ...signature, [SUBSCRIPTION_KEY]: id };
+    for (const id of this.#subscriptions.listenIds) {
+      this.#subscriptions.endListen(id);
+      const _meta = { [SERVER_INFO_KEY]: this.#server.info, [SUBSCRIPTION_KEY]: id };
       send({ id, result: { resultType: "complete", _meta } });
     }
-  });
+  }
+
+  async #answer(id: Id, message: Message): Promise<void> {
+    const call = new Call(message.params._meta?.progressToken);
+    this.#calls.set(id, call);
+    try {
+      if (isModern(message) && message.method === "subscriptions/listen") {
+        this.#listen(id, message.params);
+        return;
+      }
+      const result = await this.#run(message, call);
+      if (!call.isOver) {
+        send({ id, result });
+      }
+    } catch (error) {
+      if (!call.isOver) {
+        send({ id, error: toRpcError(error) });
+      }
+    } finally {
+      call.isOver = true;
+      this.#calls.delete(id);
+    }
+  }
+
+  async #run(message: Message, context: Context): Promise<object> {
+    const { method, params } = message;
+    const methods = isModern(message) ? this.#modernMethods : this.#legacyMethods;
+    const run = Object.hasOwn(methods, method) ? methods[method] : undefined;
+    if (!run) {
+      throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${shorten(method)}`);
+    }
+
+    const result = await run(params, context);
+    if (!isModern(message)) {
+      return result;
+    }
+    return {
+      ...result,
+      resultType: "complete",
+      _meta: { [SERVER_INFO_KEY]: this.#server.info },
+      ...(CACHEABLE_METHOD.test(method) && NO_CACHING),
+    };
+  }
+
+  /** Acknowledges the part of the filter that the server honours. The result comes at shutdown. */
+  #listen(id: Id, params: Params): void {
+    const { value, problems } = checkArguments(
+      FILTER_SCHEMA,
+      params.notifications,
+      "notifications",
+    );
+    if (problems.length > 0) {
+      throw invalidParams(problems.join("; "), { problems });
+    }
+
+    const asked = value as Filter;
+    const { resources } = capabilitiesOf(this.#server);
+    const honoured: Filter = {};
+    if (resources?.listChanged && asked.resourcesListChanged) {
+      honoured.resourcesListChanged = true;
+    }
+    if (resources?.subscribe && asked.resourceSubscriptions?.length) {
+      honoured.resourceSubscriptions = asked.resourceSubscriptions;
+    }
+
+    this.#subscriptions.listen(id, honoured);
+    send({
+      method: "notifications/subscriptions/acknowledged",
+      params: { notifications: honoured, _meta: { [SUBSCRIPTION_KEY]: id } },
+    });
+  }
+}
+
+function isModern({ params }: Message): boolean {
+  return params._meta?.[VERSION_KEY] !== undefined;
+}
+
+function modernMethodsOf(server: Server): Methods {
+  return {
+    ...methodsOf(server),
+    "server/discover": () => ({
+      supportedVersions: [MODERN_VERSION],
+      capabilities: capabilitiesOf(server),
+      instructions: server.instructions,
+    }),
+  };
+}
+
+function legacyMethodsOf(server: Server, subscriptions: Subscriptions): Methods {
+  const capabilities = capabilitiesOf(server);
+  const methods: Methods = {
+    ...methodsOf(server),
+    initialize: ({ protocolVersion: asked }) => ({
+      protocolVersion: LEGACY_VERSIONS.find((known) => known === asked) ?? LEGACY_VERSIONS[0],
+      capabilities,
+      serverInfo: server.info,
+      instructions: server.instructions,
+    }),
+    ping: () => ({}),
+  };
+
+  if (capabilities.resources?.subscribe) {
+    methods["resources/subscribe"] = ({ uri }) => {
+      subscriptions.subscribe(uri);
+      return {};
+    };
+    methods["resources/unsubscribe"] = ({ uri }) => {
+      subscriptions.unsubscribe(uri);
+      return {};
+    };
+  }
+  return methods;
 }
