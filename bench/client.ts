@@ -11,12 +11,14 @@ export interface Call {
 export class Client {
   readonly #child: ChildProcess;
   #onLines = (_lines: string[]): void => {};
+  #onOutput = (_chunk: string): void => {};
   #nextId = 0;
 
   constructor({ command, args, env }: Launch) {
     this.#child = spawn(command, args, { env, stdio: ["pipe", "pipe", "ignore"] });
     let rest = "";
     this.#child.stdout?.setEncoding("utf8").on("data", (chunk: string) => {
+      this.#onOutput(chunk);
       const lines = (rest + chunk).split("\n");
       rest = lines.pop() ?? "";
       this.#onLines(lines.filter((line) => !line.includes('"method":"notifications/')));
@@ -69,6 +71,15 @@ export class Client {
 
   calls(call: (index: number) => Call, count = 1, inFlight = 1): Promise<void> {
     return this.#exchange("tools/call", call, count, inFlight);
+  }
+
+  /** Resolves when the server next sends this notification. */
+  notice(method: string): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onOutput = (chunk) => {
+        if (chunk.includes(`"${method}"`)) resolve();
+      };
+    });
   }
 
   residentMegabytes(): number {

@@ -1,6 +1,7 @@
 // Prints the table of docs/performance.md. Arguments choose groups; with none, all are run.
 import { cpus, type } from "node:os";
 import { printHeader } from "./compare.ts";
+import { measureDev } from "./dev.ts";
 import { measureGenerator, measureProjectTests } from "./generator.ts";
 import { measureScale } from "./scale.ts";
 import { measurePython, measureTypeScript } from "./servers.ts";
@@ -10,6 +11,7 @@ const groups: Record<string, () => Promise<void>> = {
   generator: measureGenerator,
   typescript: measureTypeScript,
   python: measurePython,
+  dev: measureDev,
   scale: measureScale,
   tests: measureProjectTests,
 };

@@ -52,15 +52,16 @@ export function installAll(): void {
 let count = 0;
 export const freshFolder = (): string => path.join(workspace, `project-${count++}`);
 
+export const ourProgram = path.join(
+  ourFolder,
+  "node_modules",
+  "create-mcp-server",
+  "bin",
+  "create-mcp-server.js",
+);
+
 export function scaffoldOurs(...flags: string[]): Project {
-  const bin = path.join(
-    ourFolder,
-    "node_modules",
-    "create-mcp-server",
-    "bin",
-    "create-mcp-server.js",
-  );
-  return JSON.parse(run(process.execPath, [bin, freshFolder(), "--json", ...flags]));
+  return JSON.parse(run(process.execPath, [ourProgram, freshFolder(), "--json", ...flags]));
 }
 
 export function scaffoldPeer(): string {

@@ -382,7 +382,7 @@ test("a secret in .env needs no reference, and is hidden when the start fails", 
   const failing = { ...project, launch: { ...project.launch, args } };
   await assert.rejects(
     installIntoHosts(failing, ["gemini"], { ...user, env: { KEY: "another-one" } }),
-    /bad \(hidden\), \(hidden\)/,
+    /bad \[hidden\], \[hidden\]/,
   );
 });
 

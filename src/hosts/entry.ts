@@ -45,7 +45,7 @@ function relativeTo(workspace: string, dir: string, { command, args, env }: Laun
 
 function pathNotes(id: Choice<"host">, project: Project, launch: Launch, scope: Scope): string[] {
   const { title } = hosts[id];
-  const { command } = project.launch;
+  const { command, args } = project.launch;
   const notes: string[] = [];
   if (launch.command !== command && launch.env.PATH) {
     notes.push(`${title} allows no space in "command", so the entry finds the program by PATH.`);
@@ -53,9 +53,11 @@ function pathNotes(id: Choice<"host">, project: Project, launch: Launch, scope: 
   for (const word of brokenArguments(id, project)) {
     notes.push(`Warning: ${title}'s CLI cannot start this, as its shell would split ${word}.`);
   }
-  if (isVersionedPath(command) && !isInside(project.dir, command)) {
+  const interpreters = [command, ...args.filter((_, at) => args[at - 1] === "--python")];
+  for (const each of interpreters.filter((file) => !isInside(project.dir, file))) {
+    if (!isVersionedPath(each)) continue;
     notes.push(
-      `Warning: ${command} belongs to one version, and the entry stops working when that is removed. Run install again after an upgrade.`,
+      `Warning: ${each} belongs to one version, and the entry stops working when that is removed. Run install again after an upgrade.`,
     );
   }
 

@@ -1,9 +1,11 @@
 import path from "node:path";
 import { probe } from "../check/probe.ts";
+import { hideSecrets, secretsInEnvironment, spellingsOf } from "../client/secrets.ts";
 import { Failure, UsageError } from "../errors.ts";
 import type { HostLaunch } from "../hosts/table.ts";
-import { envFileVariables, secretHider, type Variables } from "../project/env-file.ts";
+import { envFileVariables, type Variables } from "../project/env-file.ts";
 import type { Project } from "../settings/project.ts";
+import { secretsAmong } from "./variables.ts";
 
 /** What a Windows program needs to start at all; every host passes it on. */
 const systemVariables = process.platform === "win32" ? ["SYSTEMROOT", "TEMP"] : [];
@@ -28,13 +30,18 @@ function environmentOf(launch: HostLaunch, { secrets }: Project, saved: Variable
 
 /** Starts the server as the most frugal host would, and returns the number of its tools. */
 export async function proveLaunch(launch: HostLaunch, project: Project): Promise<number> {
-  const env = environmentOf(launch, project, envFileVariables(project.dir));
+  const saved = envFileVariables(project.dir);
+  const env = environmentOf(launch, project, saved);
   try {
     const { tools } = await probe(launch, { cwd: launch.cwd ?? path.parse(project.dir).root, env });
     return tools;
   } catch (error) {
     if (!(error instanceof Failure) || error.exitCode !== 1) throw error;
-    const cause = secretHider(project, env)(error.message);
+
+    const secrets = [saved, env].flatMap((each) =>
+      secretsInEnvironment(each, Object.keys(secretsAmong(each, project))),
+    );
+    const cause = hideSecrets(error.message, spellingsOf(secrets));
     throw new Failure(
       `The server does not start as a host would start it.\n\n${cause}\n\nNothing was written.`,
     );

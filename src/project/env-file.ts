@@ -32,17 +32,3 @@ export function isSecret(name: string, { secrets, variables, launch }: Project):
   if (secrets.includes(name)) return true;
   return variables.find((each) => each.name === name)?.secret ?? !(name in launch.env);
 }
-
-/** Hiding a value as short as "1" or "true" would garble a text, and protect nothing. */
-const SHORTEST_SECRET = 6;
-
-/** Replaces the secrets among `variables` and in .env, and passwords in their URLs, in a text. */
-export function secretHider(project: Project, variables: Variables): (text: string) => string {
-  const secrets = [envFileVariables(project.dir), variables]
-    .flatMap((each) => Object.entries(each))
-    .filter(([name]) => isSecret(name, project))
-    .flatMap(([, value]) => [...value.split(/\r?\n/), /:\/\/[^/:]*:(.+)@/.exec(value)?.[1] ?? ""])
-    .filter((value) => value.length >= SHORTEST_SECRET)
-    .sort((a, b) => b.length - a.length);
-  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, "(hidden)"), text);
-}

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
@@ -12,6 +12,7 @@ const dependencies = {
   "@google/gemini-cli": "0.61.0",
   "@modelcontextprotocol/inspector": "2.12.0",
   "@openai/codex": "0.169.0",
+  bun: "1.5.0",
   "opencode-ai": "1.18.33",
 };
 
@@ -159,4 +160,31 @@ test("over HTTP the hosts send the token from their environment", async (t) => {
 
   user.env.MCP_TOKEN = "another-token";
   assert.match((await user.shell(["gemini", "mcp", "list"])).all, /notes: .* - Disconnected/);
+});
+
+test("an entry made by Homebrew's Node names the link that an upgrade keeps", async () => {
+  const prefix = scratchFolder();
+  const link = path.join(prefix, "bin", "node");
+  const keg = path.join(prefix, "Cellar", "node", "24.1.0", "bin", "node");
+  mkdirSync(path.dirname(keg), { recursive: true });
+  mkdirSync(path.dirname(link));
+  copyFileSync(node, keg);
+  symlinkSync(keg, link);
+  const created = await run(link, [bin, path.join(prefix, "notes"), "--json", "--no-git"]);
+  const { launch } = JSON.parse(created.stdout);
+  assert.equal(launch.command, link);
+});
+
+test("under Bun, a project is started and tested by Node, or it says that Node is needed", async () => {
+  const bun = path.join(cache, "node_modules", ".bin", "bun");
+  const dir = path.join(scratchFolder(), "notes");
+  // With --bun, the first `node` on the PATH is Bun itself.
+  const args = ["--bun", bin, dir, "--json", "--no-git", "--check", "--domain", "blank"];
+  const { status, stdout, stderr } = await run(bun, args, { env: { PATH } });
+  assert.equal(status, 0, stdout + stderr);
+  const { launch } = JSON.parse(stdout);
+  assert.equal((await run(launch.command, ["-p", "typeof Bun"])).stdout.trim(), "undefined");
+
+  const alone = await run(bun, [bin, "config", dir], { env: { PATH: "" } });
+  assert.match(alone.stderr, /runs on Node, not Bun/);
 });
