@@ -375,7 +375,8 @@ test("a secret in .env needs no reference, and is hidden when the start fails", 
   delete process.env.DB_URL;
   fs.writeFileSync(path.join(dir, ".env"), '\ufeffexport DB_URL="postgres://a:s3cret@db/x"\r\n');
   t.after(() => fs.rmSync(path.join(dir, ".env")));
-  await installIntoHosts(project, ["cursor", "codex"], user);
+  const local = { ...project.launch, env: { DB_URL: "a default of the local file" } };
+  await installIntoHosts({ ...project, launch: local }, ["cursor", "codex"], user);
   assert.doesNotMatch(entries(), /DB_URL/);
 
   const args = ["-e", "console.error('bad s3cret,', process.env.KEY); process.exit(1)"];

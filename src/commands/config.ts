@@ -2,7 +2,7 @@ import { choices } from "../choices.ts";
 import { addCommand, installLink } from "../hosts/shortcuts.ts";
 import { describeConfig, type HostConfig, hostConfig } from "../hosts/snippet.ts";
 import { type HostFlags, hostCommand, openProject } from "../install/command-line.ts";
-import { missingVariableNotes, withoutSuppliedSecrets } from "../install/variables.ts";
+import { missingVariableNotes, withoutSupplied } from "../install/variables.ts";
 import { languages } from "../languages/index.ts";
 import { envFileVariables } from "../project/env-file.ts";
 import { loadApplied } from "../project/load.ts";
@@ -12,7 +12,7 @@ export const command = hostCommand("Print what a host needs to use this server."
   (dir: string, flags: HostFlags) => {
     const opened = openProject(dir, flags);
     const saved = envFileVariables(opened.dir);
-    const project = withoutSuppliedSecrets(opened, saved);
+    const project = withoutSupplied(opened, saved);
     const unset = flags.url ? [] : missingVariableNotes(project, saved);
     const { settings } = loadApplied(dir);
     const missing = !flags.url && languages[settings.language].missingTool(settings);

@@ -13,7 +13,7 @@ import type { Project } from "../settings/project.ts";
 import { HIDDEN } from "./diff.ts";
 import { belongsTo, isSwitchedOff, mergeEntry, withoutReferences } from "./existing.ts";
 import { type HostFile, readHostFile, withEntry } from "./host-file.ts";
-import { missingVariableNotes, secretsAmong, withoutSuppliedSecrets } from "./variables.ts";
+import { missingVariableNotes, secretsAmong, withoutSupplied } from "./variables.ts";
 import type { Edit } from "./write-host-file.ts";
 
 export interface ChangeOptions extends EntryOptions {
@@ -121,7 +121,7 @@ export async function planInstall(
   options: ChangeOptions,
 ): Promise<Change> {
   const supplied = { ...envFileVariables(project.dir), ...options.env };
-  const subject = withoutSuppliedSecrets(project, supplied);
+  const subject = withoutSupplied(project, supplied);
   const location = locationOf(id, project, options.scope);
   const { entry, obstacles } = hostEntry(id, subject, options);
   if (obstacles.length > 0) throw new UsageError(obstacles.join("\n"));
@@ -148,7 +148,7 @@ export async function planInstall(
     action,
     file: file.path,
     notes,
-    ...(!options.url && { launch: launchOf(id, project, wanted, options.env) }),
+    ...(!options.url && { launch: launchOf(id, subject, wanted, options.env) }),
     ...(action !== "unchanged" && { edit: { file, text, holdsSecret } }),
   };
 }

@@ -37,9 +37,15 @@ export function refuseSecretsInProjectFile(given: Variables, project: Project): 
   );
 }
 
-/** The project, with only those secrets that the entry must still refer to. */
-export function withoutSuppliedSecrets(project: Project, supplied: Variables): Project {
-  return { ...project, secrets: project.secrets.filter((name) => !supplied[name]) };
+/** The project, without the references and local defaults that would hide a supplied value. */
+export function withoutSupplied(project: Project, supplied: Variables): Project {
+  const { secrets, launch } = project;
+  const defaults = Object.entries(launch.env).filter(([name]) => !supplied[name]);
+  return {
+    ...project,
+    secrets: secrets.filter((name) => !supplied[name]),
+    launch: { ...launch, env: Object.fromEntries(defaults) },
+  };
 }
 
 /** A server starts without a declared variable, and refuses only the calls that need it. */
