@@ -128,6 +128,41 @@ export function httpSuite(title, project) {
       assert.ok((await send(`\ufeff${call}`)).result.structuredContent);
     });
 
+    await t.test("the harmless variations of real clients are served", async () => {
+      const call = { name: "wait", arguments: { ms: 0 }, _meta: { progressToken: 1 } };
+      for (const era of [legacy, modern]) {
+        for (const accept of ["*/*", "application/json", "application/*", undefined]) {
+          const { headers, body } = await send(...era("tools/call", call, { accept }));
+          assert.match(headers["content-type"], /^application\/json/, accept);
+          assert.deepEqual(JSON.parse(body).result.structuredContent, {});
+        }
+        for (const [headers, route] of [
+          [{ accept: "text/event-stream" }],
+          [{ accept: "Text/Event-Stream;q=0.9,application/json" }],
+          [{ "content-type": "Application/JSON; charset=UTF-8" }],
+          [{ "mcp-session-id": "from-another-server" }],
+          [{}, "/mcp/"],
+          [{}, "/mcp?client=1"],
+        ]) {
+          const { result, body } = await send(...era("tools/list", { cursor: null }, headers), {
+            route,
+          });
+          assert.ok(result?.tools, `${JSON.stringify([headers, route])}: ${body}`);
+        }
+      }
+      const [body, headers] = listen({ resourcesListChanged: true });
+      const stream = await open(body, { ...headers, accept: "*/*" });
+      assert.match((await eventsOf(stream)()).method, /acknowledged/);
+      stream.destroy();
+      for (const unanswered of [{ method: "notifications/initialized" }, { id: 1, result: {} }]) {
+        const message = JSON.stringify({ jsonrpc: "2.0", ...unanswered });
+        assert.equal((await send(message, { accept: "*/*" })).status, 202);
+      }
+      const huge = await send(...legacy("tools/call", { name: "x".repeat(3e6) }));
+      assert.equal(huge.error.code, -32602);
+      assert.ok(huge.body.length < 40_000);
+    });
+
     await t.test("a body may hold 4 MiB, declared or not", async () => {
       const [ping] = legacy("ping");
       assert.deepEqual((await send(ping.padEnd(LIMIT))).result, {});

@@ -1,8 +1,8 @@
 // A variant is one implementation that the suites of this folder run against.
-import { copyFileSync } from "node:fs";
 import path from "node:path";
-import { repository, scratchFolder } from "../support/cli.ts";
-import { build, generate } from "../support/project.ts";
+import { scratchFolder } from "../support/cli.ts";
+import { addFixtures } from "../support/probes.ts";
+import { generate } from "../support/project.ts";
 
 /**
  * - `create(flags)` resolves to a project's `--json`, ready to launch.
@@ -14,11 +14,7 @@ export function variant(name, flags, overrides = {}) {
     name,
     create: (more = []) => generate([...flags, ...more]),
     data: async () => ({ MCP_DATABASE: path.join(scratchFolder(), "store.db") }),
-    async addProbes(project) {
-      const probes = path.join(repository, "test", "fixtures", "probe", "index.ts");
-      copyFileSync(probes, path.join(project.dir, "src", "custom", "index.ts"));
-      await build(project);
-    },
+    addProbes: (project) => addFixtures(project, "probe"),
     /** The same project for every test that asks with the same flags and leaves it as it is. */
     shared(more = []) {
       if (!projects.has(more.join())) projects.set(more.join(), self.create(more));

@@ -1,12 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync } from "node:fs";
 import { request } from "node:http";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { cleanEnv, repository, scratchFolder } from "./cli.ts";
-import { build, generate } from "./project.ts";
+import { cleanEnv, scratchFolder } from "./cli.ts";
+import { addFixtures } from "./probes.ts";
+import { generate } from "./project.ts";
 import { generatePython } from "./python.ts";
 import { modernMeta, VERSION_KEY } from "./wire.ts";
 
@@ -14,18 +14,10 @@ export const generators = { typescript: generate, python: generatePython };
 
 export const bearer = (token) => ({ authorization: `Bearer ${token}` });
 
-/** A notes project on HTTP, with the entries and the SDK tools of test/fixtures/http. */
+/** A notes project on HTTP, with the tool and the resource of test/fixtures/http. */
 export async function probedProject(language, flags = []) {
   const project = await generators[language](["--transport", "http", ...flags]);
-  const replace = (pattern, fixture) => {
-    const file = project.files.find((file) => pattern.test(file));
-    const source = path.join(repository, "test/fixtures/http", fixture ?? path.basename(file));
-    copyFileSync(source, path.join(project.dir, file));
-  };
-  if (language === "python") replace(/custom\/__init__\.py$/, "table.py");
-  else replace(/custom\/index\.ts$/, "table.ts");
-  replace(/\/sdk.tools\.(ts|py)$/);
-  await build(project);
+  await addFixtures(project, "http");
   return project;
 }
 
@@ -57,10 +49,11 @@ export async function serveHttp(t, { launch }, env = {}, flags = []) {
   /** Gives the response as soon as its headers are in. `body` is text, bytes or a list of chunks. */
   async function open(body, headers = {}, { method = "POST", route = "/mcp", signal } = {}) {
     const accept = "application/json, text/event-stream";
+    const all = Object.entries({ "content-type": "application/json", accept, ...headers });
     const sent = request(new URL(route, url), {
       method,
       signal,
-      headers: { "content-type": "application/json", accept, ...headers },
+      headers: Object.fromEntries(all.filter(([, value]) => value !== undefined)),
     });
     if (Array.isArray(body)) for (const chunk of body) sent.write(chunk);
     sent.end(Array.isArray(body) ? undefined : body);

@@ -7,7 +7,9 @@ export const AUDIENCE = "https://mcp.example.com/mcp";
 /** An OAuth issuer on loopback, with a path as a tenant has. A test may change its `documents`. */
 export async function startIssuer(t) {
   const documents = new Map();
-  const http = createServer(({ url }, response) => {
+  const userAgents = new Set();
+  const http = createServer(({ url, headers }, response) => {
+    userAgents.add(headers["user-agent"]);
     response.writeHead(documents.has(url) ? 200 : 404).end(JSON.stringify(documents.get(url)));
   });
   await once(http.listen(0, "127.0.0.1"), "listening");
@@ -31,5 +33,5 @@ export async function startIssuer(t) {
   const sign = (changes = {}, { alg = "RS256", kid = alg, key = pairs[alg].privateKey } = {}) =>
     new SignJWT({ ...claims, ...changes }).setProtectedHeader({ alg, kid }).sign(key);
   const env = { MCP_OAUTH_ISSUER: url, MCP_OAUTH_AUDIENCE: AUDIENCE };
-  return { url, documents, claims, pairs, sign, env };
+  return { url, documents, userAgents, claims, pairs, sign, env };
 }

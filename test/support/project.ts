@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { symlinkSync, writeFileSync } from "node:fs";
+import { rmSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { cli, repository, run, scratchFolder } from "./cli.ts";
 
@@ -41,7 +41,9 @@ export async function lendDependencies(project) {
 
 /** Makes edits to a Node 20 project take effect. */
 export async function build({ dir, files }) {
-  if (files.includes("test/run.js")) assertRan(await tool("tsc", [], dir));
+  if (!files.includes("test/run.js")) return;
+  rmSync(path.join(dir, "dist"), { recursive: true, force: true });
+  assertRan(await tool("tsc", [], dir));
 }
 
 /** Writes a spec to a scratch file: text as it is, anything else as JSON. */

@@ -80,7 +80,10 @@ export function parseMessage(bytes: Uint8Array): Reading {
     return { rejection: { id, error } };
   }
 
-  const message = { id, method, params: isObject(params) ? withoutAbsent(params) : {} };
+  const message: Message = { method, params: isObject(params) ? withoutAbsent(params) : {} };
+  if (id !== undefined) {
+    message.id = id;
+  }
   const fault = isObject(params ?? {})
     ? (faultInParams(message) ?? faultInMeta(message.params._meta ?? {}))
     : invalidParams("params must be an object");

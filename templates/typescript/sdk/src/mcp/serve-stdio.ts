@@ -11,14 +11,14 @@ import { type Filter, Subscriptions } from "./subscriptions.ts";
 export function serveStdio(server: Server): void {
   const subscriptions = new Subscriptions(server, send);
 
-  function receive({ id, method, params }: Message): void {
+  function receive(message: Message): void {
+    const { method, params } = message;
     if (method === "notifications/initialized") {
       subscriptions.startLegacyListNotices();
     } else if (method === "notifications/cancelled") {
       subscriptions.endListen(params.requestId as Id);
     }
-    const message = { jsonrpc: "2.0", ...(id !== undefined && { id }), method, params };
-    transport.onmessage?.(message as JSONRPCMessage);
+    transport.onmessage?.({ jsonrpc: "2.0", ...message } as JSONRPCMessage);
   }
 
   /** The SDK answers a listen request by itself. Its acknowledgement says what to watch. */
