@@ -5,20 +5,13 @@ import { describe, test } from "node:test";
 import { allRecords, durabilitySuite } from "../suites/durability.ts";
 import { recordsSuite } from "../suites/records.ts";
 import { fullTickets } from "../suites/variant.ts";
-import { closedPort, runSql, startPostgres } from "../support/postgres.ts";
-import { languages } from "../support/postgres-variants.ts";
+import { runSql } from "../support/postgres.ts";
+import { failedStart, languages, postgresData } from "../support/postgres-variants.ts";
 import { assertRan, runOwnTests, specFile } from "../support/project.ts";
-import { connect, launchServer } from "../support/wire.ts";
+import { connect } from "../support/wire.ts";
 
 const UPDATED = "notifications/resources/updated";
 const idsOf = ({ items }) => items.map(({ id }) => id);
-
-async function failedStart(t, launch, env) {
-  const wire = launchServer(t, launch, { env });
-  assert.equal(await wire.exited, 1);
-  assert.doesNotMatch(wire.stderr, /^\s+at |Traceback/m);
-  return wire.stderr;
-}
 
 for (const { postgres: variant } of languages) {
   recordsSuite(variant);
@@ -31,33 +24,11 @@ for (const { postgres: variant } of languages) {
       const contents = () =>
         runSql(url, "SELECT nspname, (SELECT count(*) FROM pg_tables) FROM pg_namespace");
       const before = await contents();
-      assertRan(await runOwnTests(project, { MCP_TEST_DATABASE: url }));
+      assertRan(await runOwnTests(project, { MCP_TEST_DATABASE: `${url}?schema=public` }));
       const unset = await runOwnTests(project, { MCP_DATABASE: url });
       assert.notEqual(unset.status, 0);
       assert.match(unset.stdout + unset.stderr, /Set MCP_TEST_DATABASE to the URL/);
       assert.deepEqual(await contents(), before);
-    });
-
-    test("a URL that does not work is explained without its password", async (t) => {
-      const { launch } = await variant.shared(fullTickets);
-      const { host } = new URL(process.env.MCP_TEST_DATABASE);
-      const closed = `127.0.0.1:${await closedPort()}`;
-      const urls = [
-        [undefined, /Set MCP_DATABASE/],
-        ["data/store.db", /Set MCP_DATABASE/],
-        [`postgresql://me:hunter2@${closed}/db`, /refused/i],
-        [`postgresql://nobody:hunter2@${host}/db`, /"nobody"/],
-        [`postgresql://me:x@hunter2@${closed}/db`, /Percent-encode/],
-        [`postgresql://me:1/hunter2@${closed}/db`, /Percent-encode/],
-        [`postgresql://me:1#hunter2@${closed}/db`, /Percent-encode/],
-        [`postgresql://me:%zzhunter2@${closed}/db`, /MCP_DATABASE/],
-        ["postgresql://127.0.0.1:hunter2", /MCP_DATABASE/],
-      ];
-      for (const [MCP_DATABASE, reason] of urls) {
-        const said = await failedStart(t, launch, { MCP_DATABASE });
-        assert.match(said, reason);
-        assert.doesNotMatch(said, /hunter2/);
-      }
     });
 
     test("another program's table and a newer format are reported and left alone", async (t) => {
@@ -189,23 +160,58 @@ for (const { postgres: variant } of languages) {
       assert.ok(read > 0 && read < 1000, `${read} rows were read`);
     });
 
-    test("calls and notices outlive a restart of the database", async (t) => {
-      const { launch } = await variant.shared(fullTickets);
-      const server = await startPostgres();
-      t.after(server.stop);
-      const env = { MCP_DATABASE: server.url };
-      const [writer, listener] = await Promise.all([0, 1].map(() => connect(t, launch, { env })));
-      await Promise.all([1, 2, 3, 4].map(() => writer.call("tickets_create", { title: "Before" })));
-      await listener.result("resources/subscribe", { uri: "tickets://1" });
+    test("a migration indexes only what changed", async (t) => {
+      const env = await variant.data(t);
+      const sql = (text) => runSql(env.MCP_DATABASE, text);
+      const start = async (more) => {
+        const fields = { title: { type: "string", search: true }, note: { type: "text" }, ...more };
+        const spec = { name: "things", entities: { thing: { fields } } };
+        return connect(t, (await variant.create(["--spec", specFile(spec)])).launch, { env });
+      };
+      const first = await start({ tags: { type: "list" } });
+      await first.call("things_create", { title: "Lamp", tags: ["x"] });
+      await first.call("things_create", { title: "Desk", note: "Walnut" });
+      // Indexing a record again would wipe out this mark.
+      await sql("UPDATE thing SET _search = 'MARK'");
 
-      await server.restart();
-      // A write may have slipped through while it was not listening.
-      await listener.notice(UPDATED);
-      await listener.call("tickets_get", { id: 1 });
-      const from = listener.messages.length;
-      await writer.call("tickets_update", { id: 1, title: "After" });
-      assert.equal((await listener.notice(UPDATED, from)).params.uri, "tickets://1");
-      assert.deepEqual(await Promise.all([writer.end(), listener.end()]), [0, 0]);
+      const wire = await start({
+        note: { type: "text", search: true },
+        tags: { type: "list", filter: true },
+        done: { type: "boolean", filter: true, default: false },
+        said: { type: "list", default: ["it's 100%s \\ $1"] },
+      });
+      assert.deepEqual(idsOf(await wire.call("things_search", { query: "mark" })), [1]);
+      assert.deepEqual(idsOf(await wire.call("things_search", { query: "desk walnut" })), [2]);
+      const { items } = await wire.call("things_list", { tags: "x", done: false });
+      assert.deepEqual(
+        items.map(({ id, said }) => [id, said]),
+        [[1, ["it's 100%s \\ $1"]]],
+      );
     });
   });
 }
+
+test("both languages share one store, also one whose layouts lack the newer keys", async (t) => {
+  const env = await postgresData(t);
+  const sql = (text) => runSql(env.MCP_DATABASE, text);
+  const launches = [];
+  for (const { postgres } of languages) launches.push((await postgres.shared(fullTickets)).launch);
+
+  for (const [first, second] of [launches, launches.toReversed()]) {
+    const writer = await connect(t, first, { env });
+    const ticket = await writer.call("tickets_create", { title: "Straße", labels: ["shared"] });
+    // A row's xmin changes when it is written again.
+    const layouts = "SELECT xmin, layout FROM _mcp_entities ORDER BY name";
+    const before = await sql(layouts);
+
+    const reader = await connect(t, second, { env });
+    assert.deepEqual(await sql(layouts), before);
+    assert.deepEqual((await reader.call("tickets_search", { query: "strasse" })).items[0], ticket);
+    assert.deepEqual((await reader.call("tickets_list", { labels: "shared" })).items[0], ticket);
+    await reader.result("resources/subscribe", { uri: `tickets://${ticket.id}` });
+    await writer.call("tickets_update", { id: ticket.id, priority: "high" });
+    await reader.notice(UPDATED);
+
+    await sql("UPDATE _mcp_entities SET layout = layout - 'required' - 'defaults'");
+  }
+});

@@ -1,12 +1,22 @@
+import assert from "node:assert/strict";
 import { variant } from "../suites/variant.ts";
 import { scratchDatabase } from "./postgres.ts";
 import { generatePython } from "./python.ts";
+import { launchServer } from "./wire.ts";
 
 /** The environment of an empty database that is dropped when the test ends. */
 export async function postgresData(t) {
   const { url, drop } = await scratchDatabase();
   t.after(drop);
   return { MCP_DATABASE: url };
+}
+
+/** What a server says when it refuses to start, which is never a stack trace. */
+export async function failedStart(t, launch, env) {
+  const wire = launchServer(t, launch, { env });
+  assert.equal(await wire.exited, 1);
+  assert.doesNotMatch(wire.stderr, /^\s+at |Traceback/m);
+  return wire.stderr;
 }
 
 const typescript = {

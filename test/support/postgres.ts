@@ -46,8 +46,20 @@ function owner() {
   return { uid: id("-u"), gid: id("-g") };
 }
 
-/** A server of the caller's own. `restart(whileDown)` awaits `whileDown` between stop and start. */
-export async function startPostgres() {
+/** Writes server.crt and server.key, where PostgreSQL looks for them. It is valid for 127.0.0.1. */
+function signOwnCertificate(folder, user) {
+  const request = "req -x509 -nodes -days 2 -newkey ec -pkeyopt ec_paramgen_curve:P-256";
+  const subject = "-subj /CN=scratch -addext subjectAltName=IP:127.0.0.1";
+  const files = "-keyout server.key -out server.crt";
+  const args = [request, subject, files].join(" ").split(" ");
+  execFileSync("openssl", args, { ...user, cwd: folder, stdio: "pipe" });
+}
+
+/**
+ * A server of the caller's own. `restart(whileDown)` awaits `whileDown` between stop and start.
+ * With `tls`, it also takes encrypted connections, and `certificate` is the file that proves it.
+ */
+export async function startPostgres({ tls = false } = {}) {
   const { POSTGRES_BIN } = process.env;
   assert.ok(POSTGRES_BIN, "Set POSTGRES_BIN to the folder that holds initdb and pg_ctl.");
   const user = owner();
@@ -60,7 +72,7 @@ export async function startPostgres() {
       stdio: "pipe",
     });
   const port = await closedPort();
-  const options = `-p ${port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off`;
+  const options = `-p ${port} -h 127.0.0.1 -c unix_socket_directories= -c fsync=off -c ssl=${tls}`;
   let isUp = false;
 
   function start() {
@@ -79,9 +91,11 @@ export async function startPostgres() {
 
   process.on("exit", stop);
   run("initdb", "-U", "postgres", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync");
+  if (tls) signOwnCertificate(path.join(folder, "data"), user);
   start();
   return {
     url: `postgresql://postgres@127.0.0.1:${port}/postgres`,
+    certificate: path.join(folder, "data", "server.crt"),
     async restart(whileDown) {
       halt();
       await whileDown?.();

@@ -1,4 +1,5 @@
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import uuid4
@@ -15,6 +16,9 @@ def scratch_data() -> Iterator[dict[str, str]]:
             "Set MCP_TEST_DATABASE to the URL of a PostgreSQL database "
             "in which the tests may create schemas."
         )
+    # The driver does not know this parameter, and the tests choose their own schema.
+    url = re.sub(r"(?<=[?&])schema=[^&]*&?", "", url).rstrip("?&")
+
     schema = f"mcp_test_{uuid4().hex}"
     with psycopg.connect(url, autocommit=True) as connection:
         connection.execute(f"CREATE SCHEMA {schema}")

@@ -17,8 +17,8 @@ LOCK_WAIT_SECONDS = 10
 TURN_WAIT_SECONDS = 30
 
 # Apart, so that writes that wait for a lock leave connections for reads.
-READ_TURNS = threading.Semaphore(4)
-WRITE_TURNS = threading.Semaphore(6)
+READ_TURNS = threading.Semaphore(5)
+WRITE_TURNS = threading.Semaphore(5)
 
 _DEFAULTS: dict[str, Any] = {"connect_timeout": 10, "keepalives_idle": 10}
 
