@@ -50,7 +50,10 @@ for (const { name, sqlite: variant } of languages) {
     test("a first start with 100 entities of 100 fields costs at most 10 times one with 10", async (t) => {
       const costs = [];
       for (const count of [10, 100]) {
-        const { launch } = await variant.create(["--spec", specFile(wideSpec(count))]);
+        const { launch } = await variant.create([
+          "--spec",
+          specFile(JSON.stringify(wideSpec(count)), "spec.json"),
+        ]);
         const wire = await connect(t, launch, { env: await variant.data(t) });
         costs.push(cpuMilliseconds(wire));
       }
