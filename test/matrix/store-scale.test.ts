@@ -36,6 +36,14 @@ function cpuMilliseconds({ child }) {
   return (Number(fields[11]) + Number(fields[12])) * 10;
 }
 
+/** On Node 24 a TypeScript project runs from its source, as most do. */
+async function launchWithoutBuild(variant, flags) {
+  if (variant.name !== "TypeScript") return (await variant.create(flags)).launch;
+  assert.ok(process.env.NODE_24, "Set NODE_24 to the path of a Node 24");
+  const { launch } = await variant.create([...flags, "--node", "22"]);
+  return { ...launch, command: process.env.NODE_24 };
+}
+
 function withFile(file, use) {
   const database = new DatabaseSync(file, { timeout: 10_000 });
   try {
@@ -50,10 +58,8 @@ for (const { name, sqlite: variant } of languages) {
     test("a first start with 100 entities of 100 fields costs at most 10 times one with 10", async (t) => {
       const costs = [];
       for (const count of [10, 100]) {
-        const { launch } = await variant.create([
-          "--spec",
-          specFile(JSON.stringify(wideSpec(count)), "spec.json"),
-        ]);
+        const spec = specFile(JSON.stringify(wideSpec(count)), "spec.json");
+        const launch = await launchWithoutBuild(variant, ["--spec", spec]);
         const wire = await connect(t, launch, { env: await variant.data(t) });
         costs.push(cpuMilliseconds(wire));
       }
@@ -66,7 +72,7 @@ for (const { name, sqlite: variant } of languages) {
       const start = async (more) => {
         const fields = { title: { type: "string", search: true }, note: { type: "text" } };
         const spec = { name: "things", entities: { thing: { fields: { ...fields, ...more } } } };
-        const { launch } = await variant.create(["--spec", specFile(spec)]);
+        const launch = await launchWithoutBuild(variant, ["--spec", specFile(spec)]);
         return connect(t, launch, { env });
       };
       const first = await start({ tags: { type: "list" } });
