@@ -146,6 +146,12 @@ export function recordsView(entities: Entity[], plan: Plan): object {
         prompt.arguments.some((argument) => argument.embeds),
       ),
     },
+    embedsOptionalRecord: Object.fromEntries(
+      plan.prompts.map((prompt) => [
+        prompt.name,
+        prompt.arguments.some((argument) => argument.embeds && !argument.required),
+      ]),
+    ),
     definitions: Object.fromEntries(
       entities.map((entity) => [entity.plural, definitionOf(entity)]),
     ),
