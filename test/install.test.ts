@@ -13,6 +13,7 @@ import { hosts } from "../src/hosts/table.ts";
 import { readHostFile } from "../src/install/host-file.ts";
 import { installIntoHosts, uninstallFromHosts } from "../src/install/install.ts";
 import { writeIfUnchanged } from "../src/install/write-host-file.ts";
+import { parseEnvFile } from "../src/project/env-file.ts";
 import { loadProject } from "../src/project/load.ts";
 import { bin, cleanEnv, cli, repository, run as runProgram, scratchFolder } from "./support/cli.ts";
 import { parsers } from "./support/hosts.ts";
@@ -385,6 +386,16 @@ test("a secret in .env needs no reference, and is hidden when the start fails", 
     installIntoHosts(failing, ["gemini"], { ...user, env: { KEY: "another-one" } }),
     /bad \[hidden\], \[hidden\]/,
   );
+});
+
+test(".env is read as the server reads it, in any way that people save it", () => {
+  const text = `# A=no\nexport A = a#b # why\nB="one\nC=\\"two\\"\\n" # why\n  D='#x\\n'\nE=\n`;
+  const expected = { A: "a#b", B: 'one\nC="two"\n', D: "#x\\n", E: "" };
+  const fromWindows = `\ufeff${text.replaceAll("\n", "\r\n")}`;
+  const wide = Buffer.from(fromWindows, "utf16le");
+  for (const bytes of [text, fromWindows, wide, Buffer.from(wide).swap16()]) {
+    assert.deepEqual(parseEnvFile(Buffer.from(bytes)), expected);
+  }
 });
 
 test("bad input exits with 2 and names the fix", async () => {

@@ -53,6 +53,10 @@ export async function build(
 /** The server reads .env itself, so nothing that the file sets may reach it from the launch. */
 export function startOf(project: Project, python: string | undefined): Start {
   const { dir, launch, language } = project;
+  if (isInside(dir, launch.command) && !fs.existsSync(launch.command)) {
+    throw new Failure("its .venv is missing. Install the dependencies as README.md says.");
+  }
+
   const saved = envFileVariables(dir);
   const defaults = Object.entries(launch.env).filter(([name]) => !saved[name]);
   const usesSystemPython = language === "python" && !isInside(dir, launch.command);

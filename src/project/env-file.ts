@@ -1,13 +1,29 @@
 // What a server will find in its .env, and which values must not be shown.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { parseEnv } from "node:util";
 import { textAt } from "../disk/files.ts";
 import type { Project } from "../settings/project.ts";
 
 export type Variables = Record<string, string>;
 
 export const ENV_FILE = ".env";
+
+/** The servers' own grammar. Node's parser differs from it, and from one version to the next. */
+const ASSIGNMENT =
+  /^[ \t]*(?:export[ \t]+)?([A-Za-z_][\w.-]*)[ \t]*=(?:[ \t]*"((?:[^"\\]|\\[\s\S])*)"|[ \t]*'([^']*)'|(.*?)(?=[ \t]#|$))/gm;
+const ENCODINGS: Record<string, string> = { fffe: "utf-16le", feff: "utf-16be" };
+
+/** Passes over a line that it cannot read. The server reports that when it starts. */
+export function parseEnvFile(bytes: Buffer): Variables {
+  const text = new TextDecoder(ENCODINGS[bytes.toString("hex", 0, 2)]).decode(bytes);
+  const variables: Variables = {};
+  for (const match of text.replace(/\r\n?/g, "\n").matchAll(ASSIGNMENT)) {
+    const [, name = "", escaped, quoted, bare = ""] = match;
+    const unescaped = escaped?.replace(/\\([n"\\])/g, (_, sign) => (sign === "n" ? "\n" : sign));
+    variables[name] = unescaped ?? quoted ?? bare.trim();
+  }
+  return variables;
+}
 
 /** A project of 0.1.0 reads no .env until it is updated. Its runtime then knows this switch. */
 function readsEnvFile(dir: string): boolean {
@@ -24,7 +40,7 @@ function readsEnvFile(dir: string): boolean {
 export function envFileVariables(dir: string): Variables {
   const file = path.join(dir, ENV_FILE);
   if (textAt(file) === undefined || !readsEnvFile(dir)) return {};
-  return parseEnv(new TextDecoder().decode(readFileSync(file))) as Variables;
+  return parseEnvFile(readFileSync(file));
 }
 
 /** A variable that nobody has declared is taken for a secret. */

@@ -169,8 +169,10 @@ test("an entry made by Homebrew's Node names the link that an upgrade keeps", as
   mkdirSync(path.dirname(keg), { recursive: true });
   mkdirSync(path.dirname(link));
   copyFileSync(node, keg);
+  // Some builds of Node load their libraries from beside the program.
+  symlinkSync(path.join(node, "..", "..", "lib"), path.join(keg, "..", "..", "lib"));
   symlinkSync(keg, link);
-  const created = await run(link, [bin, path.join(prefix, "notes"), "--json", "--no-git"]);
+  const created = await run(link, [bin, path.join(prefix, "notes"), "--json", "--no-install"]);
   const { launch } = JSON.parse(created.stdout);
   assert.equal(launch.command, link);
 });
