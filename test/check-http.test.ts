@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
 import { describe, test } from "node:test";
 import { NodeStreamableHTTPServerTransport, toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { checkJson, problems } from "./support/check.ts";
+import { checkJson, listen, problems } from "./support/check.ts";
 import { cli } from "./support/cli.ts";
 
 const token = "s3cret-token-0123456789";
@@ -37,15 +36,21 @@ function weather(calls = []) {
   return server;
 }
 
-async function listen(t, handle, { checksOrigin = true } = {}) {
-  const server = createServer((request, response) =>
-    checksOrigin && request.headers.origin
-      ? response.writeHead(403).end()
-      : handle(request, response),
-  );
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  t.after(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}/mcp`;
+/** A server of an earlier revision that offers nothing. It refuses any Origin with 400. */
+function bare(revision) {
+  return async (request, response) => {
+    const { id, method } = await json(request);
+    if (id === undefined || request.headers.origin) {
+      return response.writeHead(id === undefined ? 202 : 400).end();
+    }
+    const serverInfo = { name: "bare", version: "1" };
+    const result = {
+      initialize: { protocolVersion: revision, capabilities: {}, serverInfo },
+      ping: {},
+    }[method];
+    const outcome = result ? { result } : { error: { code: -32601, message: "No" } };
+    response.end(JSON.stringify({ jsonrpc: "2.0", id, ...outcome }));
+  };
 }
 
 describe("check --url", { concurrency: 3 }, () => {
@@ -104,6 +109,44 @@ describe("check --url", { concurrency: 3 }, () => {
     assert.deepEqual([status, report.tools, sessions.size], [1, 1, 0]);
   });
 
+  test("holds a server only to the statuses of its revision", async (t) => {
+    const found = async (revision) => {
+      const url = await listen(t, bare(revision), { checksOrigin: false });
+      return problems((await checkJson(["--url", url])).report, "http");
+    };
+    const header = "an unsupported MCP-Protocol-Version: the status is 200";
+    assert.deepEqual(await found("2025-03-26"), []);
+    assert.deepEqual(await found("2025-06-18"), [header]);
+    assert.deepEqual(await found("2025-11-25"), ["a foreign Origin: the status is 400", header]);
+  });
+
+  test("waits out a short rate limit, and says that a long one cut it short", async (t) => {
+    const checkLimited = async (isLimited, seconds) => {
+      const serve = toNodeHandler(createMcpHandler(() => weather()));
+      let count = 0;
+      const url = await listen(t, (request, response) =>
+        isLimited(++count)
+          ? response.writeHead(429, { "retry-after": seconds }).end()
+          : serve(request, response),
+      );
+      return checkJson(["--url", url]);
+    };
+
+    const brief = await checkLimited((count) => count % 10 === 0, "0.05");
+    assert.deepEqual([brief.status, problems(brief.report)], [0, []]);
+    assert.match(brief.report.notes.join(), /HTTP 429\), so the check waited/);
+
+    const long = await checkLimited((count) => count > 20, "600");
+    const limited = "the server limited the rate of requests (HTTP 429) for another 600 s";
+    assert.deepEqual([long.report.failures, problems(long.report)], [0, [limited, limited]]);
+
+    const total = await checkLimited(() => true, "600");
+    assert.deepEqual(
+      [total.status, total.report.passed, problems(total.report)],
+      [1, 0, [limited]],
+    );
+  });
+
   test("warns of a server that speaks only the modern era", async (t) => {
     const handler = createMcpHandler(() => weather(), { legacy: "reject" });
     const { status, report } = await checkJson(["--url", await listen(t, toNodeHandler(handler))]);
@@ -115,10 +158,10 @@ describe("check --url", { concurrency: 3 }, () => {
     const url = await listen(t, ({ headers }, response) =>
       response.end(`${headers["x-key"]} ${"-".repeat(160)} ${headers.authorization}`),
     );
-    for (const json of [[], ["--json"]]) {
+    for (const format of [[], ["--json"]]) {
       const args = [
         "check",
-        ...json,
+        ...format,
         "--url",
         `${url}?key=in-the-query`,
         "--header",

@@ -7,17 +7,10 @@ import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { probe } from "../src/check/probe.ts";
 import { Failure } from "../src/errors.ts";
-import { checkJson, problems } from "./support/check.ts";
-import { bin, cli, repository, scratchFolder } from "./support/cli.ts";
+import { asking, checkJson, fixture, foreign, problems } from "./support/check.ts";
+import { bin, cli, scratchFolder } from "./support/cli.ts";
 
-const fixture = (file) => path.join(repository, "test", "fixtures", file);
 const broken = (...fault) => ["--", process.execPath, fixture("broken/server.js"), ...fault];
-const foreign = (setup) => [
-  "--",
-  process.execPath,
-  fixture("check/foreign.js"),
-  JSON.stringify(setup),
-];
 const tool = (name, annotations, more) => ({
   name,
   annotations,
@@ -57,7 +50,7 @@ describe("check", { concurrency: 3 }, () => {
     assert.equal(status, 1);
     assert.match(
       stdout,
-      /FAIL add with amount above its maximum of 10: the call was accepted\n +sent: .*"amount":11.*\n +reply: .*\n +rule: +MUST: .*\n +fix: /,
+      /FAIL add with amount above its maximum of 10: the call was accepted\n +sent: .*"amount":11.*\n +reply: .*\n +rule: +MUST: .*\n +fix: .*\n +see: .*\/2025-11-25\/server\/tools#security-considerations \(since 2024-11-05\)/,
     );
   });
 
@@ -112,6 +105,12 @@ describe("check", { concurrency: 3 }, () => {
       tool("union", readOnly, input({ anyOf: [{}] })),
       tool("bare", readOnly, input({ properties: undefined })),
       tool("list", readOnly, input({ properties: { tags: { type: "array" } } })),
+      tool("rows", readOnly, input({ properties: { a: { items: { type: ["object", "null"] } } } })),
+      tool(
+        "levels",
+        readOnly,
+        input({ properties: { a: { type: "array", items: {}, enum: [1] } } }),
+      ),
       tool("remote", readOnly, input({ properties: { a: { $ref: "other.json" } } })),
       tool("old", readOnly, { outputSchema: draft7 }),
       tool("plain"),
@@ -125,6 +124,8 @@ describe("check", { concurrency: 3 }, () => {
       "union at the root of inputSchema: union (anyOf)",
       "inputSchema without properties: bare",
       "array without items: list",
+      "list of types in items: rows",
+      "enum on an array: levels",
       "draft-07 outputSchema: old",
       "missing annotations: plain",
     ]);
@@ -169,13 +170,106 @@ describe("check", { concurrency: 3 }, () => {
     assert.equal(report.eras.modern, null);
   });
 
+  test("shows a tool that never succeeded as unverified, not passed", async () => {
+    const results = { wordy: { content: [{ type: "text", text: "Error: no such thing" }] } };
+    const tools = [
+      tool("throws", readOnly),
+      tool("wordy", readOnly),
+      tool("writes", { readOnlyHint: false }),
+    ];
+    const { status, stdout } = await cli(["check", ...foreign({ tools, results })]);
+    assert.equal(status, 0);
+    assert.match(stdout, /No made-up call succeeded: throws, wordy\n +Not called: writes\n/);
+    assert.match(stdout, /WARN wordy with n not of type integer: the result reads as an error/);
+
+    const alone = await cli(["check", ...foreign({ tools: tools.slice(0, 1) })]);
+    assert.match(
+      alone.stdout,
+      /\?{4} {2}tools .*no success to judge by: tools that read, invalid arguments/s,
+    );
+    assert.doesNotMatch(alone.stdout, /PASS {2}tools/);
+  });
+
+  test("holds a server only to the rules of its revision", async () => {
+    const pair = { type: "array", items: [{ type: "string" }] };
+    const tools = [
+      tool("pair", readOnly, {
+        inputSchema: { type: "object", properties: { pair } },
+        outputSchema: { type: "object" },
+      }),
+      tool("no_content", readOnly, {
+        inputSchema: { type: "object", properties: {} },
+        outputSchema: { type: "object" },
+      }),
+    ];
+    const results = { no_content: { content: [] } };
+    const failures = async (revision) => {
+      const { report } = await checkJson(foreign({ tools, results, revision }));
+      const failed = report.cases.filter(({ status }) => status === "fail");
+      return failed.map(({ name, findings }) => [name, findings[0].since]);
+    };
+    assert.deepEqual(await failures("2025-03-26"), []);
+    assert.deepEqual(await failures("2025-11-25"), [
+      ["tools that read", "2025-06-18"],
+      ["invalid schema", "2025-11-25"],
+    ]);
+  });
+
+  test("leaves external resources and prompts alone", async () => {
+    const CALLS = path.join(scratchFolder(), "calls");
+    const _meta = { "create-mcp-server/external": true };
+    const resources = [
+      { uri: "a://own", name: "own" },
+      { uri: "a://far", name: "far", _meta },
+      { uri: "web://1", name: "listed by the template" },
+    ];
+    const results = {
+      "resources/list": { resources },
+      "resources/templates/list": {
+        resourceTemplates: [{ uriTemplate: "web://{id}", name: "web", _meta }],
+      },
+      "prompts/list": { prompts: [{ name: "own" }, { name: "far", _meta }] },
+    };
+    const { report } = await checkJson(["--allow-writes", ...foreign({ results })], {
+      env: { CALLS },
+    });
+    assert.deepEqual(new Set(lines(CALLS)), new Set(["a://own", "own"]));
+    const leftAlone = report.unverified.filter(({ reason }) => reason.includes("external"));
+    assert.deepEqual(
+      leftAlone.map(({ name }) => name),
+      ["a://far", "web://{id}", "far"],
+    );
+  });
+
+  test("agrees to nothing that a server asks, and does not fail it for asking", async () => {
+    const ANSWERS = path.join(scratchFolder(), "answers");
+    const { status, report } = await checkJson(asking, { env: { ANSWERS } });
+    assert.deepEqual(
+      [status, problems(report)],
+      [
+        0,
+        [
+          "a cursor that was never issued: it did not get -32602",
+          "a cursor that was never issued: it did not get -32602",
+        ],
+      ],
+    );
+    assert.deepEqual(new Set(lines(ANSWERS)), new Set(["cancel"]));
+    const asked = (era) =>
+      report.unverified
+        .filter((each) => each.era === era && each.reason.startsWith("Asked"))
+        .map(({ name }) => name);
+    assert.deepEqual(asked("legacy"), ["book", "wipe", "asking://diary", "invite"]);
+    assert.deepEqual(asked("modern"), ["book", "wipe", "sample", "asking://diary", "invite"]);
+  });
+
   const startFailures = {
     "a missing command": [["--", "no-such-mcp-server"], /command not found: no-such-mcp-server/],
     "an early exit": [broken("entry-point-throws"), /code 1.*Cannot find the settings file/s],
     "text on stdout": [broken("prints-to-stdout"), /"Counter server is ready"/],
     silence: [
-      ["--timeout", "1", "--", process.execPath, "-e", "setTimeout(() => {}, 120_000)"],
-      /no reply within 1 s/,
+      ["--timeout", "0.3", "--", process.execPath, "-e", "setTimeout(() => {}, 120_000)"],
+      /no reply within 0.3 s; if it is slow to start, give a longer --timeout/,
     ],
   };
   for (const [name, [args, diagnosis]] of Object.entries(startFailures)) {
@@ -188,7 +282,7 @@ describe("check", { concurrency: 3 }, () => {
       const options = {
         cwd: scratchFolder(),
         env: {},
-        timeout: name === "silence" ? 1000 : 60_000,
+        timeout: name === "silence" ? 300 : 60_000,
       };
       await assert.rejects(
         probe({ command, args: rest, env: {} }, options),

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { explain, runCases, suite } from "../src/check/driver.ts";
+import { allCases } from "../src/check/cases/index.ts";
+import { explain } from "../src/check/finding.ts";
+import { runCases } from "../src/check/run.ts";
 import { StdioConnection } from "../src/client/stdio.ts";
 import { repository } from "./support/cli.ts";
 
@@ -17,18 +19,32 @@ async function run(era, fault) {
   const server = new StdioConnection({ command: process.execPath, args }, { cwd: broken, env: {} });
   try {
     const timeout = silent.includes(fault) ? 4000 : 60_000;
-    return await runCases(suite, server, { era, timeout, mayCall: () => true });
+    return await runCases(allCases, server, {
+      era,
+      timeout,
+      startAllowance: 0,
+      runtime: "stdlib",
+      mayCall: () => true,
+    });
   } finally {
     await server.close();
   }
 }
 
+test("each MUST names its section of the specification", () => {
+  const rules = allCases.flatMap(({ expect }) => expect);
+  const unsourced = rules.filter(
+    ({ level, section, projectOnly }) => level === "must" && !section && !projectOnly,
+  );
+  assert.deepEqual(unsourced, []);
+});
+
 describe("the conformance cases", { concurrency: 6 }, () => {
   for (const era of ["legacy", "modern"]) {
     test(`pass a correct server, ${era}`, async () => {
-      const { outcomes, notes } = await run(era);
+      const { outcomes, unverified } = await run(era);
       assert.deepEqual(outcomes.flatMap(({ findings }) => findings).map(explain), []);
-      assert.deepEqual(notes, []);
+      assert.deepEqual(unverified, []);
       assert.equal(outcomes.at(-1).name, "exit code");
     });
 

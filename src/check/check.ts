@@ -1,25 +1,23 @@
+// Holds the conversations that a check consists of, and puts their results together.
 import { HttpConnection } from "../client/http.ts";
+import { type Era, MODERN_REVISION, serverNameIn, type Tool } from "../client/protocol.ts";
 import type { Target } from "../client/target.ts";
+import type { Case } from "./case.ts";
+import { runHttpCases } from "./cases/http.ts";
+import { allCases } from "./cases/index.ts";
+import { negotiation } from "./cases/opening.ts";
 import { inspectTools } from "./definitions.ts";
-import {
-  type Case,
-  type Era,
-  type Fields,
-  type Message,
-  type Outcome,
-  type Run,
-  runCases,
-  type Suite,
-  suite,
-  type Tool,
-} from "./driver.ts";
-import { runHttpCases } from "./http-cases.ts";
-import { schemaError, validate } from "./json-schema.ts";
+import { validatorOf } from "./json-schema.ts";
+import { faultFinding, type Run, runCases } from "./run.ts";
+import { initializeParams } from "./session.ts";
+import type { Finding, Outcome, RunOptions, Unverified } from "./types.ts";
 
-export interface Settings {
+export interface CheckSettings {
   allowWrites: boolean;
   /** Milliseconds to wait for a reply. */
   timeout: number;
+  /** Set for a generated project. */
+  runtime?: RunOptions["runtime"];
 }
 
 export interface EraResult {
@@ -27,6 +25,7 @@ export interface EraResult {
   /** Undefined if the server does not speak this era. */
   version: string | undefined;
   outcomes: Outcome[];
+  unverified: Unverified[];
 }
 
 export interface CheckResult {
@@ -39,102 +38,79 @@ export interface CheckResult {
 /** However slowly a server answers, a connection ends after this many timeouts. */
 const TIMEOUTS_PER_CONNECTION = 20;
 
-const negotiation: Case = {
-  group: "opening",
-  name: "initialize with an unknown revision",
-  method: "initialize",
-  params: {
-    ...suite.cases.find(({ method }) => method === "initialize")?.params,
-    protocolVersion: "2999-01-01",
-  },
-  expect: [
-    {
-      level: "must",
-      result: { protocolVersion: "/^(?!2999)/" },
-      rule: "A server that lacks the requested revision answers with one that it supports.",
-      fix: "Echo the client's protocolVersion only if the server knows it.",
-    },
-  ],
-};
-
-const httpFaults: Partial<Suite["faults"]> = {
-  noise: {
-    level: "must",
-    rule: "A response is a JSON-RPC message, or an event stream of them.",
-    fix: "Check that the URL is the MCP endpoint, which usually ends in /mcp.",
-  },
-  exit: { ...suite.faults.exit, fix: "Check the URL, and that the server is running." },
-  silence: { ...suite.faults.silence, fix: "Check that no proxy buffers the event stream." },
-};
-
-export async function check(target: Target, settings: Settings): Promise<CheckResult> {
-  const cases = suite.cases.filter((each) => isWanted(each, target, settings));
-  const legacy = await converse(target, settings, "legacy", cases);
-  // A server that speaks only the modern protocol still answers initialize, with an error.
-  const runs = [legacy];
-  if (legacy.session.version || legacy.session.log.length > 0) {
-    runs.push(await converse(target, settings, "modern", cases));
-  }
-  if (legacy.session.version) {
-    const { outcomes } = await converse(target, settings, "legacy", [negotiation]);
-    legacy.outcomes.splice(1, 0, ...outcomes);
-  }
-
+export async function check(target: Target, settings: CheckSettings): Promise<CheckResult> {
+  const runs = await holdConversations(target, settings);
   const opened = runs.filter(({ session }) => session.version);
-  const server = opened.map(serverName).find(Boolean);
-  const eras = (opened.length > 0 ? runs : [legacy]).map((run): EraResult => {
-    const { version, options, lists } = run.session;
+  const server = opened.map(serverNameOf).find(Boolean);
+  // The name that a user would likely register the server under.
+  const shortName = server?.split("/").at(-1) ?? "";
+
+  const reported = opened.length > 0 ? runs : runs.slice(0, 1);
+  const eras = reported.map((run): EraResult => {
+    const { version, revision, options, lists } = run.session;
     const outcomes =
-      opened.length > 0 && !version && !claimsEra(run)
+      opened.length > 0 && refusesEra(run)
         ? [missingEra(run)]
-        : [...run.outcomes, ...inspectTools(lists.tools, shortName(server))];
-    return { era: options.era, version, outcomes };
+        : [...run.outcomes, ...inspectTools(lists.tools, shortName, revision)];
+    return { era: options.era, version, outcomes, unverified: version ? run.unverified : [] };
   });
-  const notes = opened.flatMap((run) => [...run.notes, ...unanswered(run)]);
-  if (!target.project) {
-    for (const outcome of eras.flatMap(({ outcomes }) => outcomes)) {
-      outcome.findings = outcome.findings.filter(({ level }) => level !== "habit");
-    }
-  }
+
   const tools = opened[0]?.session.lists.tools.length ?? 0;
-  return { server, tools, eras, notes: [...new Set(notes)] };
+  return { server, tools, eras, notes: opened.flatMap(({ notes }) => notes) };
 }
 
-function isWanted({ expect, script }: Case, target: Target, { allowWrites }: Settings): boolean {
-  // With no write of ours to report, a change would be somebody else's.
-  if (script === "remember resources" || script === "await change notices") return allowWrites;
-  const rules = expect.map((each) => (typeof each === "string" ? suite.rules[each] : each));
-  return Boolean(target.project) || rules.some((rule) => rule?.level !== "habit");
+async function holdConversations(target: Target, settings: CheckSettings): Promise<Run[]> {
+  const { timeout, runtime, allowWrites } = settings;
+  const cases = allCases.filter(({ withWrites }) => allowWrites || !withWrites);
+  const options = { timeout, runtime, mayCall: (tool: Tool) => mayCall(tool, allowWrites) };
+
+  const legacy = await converse(target, cases, {
+    ...options,
+    era: "legacy",
+    startAllowance: timeout,
+  });
+  // A server that speaks only the modern protocol still answers initialize, with an error.
+  if (legacy.session.log.length === 0) {
+    await reconsiderUnflushed(target, legacy);
+    return [legacy];
+  }
+
+  const later = { ...options, startAllowance: Math.min(2 * legacy.session.startTime, 2 * timeout) };
+  const modern = await converse(target, cases, { ...later, era: "modern" });
+  if (legacy.session.version && legacy.fault !== "cutShort") {
+    const { outcomes } = await converse(target, [negotiation], { ...later, era: "legacy" });
+    legacy.outcomes.splice(1, 0, ...outcomes.filter(({ name }) => name === negotiation.name));
+  }
+  return [legacy, modern];
 }
 
-function mayCall({ annotations }: Tool, allowWrites: boolean): boolean {
-  if (!annotations || annotations.openWorldHint === true) return false;
+function mayCall({ annotations, inputSchema }: Tool, allowWrites: boolean): boolean {
+  // No arguments can be derived from a schema that cannot be read.
+  if (!annotations || annotations.openWorldHint === true || !validatorOf(inputSchema)) {
+    return false;
+  }
   const { readOnlyHint, destructiveHint, openWorldHint } = annotations;
-  const annotated = (readOnlyHint ?? destructiveHint ?? openWorldHint) !== undefined;
-  return readOnlyHint === true || (allowWrites && annotated);
+  const hasHints = (readOnlyHint ?? destructiveHint ?? openWorldHint) !== undefined;
+  return readOnlyHint === true || (allowWrites && hasHints);
 }
 
-async function converse(target: Target, settings: Settings, era: Era, cases: Case[]): Promise<Run> {
-  const { timeout, allowWrites } = settings;
-  const connection = target.connect(era);
-  const limit = timeout * TIMEOUTS_PER_CONNECTION;
+async function converse(target: Target, cases: Case[], options: RunOptions): Promise<Run> {
+  const connection = target.connect(options.era);
+  const limit = Math.max(options.timeout * TIMEOUTS_PER_CONNECTION, 60_000);
   const deadline = setTimeout(
-    () => {
-      connection.ended ??= `the check gave up after ${limit / 1000} s; --timeout gives it longer`;
-    },
-    Math.max(limit, 60_000),
+    () => connection.abandon(`the check gave up after ${limit / 1000} s`),
+    limit,
   );
+
   try {
-    const faults = { ...suite.faults, ...(target.isHttp && httpFaults) };
-    const run = await runCases({ ...suite, faults, cases }, connection, {
-      era,
-      timeout,
-      validate,
-      // No arguments can be derived from a schema that is itself invalid.
-      mayCall: (tool) => mayCall(tool, allowWrites) && !schemaError(tool.inputSchema),
-    });
-    if (connection instanceof HttpConnection && run.session.version && !connection.ended) {
-      run.outcomes.push(...(await runHttpCases(connection, run)));
+    const run = await runCases(cases, connection, options);
+    if (connection instanceof HttpConnection) {
+      if (run.session.version && !connection.ended) {
+        run.outcomes.push(...(await runHttpCases(connection, run.session)));
+      }
+      if (connection.waited > 0) {
+        run.notes.push("The server limited the rate of requests (HTTP 429), so the check waited.");
+      }
     }
     return run;
   } finally {
@@ -143,19 +119,45 @@ async function converse(target: Target, settings: Settings, era: Era, cases: Cas
   }
 }
 
-/** Whether a failed opening was a faulty attempt at its era, rather than a refusal of it. */
-function claimsEra({ session }: Run): boolean {
-  const result = session.log.at(-1)?.reply?.result;
-  return Boolean(result?.supportedVersions ?? result?.protocolVersion);
+/**
+ * A first reply that comes just as input ends was held back until then, or the server had only
+ * then started. If input ends at once, only a slow starter is still slow.
+ */
+async function reconsiderUnflushed(
+  target: Target,
+  { fault, outcomes, session }: Run,
+): Promise<void> {
+  const opening = outcomes.at(-1);
+  if (fault !== "unflushed" || !opening) {
+    return;
+  }
+
+  const connection = target.connect("legacy");
+  connection.send({ id: 1, method: "initialize", params: initializeParams });
+  connection.endInput();
+  const reply = await connection.take(({ id }) => id === 1, session.options.timeout);
+  await connection.close();
+
+  if (!reply) {
+    const problem = `a slow start: the first reply took over ${Math.floor(session.startTime / 1000)} s`;
+    opening.findings.splice(-1, 1, faultFinding("slowStart", problem, {}, session));
+  }
+}
+
+/** Whether an opening failed because the server has no such era, rather than through a fault in it. */
+function refusesEra({ session, fault }: Run): boolean {
+  const result = session.log.at(-1)?.reply.result;
+  const claimsEra = Boolean(result?.supportedVersions ?? result?.protocolVersion);
+  return !session.version && !claimsEra && fault !== "cutShort";
 }
 
 function missingEra({ session, outcomes }: Run): Outcome {
   const last = outcomes.at(-1)?.findings.at(-1);
   const isModern = session.options.era === "modern";
-  const name = isModern ? "revision 2026-07-28" : "the initialize handshake";
+  const name = isModern ? `revision ${MODERN_REVISION}` : "the initialize handshake";
   const how = last?.reply ? "" : ` (${last?.problem})`;
-  const finding = {
-    level: "should" as const,
+  const finding: Finding = {
+    level: "should",
     problem: `the server does not speak ${name}${how}`,
     sent: last?.sent,
     reply: last?.reply,
@@ -167,23 +169,6 @@ function missingEra({ session, outcomes }: Run): Outcome {
   return { group: "opening", name: "era", findings: [finding] };
 }
 
-/** A valid call may fairly take longer than we wait. */
-function unanswered({ outcomes }: Run): string[] {
-  return outcomes
-    .flatMap(({ findings }) => findings)
-    .filter(({ level, sent, reply }) => level === "habit" && (sent as Message)?.id && !reply)
-    .map(({ problem }) => `Not judged: ${problem}`);
-}
-
-function serverName({ session }: Run): string | undefined {
-  const result = session.log.find(({ reply }) => reply?.result?.capabilities)?.reply?.result;
-  const info =
-    result?.serverInfo ?? (result?._meta as Fields)?.["io.modelcontextprotocol/serverInfo"];
-  const name = (info as Fields | undefined)?.name;
-  return typeof name === "string" ? name : undefined;
-}
-
-/** The name that a user would likely register the server under. */
-function shortName(server = ""): string {
-  return server.split("/").at(-1) ?? "";
+function serverNameOf({ session }: Run): string | undefined {
+  return serverNameIn(session.log.find(({ reply }) => reply.result?.capabilities)?.reply.result);
 }

@@ -1,6 +1,10 @@
 // What can be told from the tools' definitions alone, and what real hosts make of them.
-import { type Fields, isObject, type Outcome, type Rule, type Tool } from "./driver.ts";
-import { schemaError, validatorOf } from "./json-schema.ts";
+import { type Fields, isObject } from "../client/json.ts";
+import type { Schema, Tool } from "../client/protocol.ts";
+import { findingOf } from "./finding.ts";
+import { validatorOf, whySchemaIsInvalid } from "./json-schema.ts";
+import { holdsIn, sections } from "./sections.ts";
+import type { Outcome, Rule } from "./types.ts";
 
 interface Inspection extends Rule {
   group: string;
@@ -17,14 +21,15 @@ const inspections: Inspection[] = [
     group: "tools",
     level: "must",
     name: "invalid schema",
-    has: ({ inputSchema, outputSchema }) =>
-      schemaError(inputSchema) ?? (outputSchema && schemaError(outputSchema)),
+    section: sections.schemaDialect,
+    has: (tool) => schemasOf(tool).map(whySchemaIsInvalid).find(Boolean),
     rule: "A schema is valid in its declared dialect, or else in JSON Schema 2020-12.",
     fix: "Correct the keyword that is named.",
   },
   {
     group: "tools",
     level: "should",
+    // Revision 2025-11-25 first says so, but no client could ever call both.
     name: "duplicate name",
     has: (tool, tools) => tools.find(({ name }) => name === tool.name) !== tool,
     rule: "Tool names are unique within a server.",
@@ -33,8 +38,7 @@ const inspections: Inspection[] = [
   {
     ...quirk,
     name: "schema that does not compile",
-    has: ({ inputSchema, outputSchema }) =>
-      [inputSchema, outputSchema].some((each) => each && !schemaError(each) && !validatorOf(each)),
+    has: (tool) => !schemasOf(tool).every(validatorOf),
     rule: "A client need only know JSON Schema 2020-12, and does not fetch a $ref.",
     fix: "Use that dialect, with references that resolve and patterns that JavaScript accepts.",
   },
@@ -76,8 +80,27 @@ const inspections: Inspection[] = [
   },
   {
     ...quirk,
+    name: "list of types in items",
+    has: ({ inputSchema }) =>
+      subschemas(inputSchema).some(
+        ({ items }) =>
+          isObject(items) && Array.isArray(items.type) && items.type.includes("object"),
+      ),
+    rule: 'Copilot CLI with a Gemini model fails every request if items has a type such as ["object", "null"].',
+    fix: 'Give items the one type "object".',
+  },
+  {
+    ...quirk,
+    name: "enum on an array",
+    has: ({ inputSchema }) =>
+      subschemas(inputSchema).some((each) => [each.type].flat().includes("array") && each.enum),
+    rule: "Copilot CLI with a Gemini model has failed every request for an enum on an array itself.",
+    fix: "Move the enum into items.",
+  },
+  {
+    ...quirk,
     name: "draft-07 outputSchema",
-    has: ({ outputSchema }) => String((outputSchema as Fields)?.$schema).includes("draft-07"),
+    has: ({ outputSchema }) => String(outputSchema?.$schema).includes("draft-07"),
     rule: "Claude Code and Claude Desktop have refused to call a tool whose outputSchema is draft-07.",
     fix: "Leave $schema out, or use 2020-12 as version 2 of the TypeScript SDK does.",
   },
@@ -93,7 +116,9 @@ const inspections: Inspection[] = [
 
 /** A schema and those inside it. Values such as `default` and `const` are data, not schemas. */
 function subschemas(schema: unknown): Fields[] {
-  if (!isObject(schema)) return [];
+  if (!isObject(schema)) {
+    return [];
+  }
   const inner = [
     ...["properties", "$defs", "definitions"].flatMap((key) => Object.values(schema[key] ?? {})),
     ...["items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf"].flatMap(
@@ -103,14 +128,20 @@ function subschemas(schema: unknown): Fields[] {
   return [schema, ...inner.flatMap(subschemas)];
 }
 
-export function inspectTools(tools: Tool[], serverName: string): Outcome[] {
-  if (tools.length === 0) return [];
-  return inspections.map(({ group, name, has, ...rule }) => {
+function schemasOf({ inputSchema, outputSchema }: Tool): Schema[] {
+  return outputSchema ? [inputSchema, outputSchema] : [inputSchema];
+}
+
+export function inspectTools(tools: Tool[], serverName: string, revision: string): Outcome[] {
+  const applicable = inspections.filter((each) => tools.length > 0 && holdsIn(each, revision));
+  return applicable.map((inspection) => {
+    const { group, name } = inspection;
     const culprits = tools.flatMap((tool) => {
-      const found = has(tool, tools, serverName);
-      return found ? [typeof found === "string" ? `${tool.name} (${found})` : tool.name] : [];
+      const found = inspection.has(tool, tools, serverName);
+      const detail = typeof found === "string" ? ` (${found})` : "";
+      return found ? [tool.name + detail] : [];
     });
-    const problem = `${name}: ${culprits.join(", ")}`;
-    return { group, name, findings: culprits.length > 0 ? [{ ...rule, problem }] : [] };
+    const finding = findingOf(inspection, `${name}: ${culprits.join(", ")}`, {}, revision);
+    return { group, name, findings: culprits.length > 0 ? [finding] : [] };
   });
 }

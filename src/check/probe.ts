@@ -1,8 +1,10 @@
 import { StdioConnection } from "../client/stdio.ts";
 import { Failure } from "../errors.ts";
 import type { Launch } from "../settings/project.ts";
-import type { Finding } from "./driver.ts";
-import { runCases, suite } from "./driver.ts";
+import { legacyOpening } from "./cases/opening.ts";
+import { toolList } from "./cases/tools.ts";
+import { runCases } from "./run.ts";
+import type { Finding } from "./types.ts";
 
 /**
  * Starts a server as a host would, with `env` and `launch.env` alone, and counts its tools.
@@ -13,18 +15,21 @@ export async function probe(
   options: { cwd: string; env: Record<string, string>; timeout?: number },
 ): Promise<{ tools: number }> {
   const { cwd, env, timeout = 15_000 } = options;
-  const cases = suite.cases.filter(
-    (each) => each.opens || each.keep === "tools" || (each.group === "opening" && each.message),
-  );
   const server = new StdioConnection(launch, { cwd, env: { ...env, ...launch.env } });
+
   try {
-    const { outcomes, session } = await runCases({ ...suite, cases }, server, {
+    const { outcomes, session } = await runCases([...legacyOpening, toolList], server, {
       era: "legacy",
       timeout,
+      startAllowance: timeout,
       mayCall: () => false,
     });
-    const findings = outcomes.flatMap((outcome) => outcome.findings);
-    if (findings.length > 0) throw new Failure(findings.map(diagnosis).join("\n"));
+    const failures = outcomes
+      .flatMap(({ findings }) => findings)
+      .filter(({ level }) => level === "must");
+    if (failures.length > 0) {
+      throw new Failure(failures.map(diagnosis).join("\n"));
+    }
     return { tools: session.lists.tools.length };
   } finally {
     await server.close();

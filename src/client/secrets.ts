@@ -35,6 +35,7 @@ export function credentialIn(headerValue: string): string {
 /** Each value in the spellings that it may come back in, the longest first. */
 export function spellingsOf(secrets: string[]): string[] {
   const spellings = secrets
+    .flatMap((secret) => [secret, ...secret.split("\n")])
     .map((secret) => secret.trim())
     .filter((secret) => secret.length >= SHORTEST_SECRET)
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)]);

@@ -1,8 +1,6 @@
 // The three ways to name a server: a generated project, a command, and a URL.
-import { existsSync, readFileSync } from "node:fs";
-import path from "node:path";
-import { parseEnv } from "node:util";
 import { UsageError } from "../errors.ts";
+import { envFileVariables } from "../project/env-file.ts";
 import { loadProject, requireProject } from "../project/load.ts";
 import type { Project } from "../settings/project.ts";
 import { commandLine } from "../terminal/shell.ts";
@@ -31,22 +29,20 @@ export interface Target {
 export function projectTarget(dir: string, commandName = "call"): Target {
   requireProject(dir, `For any other server: create-mcp-server ${commandName} -- node server.js`);
   const project = loadProject(dir);
-  const env = { ...process.env, ...project.launch.env };
+  // The real environment wins over .env, which wins over the project's local settings.
+  const saved = envFileVariables(project.dir);
+  const defaults = Object.entries(project.launch.env).filter(([name]) => !saved[name]);
+  const env = { ...Object.fromEntries(defaults), ...process.env };
+
   const secretVariables = project.variables.filter(({ secret }) => secret);
   const declared = [...project.secrets, ...secretVariables.map(({ name }) => name)];
-  const environments = [process.env, project.launch.env, readEnvFile(project.dir)];
+  const environments = [process.env, project.launch.env, saved];
   return {
     label: project.dir,
     secrets: spellingsOf(environments.flatMap((each) => secretsInEnvironment(each, declared))),
     project,
     connect: () => new StdioConnection(project.launch, { cwd: project.dir, env }),
   };
-}
-
-/** The server reads this file itself. It is read here only to know what to hide. */
-function readEnvFile(dir: string): NodeJS.ProcessEnv {
-  const file = path.join(dir, ".env");
-  return existsSync(file) ? parseEnv(new TextDecoder().decode(readFileSync(file))) : {};
 }
 
 export function commandTarget([command, ...args]: string[]): Target {

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { check } from "../check/check.ts";
-import { buildReport, formatReport } from "../check/report.ts";
+import { formatReport } from "../check/format.ts";
+import { buildReport } from "../check/report.ts";
 import {
   chooseTarget,
   headerOption,
@@ -8,6 +9,8 @@ import {
   splitAtDashes,
   urlOption,
 } from "../client/target-flags.ts";
+import { buildIfStale } from "../project/build.ts";
+import { loadApplied } from "../project/load.ts";
 import { needlessYes } from "../terminal/interactive.ts";
 
 interface Flags {
@@ -39,7 +42,16 @@ export const command = new Command()
     const patience = timeout * RATE_LIMIT_PATIENCE;
     const target = chooseTarget("check", { ...flags, folders: ownWords, commandWords, patience });
 
-    const result = await check(target, { allowWrites: Boolean(flags.allowWrites), timeout });
+    const dir = target.project?.dir;
+    if (dir) {
+      await buildIfStale(dir);
+    }
+    const runtime = dir === undefined ? undefined : loadApplied(dir).settings.runtime;
+    const result = await check(target, {
+      allowWrites: Boolean(flags.allowWrites),
+      timeout,
+      runtime,
+    });
     const report = buildReport(result, {
       target: target.label,
       secrets: target.secrets,

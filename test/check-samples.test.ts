@@ -1,9 +1,9 @@
-// The driver's small validator and its made-up values, against a complete validator.
+// The values that check makes up, against a complete validator.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
-import { invalidValues, sample, violation } from "../src/check/schema.ts";
+import { invalidValues, sample } from "../src/check/samples.ts";
 
 const ajv = new Ajv2020({ strict: false });
 const runs = { seed: 2026, numRuns: 200 };
@@ -41,26 +41,19 @@ test("a sample fits its schema, and each invalid value breaks it", () => {
   const property = fc.property(schema, (each) => {
     const fits = ajv.compile(each);
     assert.ok(fits(sample(each)));
-    assert.equal(violation(each, sample(each)), undefined);
-    for (const [why, value] of invalidValues(each)) {
+    for (const { why, value } of invalidValues(each)) {
       assert.ok(!fits(value), why);
-      assert.ok(violation(each, value), why);
     }
   });
   fc.assert(property, runs);
 });
 
-test("the validator agrees with Ajv", () => {
-  const key = fc.constantFrom("a", "b", "constructor");
-  const value = fc.oneof(fc.jsonValue(), fc.dictionary(key, fc.jsonValue({ maxDepth: 1 })));
-  const property = fc.property(schema, fc.array(value, { minLength: 10 }), (each, values) => {
-    const fits = ajv.compile(each);
-    for (const one of values) assert.equal(violation(each, one) === undefined, fits(one));
-  });
-  fc.assert(property, runs);
-});
-
-test("a field named like a member of Object is still unknown", () => {
-  const closed = { type: "object", properties: {}, additionalProperties: false };
-  assert.equal(violation(closed, { constructor: 1 }), "result.constructor is not in the schema");
+test("a sample follows references, and ends where a schema refers to itself", () => {
+  const point = { type: "object", properties: { x: { type: "integer" } }, required: ["x"] };
+  assert.deepEqual(sample({ type: "array", items: { $ref: "#/$defs/point" }, $defs: { point } }), [
+    { x: 1 },
+  ]);
+  const endless = { type: "array", items: { $ref: "#" } };
+  assert.ok(Array.isArray(sample(endless)));
+  assert.ok(invalidValues(endless).length > 0);
 });
