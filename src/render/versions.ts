@@ -14,11 +14,15 @@ export const versions: Record<string, string> = {
   typescript: "^7.1.2",
   zod: "^4.6.7",
 
-  fastmcp: ">=4.2.10,<5",
+  anyio: ">=4.16,<5",
+  // The runtime uses parts of fastmcp and mcp that may change in a minor version.
+  fastmcp: ">=4.2.10,<4.3",
   hatchling: ">=1.27,<2",
-  mcp: ">=2.4,<3",
+  httpx2: ">=2.18,<3",
+  mcp: ">=2.4,<2.5",
   mypy: ">=2.5,<3",
   psycopg: ">=3.2,<4",
+  pydantic: ">=2.14,<3",
   pyjwt: ">=2.15,<3",
   pytest: ">=9,<10",
   ruff: ">=0.17,<0.18",

@@ -1,11 +1,11 @@
 // Runs generated Python projects on the packages in $PYTHON_TOOLS, so that no test has to install them.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, cpSync, existsSync, mkdtempSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, writeFileSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import path from "node:path";
 import { variant } from "../suites/variant.ts";
-import { repository, run, scratchFolder } from "./cli.ts";
+import { run, scratchFolder } from "./cli.ts";
 import { assertRan, generate } from "./project.ts";
 
 /** A program of the tools' virtual environment. */
@@ -70,11 +70,6 @@ export async function assertClean({ dir }, { format = true } = {}) {
 export function pythonVariant(name, flags, overrides = {}) {
   return variant(name, flags, {
     create: (more = []) => generatePython([...flags, ...more]),
-    addProbes: (project) =>
-      copyFileSync(
-        path.join(repository, "test", "fixtures", "probe", "__init__.py"),
-        path.join(packageFolder(project), "custom", "__init__.py"),
-      ),
     ...overrides,
   });
 }

@@ -1,4 +1,3 @@
-import json
 import unittest
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -50,8 +49,7 @@ class OAuth(unittest.TestCase):
 
     def test_the_read_scope_calls_the_tools_that_only_read_and_no_others(self) -> None:
         reader, writer = self.issuer.sign(scope="mcp:read"), self.issuer.sign()
-        event = self.server.post(LIST, bearer(reader)).text
-        for tool in json.loads(event[event.index("{") :])["result"]["tools"]:
+        for tool in self.server.post(LIST, bearer(reader)).json()["result"]["tools"]:
             # Arguments that are no object get past authorization, but never reach the tool.
             call = rpc("tools/call", name=tool["name"], arguments="none")
             reads = tool.get("annotations", {}).get("readOnlyHint")

@@ -1,7 +1,6 @@
 """Starts the real server with --http, on scratch data and a free port."""
 
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -9,11 +8,11 @@ from contextlib import contextmanager
 
 import httpx2
 
-from ..client import ENTRY_POINT, TIMEOUT
+from ..client import ENTRY_POINT, TIMEOUT, environment_with
 from ..scratch import scratch_data
 
 web = httpx2.Client(
-    headers={"content-type": "application/json", "accept": "application/json, text/event-stream"},
+    headers={"content-type": "application/json", "accept": "application/json"},
     timeout=TIMEOUT,
     trust_env=False,
     limits=httpx2.Limits(max_keepalive_connections=0),
@@ -54,12 +53,11 @@ class HttpServer:
 
 @contextmanager
 def start_http(settings: Mapping[str, str], *flags: str) -> Iterator[HttpServer]:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith("MCP_")}
     command = [sys.executable, str(ENTRY_POINT), "--http", "--port", "0", *flags]
     with (
         scratch_data() as data,
         subprocess.Popen(
-            command, env={**inherited, **data, **settings}, stderr=subprocess.PIPE, text=True
+            command, env=environment_with({**data, **settings}), stderr=subprocess.PIPE, text=True
         ) as process,
     ):
         try:

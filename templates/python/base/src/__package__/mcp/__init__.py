@@ -5,6 +5,7 @@ from .decorators import prompt, resource, tool
 from .definitions import Body, Content, Page, Reply, Schema, Stop, object_schema, text_block
 from .hints import ADDITIVE, DESTRUCTIVE, DESTRUCTIVE_IDEMPOTENT, READ_ONLY, open_world
 from .json_values import to_json
+from .schemas.arguments import check_arguments
 
 __all__ = [
     "ADDITIVE",
@@ -19,6 +20,7 @@ __all__ = [
     "Reply",
     "Schema",
     "Stop",
+    "check_arguments",
     "current_context",
     "object_schema",
     "open_world",

@@ -72,6 +72,10 @@ class Tool:
     input_schema: Schema | None
     output_schema: Schema | None
 
+    @property
+    def writes(self) -> bool:
+        return not self.annotations.get("readOnlyHint")
+
 
 @dataclass
 class Resource:
@@ -85,6 +89,10 @@ class Resource:
     complete: Completers
     watch: Watch | None
     watch_list: WatchList | None
+
+    @property
+    def is_template(self) -> bool:
+        return "{" in self.uri
 
 
 class PromptArgument(TypedDict):

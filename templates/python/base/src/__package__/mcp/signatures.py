@@ -8,7 +8,8 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from .context import Context
 from .definitions import DefinitionError, PromptArgument, Reply, Schema, object_schema
-from .type_hints import UnsupportedHint, schema_of, without_null
+from .json_values import json_type_of
+from .schemas.type_hints import UnsupportedHint, schema_of, without_null
 
 _EMPTY = inspect.Parameter.empty
 
@@ -80,6 +81,8 @@ def input_schema_of(function: Callable[..., Any]) -> Schema:
         properties[name] = without_null(hinted)
         may_be_none = properties[name] != hinted
         if parameter.default is not _EMPTY and parameter.default is not None:
+            if json_type_of(parameter.default) is None:
+                raise UnsupportedHint(f"the default of {parameter.name} has no JSON form")
             properties[name] = properties[name] | {"default": parameter.default}
         elif parameter.default is _EMPTY and not may_be_none and "default" not in hinted:
             required.append(name)

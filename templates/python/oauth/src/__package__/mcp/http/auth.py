@@ -21,6 +21,8 @@ METADATA_PATH = "/.well-known/oauth-protected-resource"
 
 
 class OAuthGuard(Guard):
+    max_streams = 32
+
     def __init__(self, app: FastMCP, issuer: Issuer, public_url: str | None) -> None:
         self._app = app
         self._issuer = issuer
@@ -46,7 +48,8 @@ class OAuthGuard(Guard):
             raise Answer(500, {"error": "server_error", "error_description": reason}) from None
         if not caller:
             reason = "The token is missing, has expired, or was not issued for this server"
-            raise challenge(401, "invalid_token", reason, resource_metadata=self._link(request))
+            more = {"scope": f"{READ} {WRITE}", "resource_metadata": self._link(request)}
+            raise challenge(401, "invalid_token", reason, **more)
         return caller
 
     async def permit(self, request: Request, caller: AccessToken, message: Message) -> None:
@@ -58,7 +61,7 @@ class OAuthGuard(Guard):
             raise challenge(403, "insufficient_scope", f"This needs {needed}", **more)
 
     async def _writes(self, message: Message) -> bool:
-        """Asks the app, which covers the tools of sdk_tools.py too, in all their versions."""
+        """Asks the app, which also knows any tool that was added to it directly."""
         return message.method == "tools/call" and any(
             tool.name == message.params.get("name")
             and not (tool.annotations and tool.annotations.read_only_hint)
@@ -77,4 +80,5 @@ def create_guard(app: FastMCP, settings: Settings) -> Guard:
     issuer, audience = variable("MCP_OAUTH_ISSUER"), variable("MCP_OAUTH_AUDIENCE")
     if not issuer or not audience:
         raise Refusal("Set MCP_OAUTH_ISSUER and MCP_OAUTH_AUDIENCE to serve HTTP.")
-    return OAuthGuard(app, Issuer(issuer, audience), settings.public_url)
+    user_agent = f"{app.name}/{app.version}"
+    return OAuthGuard(app, Issuer(issuer, audience, user_agent), settings.public_url)

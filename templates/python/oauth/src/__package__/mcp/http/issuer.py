@@ -12,6 +12,8 @@ from ..context import Refusal
 from .settings import is_loopback, variable
 
 TIMEOUT_SECONDS = 5
+LEEWAY_SECONDS = 60
+"""How far the issuer's clock may be from ours."""
 KEYS_LIFESPAN_SECONDS = 600
 ALGORITHMS = [
     "EdDSA",
@@ -34,14 +36,15 @@ def _secure_url(name: str, text: str) -> str:
     raise Refusal(f"{name} must be an https URL, or an http URL on loopback.")
 
 
-def _discover_keys(issuer: str) -> str:
+def _discover_keys(issuer: str, headers: dict[str, str]) -> str:
     """Looks where OAuth (RFC 8414) and OpenID Connect put an issuer's metadata."""
     scheme, host, path, _, _ = urlsplit(issuer.rstrip("/"))
     for url in (
         f"{scheme}://{host}/.well-known/oauth-authorization-server{path}",
+        f"{scheme}://{host}/.well-known/openid-configuration{path}",
         f"{scheme}://{host}{path}/.well-known/openid-configuration",
     ):
-        response = httpx2.get(url, timeout=TIMEOUT_SECONDS, follow_redirects=True)
+        response = httpx2.get(url, headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=True)
         with suppress(ValueError):
             match response.json():
                 case {"issuer": named, "jwks_uri": str(keys)} if named == issuer:
@@ -50,17 +53,21 @@ def _discover_keys(issuer: str) -> str:
 
 
 class Issuer:
-    def __init__(self, url: str, audience: str) -> None:
+    def __init__(self, url: str, audience: str, user_agent: str) -> None:
         self.url = _secure_url("MCP_OAUTH_ISSUER", url)
         self._audience = audience
+        # Some issuers turn away the User-Agent of Python's own HTTP client.
+        self._headers = {"User-Agent": user_agent}
         given = variable("MCP_OAUTH_JWKS_URL")
         self._keys_url = given and _secure_url("MCP_OAUTH_JWKS_URL", given)
 
     @cached_property
     def _keys(self) -> jwt.PyJWKClient:
         """Found at first need, so that the server starts while the issuer is down, and recovers."""
-        url = self._keys_url or _discover_keys(self.url)
-        return jwt.PyJWKClient(url, lifespan=KEYS_LIFESPAN_SECONDS, timeout=TIMEOUT_SECONDS)
+        url = self._keys_url or _discover_keys(self.url, self._headers)
+        return jwt.PyJWKClient(
+            url, headers=self._headers, lifespan=KEYS_LIFESPAN_SECONDS, timeout=TIMEOUT_SECONDS
+        )
 
     def _key(self, kid: str | None) -> jwt.PyJWK:
         try:
@@ -81,7 +88,7 @@ class Issuer:
                 ALGORITHMS,
                 issuer=self.url,
                 audience=self._audience,
-                # An issuer whose clock is ahead of ours dates new tokens in the future.
+                leeway=LEEWAY_SECONDS,
                 options={"require": ["exp"], "verify_iat": False},
             )
         except (jwt.PyJWTError, TypeError):  # The second is for a key of another kind.
@@ -92,6 +99,7 @@ class Issuer:
             token=token,
             client_id=str(claims.get("client_id") or claims.get("azp")),
             scopes=scopes.split() if isinstance(scopes, str) else scopes,
+            expires_at=int(claims["exp"]) + LEEWAY_SECONDS,
             subject=claims.get("sub"),
             claims=claims,
         )

@@ -10,6 +10,9 @@ from .request import Answer
 
 
 class Guard(ABC):
+    max_streams: int | None = None
+    """How many streams each caller may hold open, where callers can be told apart."""
+
     def publish(self, request: Request) -> Params | None:
         """A document that anyone may read, if the request is for one."""
         return None

@@ -9,18 +9,18 @@ from collections.abc import Mapping
 from starlette.requests import Request
 from starlette.responses import Response
 
-from ..json_values import as_number
+from ..json_values import from_json
 from ..protocol import (
-    INVALID_PARAMS,
     INVALID_REQUEST,
     LEGACY_VERSIONS,
     PARSE_ERROR,
     Id,
     Message,
     RpcError,
-    check_request,
-    is_id,
+    id_of,
     is_modern,
+    is_response,
+    to_message,
 )
 
 MAX_BODY_BYTES = 4 * 1024 * 1024
@@ -31,8 +31,11 @@ HEADER_MISMATCH = -32020
 class Answer(Exception):
     """Raised to answer a request that goes no further."""
 
-    def __init__(self, status: int, body: object, headers: Mapping[str, str] | None = None) -> None:
-        self.response = Response(json.dumps(body), status, headers, "application/json")
+    def __init__(
+        self, status: int, body: object = None, headers: Mapping[str, str] | None = None
+    ) -> None:
+        content = "" if body is None else json.dumps(body)
+        self.response = Response(content, status, headers, "application/json")
 
 
 def refuse(status: int, reason: str, headers: Mapping[str, str] | None = None) -> Answer:
@@ -75,26 +78,21 @@ async def _read_body(request: Request) -> bytearray:
 
 
 async def read_message(request: Request) -> Message:
-    """Holds a body to the rules of a line on stdio."""
+    """Holds a body to the rules of a line on stdio. The SDK checks its protocol version."""
     try:
-        text = (await _read_body(request)).decode("utf-8-sig")
-        # `int` refuses NaN and Infinity, which are not JSON.
-        value = json.loads(text, parse_float=lambda n: as_number(float(n)), parse_constant=int)
-    except (ValueError, RecursionError):
-        raise _bad_request(RpcError(PARSE_ERROR, "The body must be JSON in UTF-8")) from None
-    fields = value if isinstance(value, dict) else {}
-    id, method, params = fields.get("id"), fields.get("method"), fields.get("params", {})
-    if fields.get("jsonrpc") != "2.0" or type(method) is not str or not is_id(fields.get("id", 0)):
-        error = RpcError(INVALID_REQUEST, "The body must be one JSON-RPC 2.0 request")
-        raise _bad_request(error, id if is_id(id) else None)
+        value = from_json((await _read_body(request)).decode("utf-8-sig"))
+    except ValueError:
+        raise _bad_request(RpcError(PARSE_ERROR, "A message must be JSON in UTF-8")) from None
+    if is_response(value):
+        raise Answer(202)  # Without sessions, no request of ours can be waiting for it.
     try:
-        check_request(method, params)
+        message = to_message(value)
     except RpcError as error:
-        # The version is left to the SDK, which first compares it with the header.
-        if error.code == INVALID_PARAMS:
-            raise _bad_request(error, id) from None
+        raise _bad_request(error, id_of(value)) from None
+
     # The SDK goes by the header alone, and would give a modern request a legacy answer.
     header = request.headers.get("mcp-protocol-version")
-    if is_modern(params) and header in (None, *LEGACY_VERSIONS):
-        raise _bad_request(RpcError(HEADER_MISMATCH, "MCP-Protocol-Version must match _meta"), id)
-    return Message(id, method, params)
+    if is_modern(message.params) and header in (None, *LEGACY_VERSIONS):
+        mismatch = RpcError(HEADER_MISMATCH, "MCP-Protocol-Version must match _meta")
+        raise _bad_request(mismatch, message.id)
+    return message

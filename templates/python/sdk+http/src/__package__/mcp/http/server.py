@@ -11,9 +11,10 @@ import uvicorn
 from ..app import create_app
 from ..context import Refusal
 from ..definitions import Server
-from ..stdio import exit_soon
+from ..shutdown import exit_within
 from .auth import create_guard
 from .gate import Gate
+from .handlers import sdk_handlers
 from .notices import Notices
 from .settings import Settings
 
@@ -36,7 +37,7 @@ class _Uvicorn(uvicorn.Server):
         config = uvicorn.Config(
             gate,
             log_level="warning",
-            lifespan="on",
+            lifespan="off",
             ws="none",
             proxy_headers=False,
             timeout_keep_alive=KEEP_ALIVE_SECONDS,
@@ -61,13 +62,15 @@ class _Uvicorn(uvicorn.Server):
         self._gate.is_open = False
         self.servers[0].close()
         calls = self._gate.calls
-        await _finish([end for end, call in calls.items() if not call.listens], DRAIN_SECONDS)
+        ordinary = [ended for ended, call in calls.items() if not call.listens]
+        await _finish(ordinary, DRAIN_SECONDS)
+
         self._notices.streams.close()
         await _finish(list(calls), CLEAN_UP_SECONDS)
         for connection in list(self.server_state.connections):
             connection.transport.close()  # This cancels what still runs.
         self.should_exit = True
-        exit_soon(0)
+        exit_within()
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -84,16 +87,9 @@ def _listen(settings: Settings) -> socket.socket:
 async def _serve(server: Server, settings: Settings) -> None:
     app = create_app(server)
     notices = Notices(server, app)
-    # The gate checks Host, Origin and size. A body that it passes on may have grown by escapes.
-    sdk = app.http_app(
-        "/mcp",
-        stateless_http=True,
-        json_response=False,
-        host_origin_protection=False,
-        max_request_body_size=sys.maxsize,
-    )
-    gate = Gate(sdk, create_guard(app, settings), settings)
-    await _Uvicorn(gate, notices).serve([_listen(settings)])
+    guard = create_guard(app, settings)
+    async with sdk_handlers(app) as handlers:
+        await _Uvicorn(Gate(handlers, guard, settings), notices).serve([_listen(settings)])
 
 
 def serve_http(server: Server, settings: Settings) -> None:
