@@ -56,10 +56,9 @@ export function recordsSuite(variant) {
         [{ seen_at: "2030-01-31T24:00:00Z" }, "date-time"],
         [{ constructor: "A" }, "one of"],
         [{ tags: "a" }, "array"],
-        [
-          { tags: [5, "longer", " "] },
-          "tags[0] must be of type string; tags[1] must have at most 4 characters; tags[2] must not be blank",
-        ],
+        [{ tags: [5, "longer", " "] }, "tags[0] must be of type string"],
+        [{ tags: [5, "longer", " "] }, "tags[1] must have at most 4 characters"],
+        [{ tags: [5, "longer", " "] }, "tags[2] must not be blank"],
         [{ self: 2 ** 53 }, "self"],
         [{ self: 7 }, "no line_item with id 7"],
       ];
