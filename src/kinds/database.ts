@@ -25,4 +25,5 @@ export const database: Kind = {
     defaultPath: "data/sample.db",
     question: "SQLite file",
   },
+  traits: () => ["freesql"],
 };

@@ -1,182 +1,46 @@
 name: files
 description: The files in one folder. Every path is relative to that folder, the root.
 
-# Paths and texts have `minLength: 0`, since a blank one is a value here and not an absence.
+# The schemas are in the tools' own files.
 operations:
   - name: files_list
     title: List a folder
     description: List what is directly in a folder, by name. Use it to look around; files_search looks in all subfolders.
     effect: read
-    inputSchema:
-      type: object
-      properties:
-        path:
-          {
-            type: string,
-            description: The folder; the root if left out,
-            minLength: 0,
-            maxLength: 4096,
-          }
-        cursor:
-          &cursor { type: string, description: The nextCursor of the last result, maxLength: 4200 }
-      additionalProperties: false
-    outputSchema:
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            type: object
-            properties:
-              path: { type: string }
-              type: { type: string, enum: [file, folder] }
-              size: &size { type: integer, description: In bytes }
-            required: [path, type]
-        nextCursor: &next { type: string, description: Pass it as cursor for the rest }
-      required: [items]
 
   - name: files_read
     title: Read a file
     description: Read a file, or a range of its lines. Use it once you know the path. A long file comes in parts. An image or other binary file is attached.
     effect: read
     addressed: true
-    inputSchema:
-      type: object
-      properties:
-        path:
-          &path { type: string, description: Relative to the root, minLength: 0, maxLength: 4096 }
-        start_line: { type: integer, minimum: 1, maximum: 2000000000, default: 1 }
-        max_lines: { type: integer, minimum: 1, maximum: 2000000000 }
-        cursor: *cursor
-      required: [path]
-      additionalProperties: false
-    outputSchema:
-      type: object
-      properties:
-        path: { type: string }
-        size: *size
-        mimeType: { type: string }
-        start_line: { type: integer }
-        text: { type: string, description: Absent if the content is attached }
-        truncated: { type: boolean, description: Whether the file goes on }
-        nextCursor: *next
-        note: { type: string }
-      required: [path, size, mimeType, truncated]
 
   - name: files_search
     title: Search files
     description: Find files by name, lines by their text, or both, in a folder and all below it. Use it when you do not know the path. Case is ignored. Until nextCursor is absent, there may be more.
     effect: read
-    inputSchema:
-      type: object
-      properties:
-        path:
-          {
-            type: string,
-            description: A folder or a file; the root if left out,
-            minLength: 0,
-            maxLength: 4096,
-          }
-        glob:
-          type: string
-          description: "A name such as *.{md,txt}, or a path such as src/**/test_?.py"
-          maxLength: 200
-        text:
-          { type: string, description: Literal text within one line, minLength: 0, maxLength: 1000 }
-        cursor: *cursor
-      additionalProperties: false
-    outputSchema:
-      type: object
-      properties:
-        items:
-          type: array
-          items:
-            type: object
-            properties:
-              path: { type: string }
-              line: { type: integer }
-              text: { type: string, description: The line around the match }
-            required: [path]
-        nextCursor: *next
-      required: [items]
 
   - name: files_write
     title: Write a file
     description: Create a text file and any missing folders, or replace a whole file if overwrite is true. Use files_edit to change part of one.
     effect: change
     repeatable: true
-    inputSchema:
-      type: object
-      properties:
-        path: *path
-        content: { type: string, minLength: 0, maxLength: 1000000 }
-        overwrite: { type: boolean, default: false }
-      required: [path, content]
-      additionalProperties: false
-    outputSchema:
-      type: object
-      properties:
-        path: { type: string }
-        size: *size
-        created: { type: boolean }
-      required: [path, size, created]
 
   - name: files_edit
     title: Edit a file
     description: Replace one passage of a text file and leave the rest as it is. Use it after files_read, since old_text must occur exactly once.
     effect: change
-    inputSchema:
-      type: object
-      properties:
-        path: *path
-        old_text: { type: string, minLength: 0, maxLength: 100000 }
-        new_text: { type: string, minLength: 0, maxLength: 1000000 }
-      required: [path, old_text, new_text]
-      additionalProperties: false
-    outputSchema:
-      type: object
-      properties:
-        path: { type: string }
-        size: *size
-        line: { type: integer, description: Where the passage starts }
-      required: [path, size, line]
 
   - name: files_move
     title: Move a file or folder
     description: Move a file or a folder to a path that is free, creating any missing folders. Use it also to rename one.
     effect: change
     repeatable: true
-    inputSchema:
-      type: object
-      properties:
-        from: *path
-        to: { type: string, description: The whole new path, minLength: 0, maxLength: 4096 }
-      required: [from, to]
-      additionalProperties: false
-    outputSchema:
-      type: object
-      properties:
-        from: { type: string }
-        to: { type: string }
-      required: [from, to]
 
   - name: files_delete
     title: Delete a file
     description: Delete a file or an empty folder for good. Use it only when asked to; files_move can set one aside instead.
     effect: delete
     repeatable: true
-    inputSchema:
-      type: object
-      properties:
-        path: *path
-      required: [path]
-      additionalProperties: false
-    outputSchema:
-      type: object
-      properties:
-        path: { type: string }
-        deleted: { type: boolean }
-      required: [path, deleted]
 
 addresses:
   - name: files

@@ -1,0 +1,75 @@
+import {
+  collectPage,
+  type Entry,
+  entriesIn,
+  locateExisting,
+  resumeAt,
+  type Step,
+  startOf,
+} from "../files/index.ts";
+import { Refusal, readOnly, tool } from "../mcp/index.ts";
+
+interface Item {
+  path: string;
+  type: "file" | "folder";
+  size?: number;
+}
+
+export default tool({
+  title: "List a folder",
+  description:
+    "List what is directly in a folder, by name. Use it to look around; files_search looks in all subfolders.",
+  annotations: readOnly,
+  inputSchema: {
+    type: "object",
+    properties: {
+      path: {
+        type: "string",
+        description: "The folder; the root if left out",
+        minLength: 0,
+        maxLength: 4096,
+      },
+      cursor: { type: "string", description: "The nextCursor of the last result", maxLength: 4200 },
+    },
+    additionalProperties: false,
+  },
+  outputSchema: {
+    type: "object",
+    properties: {
+      items: {
+        type: "array",
+        items: {
+          type: "object",
+          properties: {
+            path: { type: "string" },
+            type: { type: "string", enum: ["file", "folder"] },
+            size: { type: "integer", description: "In bytes" },
+          },
+          required: ["path", "type"],
+        },
+      },
+      nextCursor: { type: "string", description: "Pass it as cursor for the rest" },
+    },
+    required: ["items"],
+  },
+
+  run({ path = ".", cursor }, { signal }) {
+    const folder = locateExisting(path);
+    if (folder.stats.isFile()) {
+      throw new Refusal(`${folder.path} is a file. Use files_read.`);
+    }
+    return collectPage(itemsIn(folder, cursor), signal);
+  },
+});
+
+async function* itemsIn(folder: Entry, cursor?: string): AsyncGenerator<Step<Item>> {
+  const firstName = resumeAt(folder, cursor).names[folder.names.length];
+
+  for await (const entry of entriesIn(folder, firstName)) {
+    const { path, stats } = entry;
+    const item: Item = stats.isFile()
+      ? { path, type: "file", size: stats.size }
+      : { path, type: "folder" };
+    yield { position: startOf(entry), item };
+  }
+}
