@@ -16,7 +16,7 @@ const SETTINGS = `
   SET LOCAL statement_timeout = ${TIME_LIMIT_MS + 1000};
   DO $$ BEGIN SET LOCAL client_connection_check_interval = 250; EXCEPTION WHEN OTHERS THEN END $$`;
 
-async function connectOrRefuse(): Promise<pg.Client> {
+export async function connectOrRefuse(): Promise<pg.Client> {
   try {
     return await connect({ connectionTimeoutMillis: WAIT_LIMIT_MS });
   } catch (error) {

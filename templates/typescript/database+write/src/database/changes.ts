@@ -1,7 +1,7 @@
 // Changes the database, and after a failure says whether the change may have been made.
 import { Refusal } from "../mcp/index.ts";
 import { runChange } from "./engine.ts";
-import { changeQueue } from "./limits.ts";
+import { changeQueue, RESULT_SIZE, type Size } from "./limits.ts";
 import type { Rows, Statement } from "./rows.ts";
 
 export type Change = {
@@ -20,11 +20,15 @@ export const changeSchema = {
 } as const;
 
 /** Runs one statement in a transaction of its own. */
-export async function changeRows(statement: Statement, cancelled?: AbortSignal): Promise<Change> {
+export async function changeRows(
+  statement: Statement,
+  cancelled?: AbortSignal,
+  size: Size = RESULT_SIZE,
+): Promise<Change> {
   const attempt = { mayHaveCommitted: false };
   try {
     const { changes, rows } = await changeQueue.run(cancelled, (signal) =>
-      runChange(statement, attempt, signal),
+      runChange(statement, size, attempt, signal),
     );
     return rows.columns.length > 0 ? { changes, returning: rows } : { changes };
   } catch (error) {

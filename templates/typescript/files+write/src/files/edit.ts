@@ -42,7 +42,8 @@ export function replacePassage(file: Entry, oldText: string, newText: string): E
   const hasOnlyCrlf = text.includes("\n") && !/(?<!\r)\n/.test(text);
   const encode = (part: string) =>
     encoding.encode(hasOnlyCrlf ? part.replace(/\r?\n/g, "\r\n") : part);
-  const lineAt = (offset: number) => countNewlines(encoding.decode(content.subarray(0, offset))) + 1;
+  const lineAt = (offset: number) =>
+    countNewlines(encoding.decode(content.subarray(0, offset))) + 1;
 
   const passage = encode(oldText);
   const start = findEncoded(content, passage, encoding.textStart, encoding);

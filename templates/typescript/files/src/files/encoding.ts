@@ -55,7 +55,12 @@ export function isValidText(bytes: Buffer, encoding: Encoding): boolean {
 }
 
 /** Like `indexOf`, but a match in the middle of a code unit does not count. */
-export function findEncoded(bytes: Buffer, wanted: Buffer, from: number, encoding: Encoding): number {
+export function findEncoded(
+  bytes: Buffer,
+  wanted: Buffer,
+  from: number,
+  encoding: Encoding,
+): number {
   let index = bytes.indexOf(wanted, from);
   while (index !== -1 && index % encoding.unitBytes !== 0) {
     index = bytes.indexOf(wanted, index + 1);

@@ -78,7 +78,9 @@ class IgnoredFolders {
       return parent;
     }
 
-    const rule = parent.rules.findLast((each) => pathMatches(each.pattern, names.slice(each.depth)));
+    const rule = parent.rules.findLast((each) =>
+      pathMatches(each.pattern, names.slice(each.depth)),
+    );
     if (rule && !rule.isNegated && names.length > this.#top.names.length) {
       return { isIgnored: true, rules: [] };
     }

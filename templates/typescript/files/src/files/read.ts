@@ -114,7 +114,11 @@ function readText(file: OpenFile, start: Position, maxLines: number): TextPart |
   }
 
   const line = start.line + countNewlines(text);
-  const nextCursor = cursorUnlessAtEnd(file, { ...start, line, offset: start.offset + bytes.length });
+  const nextCursor = cursorUnlessAtEnd(file, {
+    ...start,
+    line,
+    offset: start.offset + bytes.length,
+  });
   const part: TextPart = { size, mimeType: "text/plain", startLine: start.line, text, nextCursor };
   if (!isValidText(bytes, encoding)) {
     part.note = `Not ${encoding.name}: each \uFFFD stands for bytes that could not be decoded.`;
@@ -154,7 +158,12 @@ export async function readPart(
     }
 
     if (!cursor) {
-      start = await seekLine(file, { ...start, offset: file.encoding.textStart }, startLine, signal);
+      start = await seekLine(
+        file,
+        { ...start, offset: file.encoding.textStart },
+        startLine,
+        signal,
+      );
       if (startLine > 1 && start.offset >= file.size) {
         return pastTheEnd(file, start, startLine);
       }

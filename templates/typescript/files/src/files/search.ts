@@ -97,7 +97,11 @@ function* searchText(
 }
 
 /** Each line that holds the text, in any case. A binary or unreadable file has none. */
-export function* matchingLines(entry: Entry, text: string, start: Position): Generator<Step<Match>> {
+export function* matchingLines(
+  entry: Entry,
+  text: string,
+  start: Position,
+): Generator<Step<Match>> {
   const file = unlessRefused(() => openFile(entry));
   try {
     if (file && !file.isBinary) {

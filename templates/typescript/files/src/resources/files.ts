@@ -1,4 +1,10 @@
-import { completePath, listResources, locateFile, readResource, watchFile } from "../files/index.ts";
+import {
+  completePath,
+  listResources,
+  locateFile,
+  readResource,
+  watchFile,
+} from "../files/index.ts";
 import { resource } from "../mcp/index.ts";
 
 export default resource({

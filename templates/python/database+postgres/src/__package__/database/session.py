@@ -60,8 +60,9 @@ def _to_refusal(result: PGresult) -> Refusal:
     return refused_by_database(*lines)
 
 
-def _connect() -> psycopg.Connection:
-    settings = connection_settings() | {"connect_timeout": max(1, int(WAIT_LIMIT_SECONDS))}
+def connect() -> psycopg.Connection:
+    settings = connection_settings()
+    settings["connect_timeout"] = max(1, int(WAIT_LIMIT_SECONDS))
     try:
         return psycopg.connect(**settings)
     except psycopg.Error as error:
@@ -128,7 +129,7 @@ class Session:
 @contextmanager
 def transaction(begin: Literal["BEGIN", "BEGIN READ ONLY"], stop: Event) -> Iterator[Session]:
     """Whatever the block does not commit is rolled back."""
-    with closing(_connect()) as connection:
+    with closing(connect()) as connection:
         try:
             session = Session(connection, stop)
             session.run_script(f"{begin}; {_SETTINGS}")

@@ -27,7 +27,7 @@ SIGNATURES = {
 
 class OpenFile:
     def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
+        self.stream = stream
         self.size = os.fstat(stream.fileno()).st_size
 
         head = self.read(0, HEAD_BYTES)
@@ -42,8 +42,8 @@ class OpenFile:
         self.is_binary = has_nul or (bool(known_types) and not UTF_8.is_valid(head))
 
     def read(self, offset: int, length: int) -> bytes:
-        self._stream.seek(min(offset, self.size))
-        return self._stream.read(length)
+        self.stream.seek(min(offset, self.size))
+        return self.stream.read(length)
 
 
 @contextmanager
