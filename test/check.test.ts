@@ -226,7 +226,10 @@ describe("check", { concurrency: 3 }, () => {
     const results = {
       "resources/list": { resources },
       "resources/templates/list": {
-        resourceTemplates: [{ uriTemplate: "web://{id}", name: "web", _meta }],
+        resourceTemplates: [
+          { uriTemplate: "web://{id}", name: "web", _meta },
+          { uriTemplate: "b://{id}", name: "b" },
+        ],
       },
       "prompts/list": { prompts: [{ name: "own" }, { name: "far", _meta }] },
     };
@@ -234,6 +237,7 @@ describe("check", { concurrency: 3 }, () => {
       env: { CALLS },
     });
     assert.deepEqual(new Set(lines(CALLS)), new Set(["a://own", "own"]));
+    assert.ok(report.unverified.some(({ name }) => name === "b://{id}"));
     const leftAlone = report.unverified.filter(({ reason }) => reason.includes("external"));
     assert.deepEqual(
       leftAlone.map(({ name }) => name),

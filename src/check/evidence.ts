@@ -1,5 +1,5 @@
 // What a run has really seen to work. Anything else that did not fail is unverified.
-import { callableTools, isExternal, sampledResources } from "./probes.ts";
+import { callableTools, fixedPrefixOf, isExternal, sampledResources } from "./probes.ts";
 import type { Session } from "./session.ts";
 import { isUnmarkedError } from "./tool-results.ts";
 import type { Exchange, Unverified } from "./types.ts";
@@ -51,6 +51,19 @@ export function unverifiedSubjects(session: Session): Unverified[] {
 
   for (const { uri } of sampledResources(session)) {
     noteUnlessSeen("resources", "resources/read", uri, "No read succeeded");
+  }
+  const readUris = session.log
+    .filter(({ sent }) => sent.method === "resources/read")
+    .filter(succeeded)
+    .map(({ sent }) => String(sent.params?.uri));
+  for (const template of resourceTemplates.filter((each) => !isExternal(each))) {
+    if (!readUris.some((uri) => uri.startsWith(fixedPrefixOf(template)))) {
+      found.push({
+        group: "resources",
+        name: template.uriTemplate,
+        reason: "Templates with no listed resource that was read",
+      });
+    }
   }
   for (const each of [...resources, ...resourceTemplates].filter(isExternal)) {
     const name = "uri" in each ? each.uri : each.uriTemplate;

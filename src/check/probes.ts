@@ -1,6 +1,6 @@
 // Requests that are derived from what the server lists.
 import { type Fields, isObject } from "../client/json.ts";
-import type { Prompt, Resource, Tool } from "../client/protocol.ts";
+import type { Prompt, Resource, ResourceTemplate, Tool } from "../client/protocol.ts";
 import { validatorOf } from "./json-schema.ts";
 import { invalidValues, requiredArguments, sample } from "./samples.ts";
 import type { Session } from "./session.ts";
@@ -111,12 +111,15 @@ export function callsWithAnUnknownField(session: Session): Probe[] {
     .map((tool) => callOf(tool, { ...requiredArguments(tool.inputSchema), no_such_field: 1 }));
 }
 
+/** What every URI of a template starts with. */
+export function fixedPrefixOf({ uriTemplate }: ResourceTemplate): string {
+  return uriTemplate.replace(/\{.*/s, "");
+}
+
 /** The first and last few of those that stay within the server's own data. */
 export function sampledResources({ lists }: Session): Resource[] {
   // A resource that an external template lists need not repeat the mark.
-  const externalPrefixes = lists.resourceTemplates
-    .filter(isExternal)
-    .map(({ uriTemplate }) => uriTemplate.replace(/\{.*/s, ""));
+  const externalPrefixes = lists.resourceTemplates.filter(isExternal).map(fixedPrefixOf);
   const own = lists.resources.filter(
     (each) => !isExternal(each) && !externalPrefixes.some((prefix) => each.uri.startsWith(prefix)),
   );

@@ -60,7 +60,8 @@ export function omitsFieldName({ reply, field = "" }: Exchange): string | undefi
 /** Some servers report a failure as an ordinary result, in words alone. */
 export function isUnmarkedError(reply: Message | undefined): boolean {
   const [text = ""] = textsOf(reply);
-  return !reply?.result?.isError && /^\W*(\w+ ){0,2}(error|failed)\b/i.test(text);
+  const { isError, structuredContent } = reply?.result ?? {};
+  return !isError && !structuredContent && /^\W*(\w+ ){0,2}(error|failed)\b/i.test(text);
 }
 
 export function readsAsUnmarkedError({ reply }: Exchange): string | undefined {

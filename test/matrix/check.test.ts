@@ -46,7 +46,7 @@ describe("check on the reference servers", { concurrency: 2 }, () => {
 
   test("server-everything", async () => {
     const checked = await checkJson(["--timeout", "30", ...server("server-everything")]);
-    assertWarnings(checked, 13, ["unknownTool", "cursor", "draft7", "era"]);
+    assertWarnings(checked, 14, ["unknownTool", "cursor", "draft7", "era"]);
   });
 
   test("server-filesystem, whose folder changes only with --allow-writes", async () => {
