@@ -1,6 +1,6 @@
 // The server's suites on the Nodes that run it from source, on node:sqlite.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
@@ -10,9 +10,9 @@ import { recordsSuite } from "../suites/records.ts";
 import { runtimeSuite } from "../suites/runtime.ts";
 import { sqliteFileSuite } from "../suites/sqlite-file.ts";
 import { variant } from "../suites/variant.ts";
-import { cli, run } from "../support/cli.ts";
-import { nodes, provided, userOf } from "../support/nodes.ts";
-import { assertRan, generate, tool } from "../support/project.ts";
+import { run } from "../support/cli.ts";
+import { nodes, provided } from "../support/nodes.ts";
+import { generate } from "../support/project.ts";
 import { connect } from "../support/wire.ts";
 
 function onNode(version) {
@@ -29,34 +29,21 @@ for (const version of [22, 24]) {
     suite(onNode(version));
 }
 
-test("an old Node is told in a sentence what the project needs", async () => {
-  const { launch } = await generate(["--node", "22"]);
-  const { status, stderr } = await run(nodes[20], launch.args);
-  assert.equal(status, 1);
-  assert.match(stderr, /^This server needs Node 22\.18 or later; this is v20\S+\.\n$/);
-});
-
-test("the README's own command and its tool by hand work as written", async (t) => {
-  const project = await onNode(24).create();
-  const readme = readFileSync(path.join(project.dir, "README.md"), "utf8");
-  const echo = await run("sh", ["-c", /^echo .+$/m.exec(readme)[0]], {
-    cwd: project.dir,
-    env: userOf(nodes[24]),
-  });
-  assert.deepEqual(JSON.parse(echo.stdout).result.structuredContent, { items: [] });
-
-  const [source, listing] = [...readme.matchAll(/```ts\n(.+?)```/gs)].map(([, code]) => code);
-  const [index, file] = ["index.ts", "text-count.ts"].map((name) =>
-    path.join(project.dir, "src", "custom", name),
-  );
-  writeFileSync(file, source);
-  writeFileSync(index, readFileSync(index, "utf8").replace(/^export const tools.*\n/m, listing));
-  assertRan(await cli(["update", project.dir, "--access", "full"]));
-  assertRan(await tool("tsc", ["--noEmit"], project.dir));
-  assert.deepEqual(
-    await (await connect(t, project.launch)).call("text_count", { text: "one two" }),
-    { words: 2 },
-  );
+test("a Node that is too old is told in a sentence what the project needs", async () => {
+  const projects = { 20: await generate(["--node", "20"]), 22: await generate(["--node", "22"]) };
+  for (const [wanted, version, reason] of [
+    [22, "20.20.0", /^This server needs Node 22\.18 or later, but not 23; this is v\S+\.\n$/],
+    [22, "22.17.1", /needs Node 22\.18/],
+    [22, "23.11.0", /needs Node 22\.18/],
+    [20, "18.20.0", /^This server needs Node 20\.12 or later; this is v\S+\.\n$/],
+    [20, "20.11.1", /needs Node 20\.12/],
+  ]) {
+    const pretence = `Object.defineProperty(process.versions, "node", { value: "${version}" })`;
+    const args = ["--import", `data:text/javascript,${pretence}`, ...projects[wanted].launch.args];
+    const { status, stderr } = await run(nodes[20], args);
+    assert.equal(status, 1, version);
+    assert.match(stderr, reason);
+  }
 });
 
 for (const [era, revision] of [

@@ -1,12 +1,13 @@
 // The official conformance suite, at both revisions, on all four runtimes.
 import assert from "node:assert/strict";
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { before, test } from "node:test";
 import { parse, stringify } from "yaml";
 import { startBridge } from "../fixtures/official/bridge.ts";
 import { cleanEnv, repository, run, scratchFolder } from "../support/cli.ts";
 import { generators, serveHttp } from "../support/http.ts";
+import { addFixtures, writeSource } from "../support/probes.ts";
 import { assertRan } from "../support/project.ts";
 
 const SUITE = "@modelcontextprotocol/conformance";
@@ -26,8 +27,18 @@ async function withFixtureTable(language, runtime) {
   const node = language === "typescript" ? ["--node", "22"] : [];
   const project = await generators[language](["--transport", transport, ...node]);
   if (node.length > 0) project.launch.command = process.env.NODE_24;
-  const index = project.files.find((file) => /custom\/(index\.ts|__init__\.py)$/.test(file));
-  copyFileSync(path.join(fixtures, `table${path.extname(index)}`), path.join(project.dir, index));
+  if (language === "python") {
+    await addFixtures(project, "official");
+    return project;
+  }
+
+  const table = writeSource(project, "table.ts", readFileSync(path.join(fixtures, "table.ts")));
+  for (const [folder, entries] of Object.entries(await import(table))) {
+    for (const name of Object.keys(entries)) {
+      const text = `import { ${folder} } from "../table.ts";\nexport default ${folder}.${name};\n`;
+      writeSource(project, `${folder}/${name}.ts`, text);
+    }
+  }
   return project;
 }
 
