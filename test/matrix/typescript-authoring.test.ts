@@ -52,6 +52,7 @@ describe("a TypeScript project", { concurrency: 3 }, () => {
       ["tools/mine.ts", "export const a = 1;", /^tools\/mine\.ts must have `export default tool/],
       ["prompts/mine.ts", plain, /^prompts\/mine\.ts exports a prompt that lacks/],
       ["tools/greet copy.ts", plain, /^tools\/greet copy\.ts needs another name/],
+      ["resources/mine.ts", 'export default { uri: "a://{b-c}", read() {} };', /a variable in uri/],
       ["tools/greet.js", plain, /^tools\/greet\.ts is a second file/],
       ["tools/mine.ts", withInput('{ type: "string" }'), /inputSchema must be of type "object"/],
       [
@@ -112,8 +113,9 @@ describe("a TypeScript project", { concurrency: 3 }, () => {
   });
 
   test("refuses a call that needs a missing variable, and keeps .env from tests and packages", async (t) => {
-    const project = await blankProject(["--publish", "someone"]);
+    const project = await blankProject();
     const { dir, launch } = project;
+    assertRan(await cli(["add", "publish", "--owner", "someone", "--no-install"], { cwd: dir }));
     assertRan(await cli(["add", "env", "API_KEY", "--secret"], { cwd: dir }));
     assertRan(await cli(["add", "env", "REGION", "--optional"], { cwd: dir }));
     const members = `inputSchema: object({}), run() {
