@@ -78,7 +78,7 @@ const faults = {
     python: pythonTool('return {"count": "one"}'),
   },
   "text on stdout": {
-    says: /stdout.*from a child/,
+    says: /stdout.*from a child|from a child.*stdout/,
     typescript: typescriptTool('execSync("echo from a child", { stdio: ["ignore", 1, 2] })', {
       top: 'import { execSync } from "node:child_process";',
     }),
@@ -90,8 +90,8 @@ const faults = {
     typescript: typescriptTool('await tables.notes.create({ title: "Sly" })', {
       top: 'import { tables } from "../store/index.ts";',
     }),
-    python: pythonTool('tables.notes.create({"title": "Sly"})', {
-      top: "from ..store import tables",
+    python: pythonTool('open_table(NOTES).create({"title": "Sly"})', {
+      top: "from ..entities import NOTES\nfrom ..store import open_table",
     }),
   },
   "a file that does not load": {

@@ -115,7 +115,7 @@ describe("a TypeScript project", { concurrency: 3 }, () => {
   test("refuses a call that needs a missing variable, and keeps .env from tests and packages", async (t) => {
     const project = await blankProject();
     const { dir, launch } = project;
-    assertRan(await cli(["add", "publish", "--owner", "someone", "--no-install"], { cwd: dir }));
+    assertRan(await cli(["add", "publish", "--owner", "someone"], { cwd: dir }));
     assertRan(await cli(["add", "env", "API_KEY", "--secret"], { cwd: dir }));
     assertRan(await cli(["add", "env", "REGION", "--optional"], { cwd: dir }));
     const members = `inputSchema: object({}), run() {
