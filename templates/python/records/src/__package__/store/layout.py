@@ -82,11 +82,12 @@ def narrowed_enums(stored: Layout, wanted: Layout) -> dict[str, list[str]]:
 
 
 def references_in(layouts: Mapping[str, Layout]) -> set[Reference]:
+    """A reference that is still in the spec is always a filter."""
     return {
         Reference(entity, field, type.removeprefix(_REFERENCE))
         for entity, layout in layouts.items()
         for field, type in layout["types"].items()
-        if type.startswith(_REFERENCE)
+        if type.startswith(_REFERENCE) and field in layout["filters"]
     }
 
 
