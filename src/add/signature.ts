@@ -1,7 +1,8 @@
 // The arguments of an addition as source code, laid out as each language's formatter would leave them.
-import { PYTHON_KEYWORDS } from "../languages/python.ts";
+
 import { fits, literal, pythonSyntax, typescriptSyntax } from "../render/literals.ts";
 import type { Field, Schema } from "../spec/domain.ts";
+import { PYTHON_KEYWORDS } from "../spec/names.ts";
 
 /** Keywords, the names that the rendered file uses, and one that ruff finds ambiguous. */
 const TAKEN_IN_PYTHON = [...PYTHON_KEYWORDS, "locals", "lines", "text_block", "l"];

@@ -2,13 +2,9 @@ import { spawnSync } from "node:child_process";
 import path from "node:path";
 import type { Launch } from "../settings/project.ts";
 import type { Settings } from "../settings/schema.ts";
-import { serverName } from "../spec/names.ts";
+import { PYTHON_KEYWORDS, serverName } from "../spec/names.ts";
 import type { Language } from "./language.ts";
 import { stablePath } from "./stable-path.ts";
-
-export const PYTHON_KEYWORDS = `False None True and as assert async await break class continue def
-  del elif else except finally for from global if import in is lambda nonlocal not or pass raise
-  return try while with yield`.split(/\s+/);
 
 /** Modules that stand in the package or in tests/ in some project, whose names the logic cannot take. */
 const TAKEN = `main catalog store entity records resources database layout paths models custom mcp

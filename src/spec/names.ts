@@ -1,5 +1,9 @@
 import { snakeCase } from "change-case";
 
+export const PYTHON_KEYWORDS = `False None True and as assert async await break class continue def
+  del elif else except finally for from global if import in is lambda nonlocal not or pass raise
+  return try while with yield`.split(/\s+/);
+
 /** Latin letters that Unicode does not take apart into a base letter and an accent. */
 const SPELLED_OUT: Record<string, string> = {
   ß: "ss",

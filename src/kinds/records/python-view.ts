@@ -1,9 +1,9 @@
 // The names that a record domain's entities, tools and prompts have in Python source.
 import { pascalCase } from "change-case";
-import { PYTHON_KEYWORDS } from "../../languages/python.ts";
 import { handlerName, type Plan } from "../../plan/derive.ts";
 import type { Entity, Schema, Verb, Workflow } from "../../spec/domain.ts";
 import { addressOf } from "../../spec/entity-operations.ts";
+import { PYTHON_KEYWORDS } from "../../spec/names.ts";
 
 const LINE_WIDTH = 100;
 
