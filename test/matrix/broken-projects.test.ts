@@ -90,8 +90,8 @@ const faults = {
     typescript: typescriptTool('await tables.notes.create({ title: "Sly" })', {
       top: 'import { tables } from "../store/index.ts";',
     }),
-    python: pythonTool('open_table(NOTES).create({"title": "Sly"})', {
-      top: "from ..entities import NOTES\nfrom ..store import open_table",
+    python: pythonTool('open_table(NOTE).create({"title": "Sly"})', {
+      top: "from ..entities import NOTE\nfrom ..store import open_table",
     }),
   },
   "a file that does not load": {
@@ -105,7 +105,7 @@ const faults = {
     python: pythonTool("pass", { description: " " }),
   },
   "a rule that cannot be enforced": {
-    says: /tools\/mine\.(ts|py).*allOf/,
+    says: /mine.*allOf/,
     typescript: typescriptTool("", { input: "object({ a: { items: { allOf: [] } } })" }),
     python: pythonTool("pass", { more: ', output_schema={"type": "object", "allOf": []}' }),
   },

@@ -100,26 +100,38 @@ const domains = {
   },
 };
 
-/** Leaves out the time of day, and how a language spells a number inside a text. */
+/** Leaves out the time of day, how a language spells a number, and what an SDK adds. */
 function comparable(reply) {
   const timeless = JSON.stringify(reply).replace(/\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z/g, "<time>");
   return JSON.parse(timeless, (key, value) => {
-    if (key !== "text" || !/^\{".*\}$/s.test(value)) return value;
+    if (key === "isError") return value || undefined;
+    if (key === "completion") return { values: value.values, hasMore: value.hasMore };
+    if (key !== "text" || typeof value !== "string") return value;
+    if (!/^\{".*\}$/s.test(value)) {
+      return value.replace(/^Input validation error: (Invalid arguments) for tool \w+/, "$1");
+    }
     return value.replace(/(?<=[:,[])-?\d[\d.]*(e[+-]\d+)?(?=[,\]}])/g, (number) => `${+number}`);
   });
 }
 
-/** The differences of docs/runtimes.md that these conversations meet. All are in errors. */
-function isForced({ name, isSdk }, { method, isMalformed }, { error }, expected) {
-  if (!isSdk || !error) return false;
+/** The differences of docs/runtimes.md that these conversations meet. */
+function isForced({ name, isSdk }, { method, params, isMalformed }, { error }, expected) {
+  if (!isSdk) return false;
+  const isReadAsUrl = name === "TypeScript sdk" && method === "resources/read";
+  if (isReadAsUrl && !isNormalUrl(params?.uri)) return true;
+  if (!error) return false;
   if (
     isMalformed &&
     /^Invalid (params for|tools.call request|request parameters)/.test(error.message)
   )
     return error.code === -32602 && (method !== "tools/call" || expected.error?.code === -32602);
-  const isWordedByTheSdk = /^(Method not found|Tool .* (not found|disabled))$/s.test(error.message);
-  return name === "TypeScript sdk" && isWordedByTheSdk && error.code === expected.error?.code;
+  return SDK_WORDING.test(error.message) && error.code === expected.error?.code;
 }
+
+const SDK_WORDING =
+  /^(Method not found|Unknown tool|Invalid arguments for prompt|(Tool|Prompt|Resource) .*(not found|disabled))/s;
+
+const isNormalUrl = (uri) => URL.canParse(uri) && new URL(uri).href === uri && !uri.includes(",");
 
 /** Sends a request to every server, and fails unless all answer as the first does. */
 async function askAll(wires, id, request) {

@@ -20,8 +20,8 @@ export function tidyArguments(schema: Schema, given: unknown, path = ""): Checke
 
 function tidy(schema: Schema, given: unknown, path: string, problems: string[]): unknown {
   const value = decodeIfStringified(schema, given);
-  if (typeof value === "string") {
-    if (allowsTypeOf(schema, value) && isAbsent(schema, value)) {
+  if (typeof value === "string" && allowsTypeOf(schema, value)) {
+    if (isAbsent(schema, value)) {
       problems.push(`${path} must not be blank`);
     } else if (!isText(value)) {
       problems.push(`${path} must be text, with no NUL or lone surrogate`);
