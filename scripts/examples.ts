@@ -20,6 +20,7 @@ const examples = {
   ],
   files: ["--domain", "files", "--language", "python", "--access", "write"],
   database: ["--domain", "database", "--node", "22"],
+  library: ["--openapi", "examples/library-api.yaml", "--node", "22", "--access", "full"],
   recipes: ["--spec", "examples/recipes.yaml", "--language", "python", "--runtime", "sdk"],
 };
 

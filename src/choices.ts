@@ -7,6 +7,7 @@ export const choices = {
   transport: ["stdio", "http"],
   auth: ["token", "oauth"],
   store: ["sqlite", "postgres"],
+  tools: ["auto", "each", "search"],
   node: ["22", "20"],
   host: [
     "claude-desktop",

@@ -1,7 +1,7 @@
 // What a run prints once the project is there. Plain lines, since all of it is meant to be copied.
 import path from "node:path";
 import { describeHostConfig } from "../hosts/snippet.ts";
-import { exampleCallOf } from "../kinds/index.ts";
+import { exampleCallOf, kindOf } from "../kinds/index.ts";
 import { languages } from "../languages/index.ts";
 import { flagWords, ownCommand } from "../terminal/replay.ts";
 import { commandLine } from "../terminal/shell.ts";
@@ -56,6 +56,7 @@ export function describeEnding(draft: Draft): string {
     section("For any other host", ownCommand(["config", folderOf(draft), "--host", "cursor"])),
     repeatSection(draft),
     section("Next steps", ...inFolder(draft, [...pendingInstall(draft), test])),
+    ...[kindOf(answers.settings).advice?.(answers.settings) ?? []].flat(),
     callSection(draft, project.dir),
   ].join("\n\n");
 }

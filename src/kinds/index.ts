@@ -4,6 +4,7 @@ import type { ProjectFlags } from "../settings/flags.ts";
 import type { Variable } from "../settings/project.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { Domain } from "../spec/domain.ts";
+import { api } from "./api/index.ts";
 import { blank } from "./blank.ts";
 import { database } from "./database.ts";
 import { files } from "./files.ts";
@@ -11,7 +12,7 @@ import type { ExampleCall, Kind, Source } from "./kind.ts";
 import { records } from "./records/index.ts";
 
 /** In the wizard's order. */
-export const kinds: Kind[] = [records, files, database, blank];
+export const kinds: Kind[] = [records, files, database, blank, api];
 
 export function kindOf(source: Source): Kind {
   const kind = kinds.find((each) => each.owns(source));

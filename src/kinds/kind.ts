@@ -6,7 +6,7 @@ import type { Settings } from "../settings/schema.ts";
 import type { Domain } from "../spec/domain.ts";
 
 /** The settings that say what a server is about. */
-export type Source = Pick<Settings, "domain" | "spec">;
+export type Source = Pick<Settings, "domain" | "spec" | "openapi">;
 
 /** One answer to the wizard's "What should it serve?". */
 export interface Offer {
@@ -42,10 +42,16 @@ export interface Kind {
   /** The folder under `src/` that holds its library: `__library__` in a template's path. */
   library?: string;
   offers: Offer[];
+  /** The wizard's further questions, once the flags name a source of this kind. */
+  ask?(flags: ProjectFlags): Promise<ProjectFlags>;
 
   /** The source that the flags name, if it is of this kind. `before` is an existing project's. */
   read(flags: ProjectFlags, before?: Settings): Source | undefined | Promise<Source | undefined>;
   owns(source: Source): boolean;
+  /** The settings with what the project in `dir` keeps of its source in other files. */
+  load?(settings: Settings, dir: string): Settings;
+  /** The settings with what is decided once, and then kept. */
+  settle?(settings: Settings): Settings;
   /** Why hand-edited settings cannot be of this kind, if they cannot. */
   problemIn(settings: Settings): string | undefined;
   domainOf(settings: Settings, traits: ReadonlySet<string>): Domain;
@@ -58,6 +64,8 @@ export interface Kind {
   data?: Data;
   /** Environment variables that it needs, beside the one for its data. */
   variables?(settings: Settings): Variable[];
+  /** What a new owner must be told before the first call. */
+  advice?(settings: Settings): string;
 
   /** A harmless call to show a new owner. Default: the first tool, with no arguments. */
   exampleCall?(settings: Settings, plan: Plan): ExampleCall;

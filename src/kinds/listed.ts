@@ -9,7 +9,7 @@ export function listedDomain(
     name,
     noun: `the ${name} domain`,
     read: ({ domain }) => (domain === name ? { domain } : undefined),
-    owns: ({ domain }) => domain === name,
+    owns: ({ domain, openapi }) => domain === name && !openapi,
     problemIn: ({ spec }) => spec && `The ${name} domain takes no spec.`,
     domainOf: (_, traits) => builtInDomain(name, traits),
   };

@@ -97,7 +97,8 @@ export function derivePlan(domain: Domain, access: Choice<"access">, serverName:
     ...(prompts.length > 0 && { prompts: { listChanged: false } }),
     ...(resources.some(({ uri }) => uri.includes("{")) && { completions: {} }),
   };
-  return { tools, resources, prompts, capabilities, warnings: warningsOf(tools, serverName) };
+  const warnings = [...(domain.warnings ?? []), ...warningsOf(tools, serverName)];
+  return { tools, resources, prompts, capabilities, warnings };
 }
 
 /** What a project of 0.1.0 calls the function behind a tool, in snake case: `list_notes`, `get_note`. */

@@ -101,6 +101,7 @@ export async function resolveAnswers(
   };
   const contradiction = contradictionIn(settings, "flags");
   if (contradiction) throw new UsageError(contradiction);
+  Object.assign(settings, kind.settle?.(settings));
 
   const hasOwnDescription = old && old.description !== domainOf(old).description;
   settings.description =

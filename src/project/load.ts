@@ -3,6 +3,7 @@ import path from "node:path";
 import { version } from "../../package.json";
 import { isHalfChanged } from "../disk/changes.ts";
 import { Failure, UsageError } from "../errors.ts";
+import { kindOf } from "../kinds/index.ts";
 import { projectOf } from "../languages/project.ts";
 import type { Project } from "../settings/project.ts";
 import type { Answers } from "../settings/schema.ts";
@@ -54,12 +55,12 @@ export function loadLock(dir: string): Lock | undefined {
   if (!existsSync(file)) return;
   const document = readVersioned(file, LOCK_FORMAT);
   const lock = shaped(lockSchema, document);
-  checkSettings(file, part(document, "settings"));
-  return lock;
+  return { ...lock, settings: checkSettings(file, part(document, "settings")) };
 }
 
 function checkSettings(file: string, document: Document): Settings {
-  const settings = shaped(settingsSchema, document);
+  const stored = shaped(settingsSchema, document);
+  const settings = kindOf(stored).load?.(stored, path.dirname(file)) ?? stored;
   if (settings.spec) checkedSpec(part(document, "spec"));
   const contradiction = contradictionIn(settings, "file");
   if (contradiction) throw new UsageError(`${file}: ${contradiction}`);

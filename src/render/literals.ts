@@ -17,6 +17,8 @@ export interface Syntax {
   padding: string;
   /** A string that does not fit on its line. A result that starts with a newline moves it down. */
   longString(text: string, position: Position): string;
+  /** Biome fills lines with a list's numbers, and gives each row of a table its own line. */
+  arrangesLists?: true;
 }
 
 /** Characters that are invisible, reorder text or end a line, and so must not stand raw in source. */
@@ -51,6 +53,7 @@ export const doubleQuotedText = (text: string): string => escaped(text, /[\\"]/g
 export const typescriptSyntax: Syntax = {
   indent: "  ",
   padding: " ",
+  arrangesLists: true,
   scalar(value) {
     if (typeof value === "string") return quoted(value, braced);
     if (value === Number.MAX_SAFE_INTEGER) return "Number.MAX_SAFE_INTEGER";
@@ -86,8 +89,34 @@ export const pythonSyntax: Syntax = {
   },
 };
 
+/** East Asian characters and emoji take two columns, and accents none. */
+function widthOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
+  const wide = /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60]|\p{EPres}/gu;
+  return [...text.replace(/\p{Mn}/gu, "").replace(wide, "  ")].length;
+}
+
 export function fits(text: string, { before, after }: Position): boolean {
-  return before.length + text.length + after.length <= WIDTH;
+  return widthOf(before + text + after) <= WIDTH;
+}
+
+/** Whether it has a list of several objects, each with several members. */
+function holdsTable(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  const isRow = (item: unknown): boolean =>
+    typeof item === "object" && item !== null && Object.keys(item).length > 1;
+  const isTable = Array.isArray(value) && value.length > 1 && value.every(isRow);
+  return isTable || Object.values(value).some(holdsTable);
+}
+
+function filledLines(items: string[], indent: string): string[] {
+  const lines: string[] = [];
+  for (const item of items) {
+    const longer = `${lines.at(-1)} ${item},`;
+    if (lines.length > 0 && longer.length <= WIDTH) lines[lines.length - 1] = longer;
+    else lines.push(`${indent}${item},`);
+  }
+  return lines;
 }
 
 function members(value: object, syntax: Syntax): [string, unknown][] {
@@ -113,10 +142,18 @@ export function joined(before: string, literal: string): string {
 
 export function literal(value: unknown, syntax: Syntax, position: Position): string {
   const flat = oneLine(value, syntax);
-  if (fits(flat, position)) return flat;
+  if (fits(flat, position) && !(syntax.arrangesLists && holdsTable(value))) return flat;
   if (typeof value === "string") return syntax.longString(value, position);
   if (typeof value !== "object" || value === null) return flat;
   const indent = position.indent + syntax.indent;
+  if (
+    syntax.arrangesLists &&
+    Array.isArray(value) &&
+    value.length > 0 &&
+    value.every(Number.isFinite)
+  ) {
+    return `[\n${filledLines(value.map(syntax.scalar), indent).join("\n")}\n${position.indent}]`;
+  }
   const lines = members(value, syntax).map(([key, item]) => {
     const before = indent + key;
     return `${joined(before, literal(item, syntax, { indent, before, after: "," }))},\n`;

@@ -74,7 +74,7 @@ interface Target {
   view: object;
 }
 
-/** A path with `__plural__`, `__prompt__` or `__tool__` stands for one file for each of those. */
+/** A path with `__plural__`, `__prompt__`, `__resource__` or `__tool__` is one file for each. */
 function repeated(path: string, view: View): Target[] {
   const each = (mark: string, name: string, more: object): Target => ({
     path: path.replace(mark, name),
@@ -85,6 +85,9 @@ function repeated(path: string, view: View): Target[] {
   }
   if (path.includes("__prompt__")) {
     return view.prompts.map((prompt) => each("__prompt__", prompt.name, { prompt }));
+  }
+  if (path.includes("__resource__")) {
+    return view.resources.map((resource) => each("__resource__", resource.name, { resource }));
   }
   if (path.includes("__tool__")) {
     return view.tools.map((tool) => each("__tool__", tool.name, { tool }));

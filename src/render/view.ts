@@ -25,6 +25,7 @@ interface Named {
 export interface View {
   lang: LanguageView;
   tools: Named[];
+  resources: Named[];
   prompts: Named[];
   entities?: { plural: string }[];
   [more: string]: unknown;

@@ -8,6 +8,10 @@ export interface ProjectFlags extends Chosen {
   spec?: string;
   entity?: string;
   field?: string[];
+  openapi?: string;
+  include?: string[];
+  exclude?: string[];
+  baseUrl?: string;
   root?: string;
   database?: string;
   host?: Choice<"host">[];
@@ -26,6 +30,11 @@ export function parseHosts(text: string, earlier: Choice<"host">[] = []): Choice
   return [...new Set([...earlier, ...ids])];
 }
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+const apiOption = (flags: string, description: string): Option =>
+  new Option(flags, description).conflicts(["domain", "spec", "entity"]);
+
 /** Only a new project has defaults; an existing one has its settings. */
 export function addProjectOptions(command: Command, isNew = true): Command {
   const help = (text: string, fallback: string): string =>
@@ -38,14 +47,26 @@ export function addProjectOptions(command: Command, isNew = true): Command {
       new Option("--spec <file>", "a domain of your own, as JSON or YAML").conflicts("entity"),
     )
     .option("--entity <name>", "a domain of one entity, with --field")
-    .option(
-      "--field <field>",
-      "name:type[:required]; repeat it",
-      (field, earlier: string[] = []) => [...earlier, field],
+    .option("--field <field>", "name:type[:required]; repeat it", collect)
+    .addOption(apiOption("--openapi <file|url>", "an HTTP API, from its OpenAPI document"))
+    .addOption(
+      apiOption(
+        "--include <filter>",
+        'serve only a tag, an operation id, or a glob such as "GET /pets/*"; repeat it',
+      ).argParser(collect),
+    )
+    .addOption(apiOption("--exclude <filter>", "leave these out; repeat it").argParser(collect))
+    .addOption(apiOption("--base-url <url>", help("where the API is", "from the document")))
+    .addOption(
+      apiOption("--tools <name>", help("one for each operation, or a search", "auto")).choices(
+        choices.tools,
+      ),
     )
     .addOption(choice("language", isNew ? "default typescript" : "cannot change"))
     .addOption(choice("runtime", help("what speaks the protocol", "stdlib")))
-    .addOption(choice("access", help("which tools exist", "write, or read for files and database")))
+    .addOption(
+      choice("access", help("which tools exist", "write, or read for files, database and an API")),
+    )
     .addOption(choice("transport", help("http selects the SDK", "stdio")))
     .addOption(choice("auth", "for HTTP"))
     .addOption(choice("store", help("the database engine", "sqlite")))

@@ -34,6 +34,17 @@ const variableSchema = z.strictObject({
   optional: z.optional(z.boolean()),
 });
 
+const openapiSchema = z.strictObject({
+  /** The next update turns `auto` into one of the others. */
+  tools: z.enum(choices.tools),
+  /** Longer names of tools are shortened. It is kept so that renaming the server renames none. */
+  nameLength: z.optional(z.int().check(z.minimum(16), z.maximum(64))),
+  /** Absent, it is the document's server. */
+  baseUrl: z.optional(z.string()),
+  include: z.optional(z.array(z.string())),
+  exclude: z.optional(z.array(z.string())),
+});
+
 export const settingsSchema = z.strictObject({
   $schema: z.optional(z.string()),
   format: z.literal(SETTINGS_FORMAT),
@@ -74,6 +85,8 @@ export const settingsSchema = z.strictObject({
   domain: z.optional(z.enum(choices.domain)),
   /** Only a domain of records has one. */
   spec: z.optional(specSchema),
+  /** Only an API has these. Its operations are in .mcp-server.api.json. */
+  openapi: z.optional(openapiSchema),
 });
 
 export const localSchema = z.strictObject({ env: z.record(z.string(), z.string()) });

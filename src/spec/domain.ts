@@ -92,4 +92,6 @@ export interface Domain {
   workflows: Workflow[];
   /** Whether its resources report changes to their content, and to their list. */
   notices: { subscribe: boolean; listChanged: boolean };
+  /** What its source has that the server leaves out, or serves badly. */
+  warnings?: string[];
 }

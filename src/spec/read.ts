@@ -4,6 +4,8 @@ import { resolveSpec } from "./resolve.ts";
 import { limits, type Spec, specSchema } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
 
+const MAX_OPENAPI_BYTES = 64 * 1024 * 1024;
+
 /** The spec in a document, once nothing is wrong with it. */
 export function checkedSpec(document: Document): Spec {
   const spec = shaped(specSchema, document);
@@ -11,8 +13,27 @@ export function checkedSpec(document: Document): Spec {
   return spec;
 }
 
+/** Told by its text, since such a document is often too large to be parsed as a spec. */
+function isOpenApi(file: string): boolean {
+  try {
+    const text = readTextFile(file, MAX_OPENAPI_BYTES);
+    return /(^|")(openapi|swagger)"?\s*:\s*["']?[23]/m.test(text);
+  } catch {
+    return false;
+  }
+}
+
 /** Reads a spec from JSON or YAML, or from another project's mcp-server.json. */
 export async function readSpec(file: string): Promise<Spec> {
+  try {
+    return await parseSpec(file);
+  } catch (error) {
+    if (!isOpenApi(file)) throw error;
+    throw new UsageError(`${file} is an OpenAPI document. Give it to --openapi instead of --spec.`);
+  }
+}
+
+async function parseSpec(file: string): Promise<Spec> {
   const text = readTextFile(file, limits.bytes);
   const document = /\.jsonc?$/i.test(file)
     ? (await import("./json.ts")).parseJson(file, text)

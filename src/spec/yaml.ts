@@ -3,7 +3,7 @@ import { UsageError } from "../errors.ts";
 import type { Document, Path } from "./problems.ts";
 import { lineAt, placeIn, withinDepth } from "./text-file.ts";
 
-export function parseYaml(file: string, source: string): Document {
+export function parseYaml(file: string, source: string, maxAliasCount = 100): Document {
   const text = source.replace(/\r\n?/g, "\n");
   const refuse = (offset: number | undefined, message: string): never => {
     throw new UsageError(`${placeIn(file, text, offset ?? 0)}: ${message}`);
@@ -46,7 +46,10 @@ export function parseYaml(file: string, source: string): Document {
   }
 
   try {
-    return { value: document.toJS(), place: (path) => placeIn(file, text, offsetOf(path)) };
+    return {
+      value: document.toJS({ maxAliasCount }),
+      place: (path) => placeIn(file, text, offsetOf(path)),
+    };
   } catch (error) {
     return refuse(
       0,

@@ -8,6 +8,7 @@ const npmSetsItself = new Set(["yes", "version", "help"]);
 const sharedWithNpm: Record<string, string[]> = {
   access: ["read", "write", "full"],
   scope: ["user", "project"],
+  include: [],
   git: ["", "true", "false"],
 };
 

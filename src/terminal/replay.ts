@@ -11,8 +11,12 @@ export function ownCommand(args: string[]): string {
 export function flagWords(
   flags: ProjectFlags & { install?: boolean; git?: boolean; check?: boolean },
 ): string[] {
-  return Object.entries(flags).flatMap(([name, value]: [string, unknown]) => {
+  return Object.entries(flags).flatMap(([key, value]: [string, unknown]) => {
+    const name = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
     if (typeof value === "boolean") return value ? `--${name}` : `--no-${name}`;
+    // A URL's query may hold a key.
+    if (name === "openapi")
+      return [`--${name}`, String(value).replace(/^(https?:[^?]*)\?.*/is, "$1")];
     const values = name === "host" && Array.isArray(value) ? [value.join(",")] : [value].flat();
     return values.filter(Boolean).flatMap((each) => [`--${name}`, String(each)]);
   });

@@ -29,7 +29,8 @@ import { dataWarnings, hostEntryNotice } from "./warnings.ts";
 
 function refuseNewLanguage(dir: string, old: Settings, next: Settings): void {
   if (old.language === next.language) return;
-  const source = next.spec ? `--spec ${path.join(dir, SETTINGS_FILE)}` : `--domain ${next.domain}`;
+  const named = next.domain ? `--domain ${next.domain}` : "--openapi DOCUMENT";
+  const source = next.spec ? `--spec ${path.join(dir, SETTINGS_FILE)}` : named;
   throw new UsageError(
     `This project is in ${old.language}, and your code cannot follow it to ${next.language}. Create another with --language ${next.language} ${source}.`,
   );

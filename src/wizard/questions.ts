@@ -88,6 +88,8 @@ async function askLanguage(flags: CreateFlags, dir: string): Promise<Choice<"lan
 
 export async function askFlags(given: CreateFlags, dir: string): Promise<CreateFlags> {
   const flags = { ...given, ...(await askDomain(given)) };
+  const source = await readSource(flags);
+  Object.assign(flags, source && (await kindOf(source).ask?.(flags)));
   // A mistake in the flags or the spec should not cost the remaining answers.
   const { settings } = await resolveAnswers(flags, dir);
   const kind = kindOf(settings);

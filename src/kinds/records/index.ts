@@ -54,7 +54,7 @@ export const records: Kind = {
   ],
 
   read,
-  owns: ({ domain }) => domain === undefined || isBuiltInSpec(domain),
+  owns: ({ domain, openapi }) => !openapi && (domain === undefined || isBuiltInSpec(domain)),
   problemIn: ({ spec }) => (spec ? undefined : "This domain needs a spec."),
   domainOf,
 

@@ -1,0 +1,49 @@
+// The variables of an API's server, and what to put in them.
+import type { Security } from "../../openapi/catalog.ts";
+import type { Variable } from "../../settings/project.ts";
+
+function tokenPlacement({ token }: Security): string {
+  if (token.name === "Authorization") {
+    return "in the Authorization header, after Bearer unless it has a space in it";
+  }
+  return token.in === "query"
+    ? `as the query parameter ${token.name}`
+    : `in the ${token.name} ${token.in}`;
+}
+
+/** All are optional: many APIs answer some requests without credentials, and say which they want. */
+export function apiVariables(security: Security): Variable[] {
+  const { otherHeaders } = security;
+  const wanted =
+    otherHeaders.length > 0 ? ` The API also asks for ${otherHeaders.join(", ")}.` : "";
+  const variable = (name: string, description: string, secret: boolean): Variable => {
+    return { name, description, secret, optional: true };
+  };
+  return [
+    variable("MCP_API_TOKEN", `A token or API key. It is sent ${tokenPlacement(security)}.`, true),
+    variable("MCP_API_USER", "The user, for HTTP basic authentication.", false),
+    variable("MCP_API_PASSWORD", "The password, for HTTP basic authentication.", true),
+    variable("MCP_API_HEADERS", `More headers for every request, as a JSON object.${wanted}`, true),
+    variable("MCP_API_URL", "The API's base URL, in place of the built-in one.", false),
+    variable(
+      "MCP_API_TIMEOUT",
+      "The seconds that a call may take, with retries. Default 30.",
+      false,
+    ),
+  ];
+}
+
+export function credentialAdvice(security: Security): string {
+  const { basic, otherHeaders } = security;
+  const login = "MCP_API_USER and MCP_API_PASSWORD";
+  const token = `Put the API's token or key in MCP_API_TOKEN. It is sent ${tokenPlacement(security)}.`;
+  return [
+    basic === "only" ? `Put your user and password for the API in ${login}.` : token,
+    basic === "also" && `Or put a user and password in ${login}.`,
+    otherHeaders.length > 0 &&
+      `Put ${otherHeaders.join(" and ")} in MCP_API_HEADERS, as a JSON object.`,
+    "Set them in the project's .env file, which Git ignores; .env.example shows how.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

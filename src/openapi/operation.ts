@@ -1,0 +1,189 @@
+// One operation of a document, as plain data.
+import { sentenceCase } from "change-case";
+import { convertBody } from "./bodies.ts";
+import type { ApiOperation, Endpoint, Method, PlainSchema, TokenPlace } from "./catalog.ts";
+import { compact, type Fields, fieldsOf, listOf, textOf, unlessEmpty } from "./json.ts";
+import { convertParameter, type DeclaredParameter, declaredParameters } from "./parameters.ts";
+import type { Resolver } from "./references.ts";
+import { type Detail, SchemaConverter, SchemaTooLarge } from "./schemas.ts";
+import { firstServer, wholeUrl } from "./servers.ts";
+import { trimmedText } from "./text.ts";
+import { Unservable } from "./unservable.ts";
+
+const METHODS: Method[] = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"];
+
+/** For all the arguments of one operation, as JSON. */
+const MAX_SCHEMA_LENGTH = 16_000;
+
+/** Tried in turn until the arguments fit. Descriptions give way before structure does. */
+const DETAILS: Detail[] = [
+  { depth: 12, describedDepth: 12, descriptionLength: 300, enumLength: 200 },
+  { depth: 12, describedDepth: 1, descriptionLength: 200, enumLength: 50 },
+  ...[4, 3, 2, 1].map((depth) => {
+    return { depth, describedDepth: 1, descriptionLength: 120, enumLength: 30 };
+  }),
+  { depth: 1, describedDepth: 0, descriptionLength: 80, enumLength: 10 },
+  { depth: 0, describedDepth: -1, descriptionLength: 0, enumLength: 10 },
+];
+
+/** An operation where it stands in the document. */
+export interface Found {
+  method: string;
+  /** The key under `paths`. */
+  key: string;
+  item: Fields;
+  operation: Fields;
+}
+
+export interface Surroundings {
+  resolver: Resolver;
+  credentials: TokenPlace[];
+  /** The document's first server. */
+  server: string | undefined;
+  /** What a relative server starts from. */
+  base: string | undefined;
+}
+
+type Inputs = Pick<ApiOperation, "arguments" | "required"> & Pick<Endpoint, "parameters" | "body">;
+
+/** A key may hold a `#suffix`, which only makes it unique, and a query that is always sent. */
+function pathOf(key: string, nodes: unknown[], resolver: Resolver): string {
+  const [path = "", query = ""] = key.replace(/#.*/s, "").split("?", 2);
+  const variable = nodes
+    .map((node) => resolver.resolve(node))
+    .flatMap((parameter) => (parameter.in === "query" ? textOf(parameter.name) : []));
+  const fixed = query
+    .split("&")
+    .filter((pair) => pair && !variable.includes(pair.split("=")[0] ?? ""));
+
+  if (/[{}]/.test(path.replace(/\{[^{}]+\}/g, "")) || /(^|\/)(\.|%2e){1,2}(\/|$)/i.test(path)) {
+    throw new Unservable("its path has a stray brace, or a segment of dots");
+  }
+  const whole = `${path.startsWith("/") ? "" : "/"}${path}${fixed.length > 0 ? "?" : ""}${fixed.join("&")}`;
+  return whole.replace(/\{[^{}]+\}|[^!-~]+|["<>\\^`]/gu, (part) =>
+    part.startsWith("{") ? part : encodeURIComponent(part.toWellFormed()),
+  );
+}
+
+function inputsAt(
+  detail: Detail,
+  declared: DeclaredParameter[],
+  requestBody: Fields,
+  resolver: Resolver,
+): Inputs {
+  const converter = new SchemaConverter(resolver, detail);
+  const parameters = declared.map((each) => ({
+    name: each.argument,
+    ...convertParameter(each, converter),
+  }));
+  const body = convertBody(requestBody, resolver, converter);
+  const all = body ? [...parameters, { name: "body", ...body }] : parameters;
+
+  // Said outright, as Python's type hint for an object says it too.
+  const opened = (schema: PlainSchema): PlainSchema =>
+    schema.type === "object"
+      ? { ...schema, additionalProperties: schema.additionalProperties ?? true }
+      : schema;
+  return {
+    arguments: Object.fromEntries(all.map(({ name, schema }) => [name, opened(schema)])),
+    required: all.filter(({ required }) => required).map(({ name }) => name),
+    parameters: unlessEmpty(
+      Object.fromEntries(parameters.map((each) => [each.name, each.parameter])),
+    ),
+    body: body?.body,
+  };
+}
+
+function fittedInputs(
+  declared: DeclaredParameter[],
+  requestBody: Fields,
+  resolver: Resolver,
+): Inputs {
+  for (const detail of DETAILS) {
+    try {
+      const inputs = inputsAt(detail, declared, requestBody, resolver);
+      if (JSON.stringify(inputs.arguments).length <= MAX_SCHEMA_LENGTH) {
+        return inputs;
+      }
+    } catch (error) {
+      if (!(error instanceof SchemaTooLarge)) {
+        throw error;
+      }
+    }
+  }
+  throw new Unservable(`its ${declared.length} parameters are too many to show to a model`);
+}
+
+function acceptOf(operation: Fields, resolver: Resolver): string | undefined {
+  const types = Object.entries(fieldsOf(operation.responses))
+    .filter(([status]) => status.startsWith("2"))
+    .flatMap(([, response]) => Object.keys(fieldsOf(resolver.resolve(response).content)))
+    .filter((type) => /^[ -~]+$/.test(type));
+  if (types.some((type) => /^(application\/json\s*(;|$)|\*\/\*)/i.test(type))) {
+    return undefined;
+  }
+  const json = types.filter((type) => /json/i.test(type));
+  return [...new Set(json.length > 0 ? json : types)].join(", ") || undefined;
+}
+
+function serverOf({ item, operation }: Found, { server, base }: Surroundings): string | undefined {
+  const own = firstServer(operation.servers) ?? firstServer(item.servers);
+  const url = own === undefined ? undefined : wholeUrl(own, base ?? server);
+  return url === server ? undefined : url;
+}
+
+function proseOf({
+  method,
+  key,
+  item,
+  operation,
+}: Found): Pick<ApiOperation, "summary" | "description"> {
+  const description = trimmedText(operation.description ?? item.description, 400);
+  const summary =
+    trimmedText(operation.summary, 120) ||
+    trimmedText(/^.{10,}?[.!?](?= )/.exec(description)?.[0] ?? description, 120) ||
+    trimmedText(sentenceCase(textOf(operation.operationId)) || `${method} ${key}`, 120);
+
+  const withoutStop = summary.replace(/\.$/, "");
+  const rest = description.startsWith(`${withoutStop}.`)
+    ? description.slice(withoutStop.length + 1).trim()
+    : description;
+  return {
+    summary: withoutStop || summary,
+    description: rest === withoutStop ? undefined : rest || undefined,
+  };
+}
+
+export function labelsOf({ operation }: Found): Pick<ApiOperation, "id" | "tags"> {
+  const tags = listOf(operation.tags).map((tag) => trimmedText(textOf(tag), 100));
+  return compact({ id: textOf(operation.operationId) || undefined, tags: tags.filter(Boolean) });
+}
+
+/** Throws `Unservable` if no tool can stand for it. */
+export function convertOperation(found: Found, around: Surroundings): Omit<ApiOperation, "name"> {
+  const { key, item, operation } = found;
+  const { resolver, credentials } = around;
+  const method = METHODS.find((each) => each === found.method);
+  if (!method) {
+    throw new Unservable(`no access level includes ${found.method}`);
+  }
+
+  const nodes = [...listOf(item.parameters), ...listOf(operation.parameters)];
+  const path = pathOf(key, nodes, resolver);
+  const requestBody = resolver.resolve(operation.requestBody);
+  const reserved = ["reply_fields", ...(requestBody.content ? ["body"] : [])];
+  const declared = declaredParameters(nodes, path, resolver, { credentials, reserved });
+  const { parameters, body, ...inputs } = fittedInputs(declared, requestBody, resolver);
+
+  const endpoint = compact({
+    method,
+    path,
+    server: serverOf(found, around),
+    parameters,
+    body,
+    accept: acceptOf(operation, resolver),
+    anonymous: (Array.isArray(operation.security) && operation.security.length === 0) || undefined,
+  });
+  const deprecated = operation.deprecated === true || undefined;
+  return compact({ ...labelsOf(found), ...proseOf(found), deprecated, endpoint, ...inputs });
+}

@@ -1,0 +1,35 @@
+// Which URL an API is at.
+import { fieldsOf, listOf, textOf } from "./json.ts";
+
+/** Why text cannot be a base URL, if it cannot. It never repeats the text, which may hold a secret. */
+export function baseUrlProblem(text: string): string | undefined {
+  if (!/^https?:\/\/[^\s/][^\s]*$/i.test(text) || /[{}\\]/.test(text) || !URL.canParse(text)) {
+    return "must be a whole http or https URL, such as https://api.example.com/v1";
+  }
+  const { username, password } = new URL(text);
+  if (username || password || /[?#]/.test(text)) {
+    return "must hold no user, password, query or fragment; credentials go in MCP_API_TOKEN, or in MCP_API_USER and MCP_API_PASSWORD";
+  }
+}
+
+/** The first server's URL as it is written, with each variable's default. */
+export function firstServer(servers: unknown): string | undefined {
+  const { url, variables } = fieldsOf(listOf(servers)[0]);
+  if (typeof url !== "string") {
+    return undefined;
+  }
+  return url.trim().replace(/\{([^{}]*)\}/g, (whole, name: string) => {
+    const variable = fieldsOf(fieldsOf(variables)[name]);
+    const value = variable.default ?? listOf(variable.enum)[0];
+    return value === undefined ? whole : textOf(value);
+  });
+}
+
+/** A server's whole URL, if it has one. A relative one starts from `base`. */
+export function wholeUrl(server: string, base: string | undefined): string | undefined {
+  if (/[{}]/.test(server) || !URL.canParse(server, base)) {
+    return undefined;
+  }
+  const url = new URL(server, base).href.replace(/\/+$/, "");
+  return baseUrlProblem(url) ? undefined : url;
+}
