@@ -25,7 +25,7 @@ export interface Request {
   warnings: string[];
 }
 
-export const argumentTypes = fieldTypes.filter((type) => type !== "ref");
+export const argumentTypes = fieldTypes.filter((type) => type !== "ref" && type !== "refs");
 
 const MAX_NAME = 48;
 const MAX_ARGUMENTS = 50;

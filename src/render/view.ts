@@ -89,6 +89,8 @@ export function viewOf(settings: Settings, domain: Domain, plan: Plan, compat: C
     },
     hints: Object.fromEntries(tools.map((tool) => [tool.hintsName, tool.annotations])),
     tools,
+    /** Those that a project of 0.1.0 can have had, for its forwarders. */
+    releasedTools: tools.filter(({ of }) => of?.verb !== "query" && of?.verb !== "create_many"),
     resources: plan.resources,
     prompts: promptViews(plan),
     hosts: shownHosts.map((id) => ({ id, ...hosts[id], ...hostSnippet(id, project) })),

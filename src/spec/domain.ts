@@ -1,20 +1,28 @@
 // A domain in the one form that planning reads, whichever source described it.
 import type { Schema } from "../../templates/typescript/base/src/mcp/schema.ts";
 import type { Choice } from "../choices.ts";
+import type { FieldSpec, verbs } from "./schema.ts";
 
 export type { Schema };
 
 export type Effect = "read" | "add" | "change" | "delete";
-export type Verb = "list" | "get" | "search" | "create" | "update" | "transition" | "delete";
+export type Verb = (typeof verbs)[number];
 
 export interface Field {
   name: string;
+  type: FieldSpec["type"];
   schema: Schema;
   required: boolean;
   search: boolean;
   filter: boolean;
-  /** The entity that a ref points to. */
+  /** The entity that a ref, or each of a list of refs, points to. */
   to?: string;
+  /** Absent where the delete is refused. */
+  onDelete?: "cascade" | "clear";
+  /** A decimal's places. */
+  scale?: number;
+  fill?: "caller";
+  renamedFrom?: string;
   /** Every state, with those that may follow it. */
   transitions?: Record<string, string[]>;
 }
@@ -28,6 +36,11 @@ export interface Entity {
   nouns: string;
   description: string | undefined;
   fields: Field[];
+  /** What it offers, if its fields and the access level allow that. */
+  tools: Verb[];
+  /** Groups of fields whose values no two records share. */
+  unique: string[][];
+  renamedFrom?: string;
 }
 
 /** Something that the server can do. It becomes a tool. */

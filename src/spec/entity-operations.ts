@@ -4,8 +4,8 @@ import type { Address, Entity, Field, Operation, Verb } from "./domain.ts";
 const capitalized = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
 /** Hosts cut long descriptions, so a long list is summed up. */
-function namesOf(fields: Field[]): string {
-  const names = fields.map((field) => field.name);
+function namesOf(named: { name: string }[]): string {
+  const names = named.map(({ name }) => name);
   if (names.length > 8) return `${names.slice(0, 7).join(", ")} or ${names.length - 7} more`;
   return names.join(", ").replace(/, (\w+)$/, " or $1");
 }
@@ -16,6 +16,40 @@ function movesOf({ transitions = {} }: Field): string {
     .map(([from, targets]) => `${from} to ${targets.join(" or ")}`)
     .join("; ");
   return moves.length > 0 && moves.length <= 600 ? ` Allowed: ${moves}.` : "";
+}
+
+/** The entity itself, and each whose records a delete of one of its own can take along. */
+function reachOfDelete(entity: Entity, all: Entity[]): Set<string> {
+  const reached = new Set([entity.name]);
+  for (const name of reached) {
+    for (const other of all) {
+      const cascades = other.fields.some(
+        ({ to, onDelete }) => to === name && onDelete === "cascade",
+      );
+      if (cascades) reached.add(other.name);
+    }
+  }
+  return reached;
+}
+
+/** What a delete does to other records, in sentences that each start with a space. */
+function describeDeletion(entity: Entity, all: Entity[]): string {
+  const reached = reachOfDelete(entity, all);
+  const referring = (action: Field["onDelete"]): string =>
+    namesOf(
+      all.filter(({ fields }) =>
+        fields.some(({ to = "", onDelete }) => reached.has(to) && onDelete === action),
+      ),
+    );
+  const deleted = referring("cascade");
+  const cleared = referring("clear");
+  const refusing = referring(undefined);
+  const blockers = deleted || cleared ? `any ${refusing} still refers` : "other records refer";
+  return [
+    deleted && ` Warning: also deletes every ${deleted} that belongs to it.`,
+    cleared && ` Clears the reference in every ${cleared} that has one.`,
+    refusing && ` Refused while ${blockers} to it.`,
+  ].join("");
 }
 
 export function addressOf({ plural, scheme, noun, description }: Entity): Address {
@@ -39,7 +73,6 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
   const filters = namesOf(fields.filter((field) => field.filter));
   const searched = namesOf(fields.filter((field) => field.search));
   const state = fields.find((field) => field.transitions);
-  const isReferredTo = all.some((other) => other.fields.some((field) => field.to === entity.name));
   const about = entity.description ? ` About ${nouns}: ${entity.description}` : "";
 
   const byVerb: Record<Verb, Draft | false> = {
@@ -63,12 +96,18 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
       after: ". Use it when you have no id.",
       effect: "read",
     },
+    query: false,
     create: {
       title: `Create ${noun}`,
       before: `Save a new ${noun}. Use it once for each: a repeat makes a second one.${about}`,
       effect: "add",
     },
-    update: fields.some((field) => field !== state) && {
+    create_many: {
+      title: `Create several ${nouns}`,
+      before: `Save several new ${nouns}, all or none. Use it instead of many single creates; a repeat makes them again.`,
+      effect: "add",
+    },
+    update: fields.some((field) => field !== state && !field.fill) && {
       title: `Update ${noun}`,
       before: `Change one ${noun}. Use it to replace or clear fields; the rest are kept. A list is replaced whole, so [] empties it.`,
       effect: "change",
@@ -84,13 +123,13 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
     delete: {
       title: `Delete ${noun}`,
       before: `Delete one ${noun} for good. Use it only when asked to.`,
-      phrase: isReferredTo ? " Refused while other records refer to it." : "",
+      phrase: describeDeletion(entity, all),
       effect: "delete",
       repeatable: true,
     },
   };
   return Object.entries(byVerb).flatMap(([verb, draft]) => {
-    if (!draft) return [];
+    if (!draft || !entity.tools.includes(verb as Verb)) return [];
     const { before, phrase = "", after = "", ...operation } = draft;
     return {
       name: `${plural}_${verb}`,

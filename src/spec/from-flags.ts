@@ -16,10 +16,10 @@ function parseField(entity: string, text: string): [string, object] {
   const field = {
     type,
     ...(required && { required: true }),
-    ...(["string", "text"].includes(type) && { search: true }),
+    ...(["string", "text", "email"].includes(type) && { search: true }),
     ...(["enum", "boolean", "list", "date"].includes(type) && { filter: true }),
     ...(values !== undefined && { values: values.split(",").map((value) => value.trim()) }),
-    ...(type === "ref" && { to: entity }),
+    ...(["ref", "refs"].includes(type) && { to: entity }),
   };
   return [name.trim(), field];
 }

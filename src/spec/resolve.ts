@@ -3,6 +3,7 @@ import { camelCase, sentenceCase } from "change-case";
 import pluralize from "pluralize";
 import type { Domain, Entity, Workflow, WorkflowArgument } from "./domain.ts";
 import { addressOf, operationsOf } from "./entity-operations.ts";
+import { checkRenames, resolveTools, resolveUnique } from "./entity-rules.ts";
 import { type Report, resolveField } from "./field.ts";
 import { nameProblem, wireName } from "./names.ts";
 import type { Path, Problem } from "./problems.ts";
@@ -41,6 +42,8 @@ function resolveEntity(key: string, spec: EntitySpec, report: Report): Entity {
     report(["plural"], `would be the URI scheme ${plural}; set another`);
   checkNames(keysOf(spec.fields), 48, under(report, "fields"));
 
+  checkRenames(spec.fields, AUTOMATIC_FIELDS, under(report, "fields"));
+
   let hasState = false;
   const fields = Object.entries(spec.fields).map(([fieldKey, fieldSpec]) => {
     const reportField = under(report, "fields", fieldKey);
@@ -68,6 +71,9 @@ function resolveEntity(key: string, spec: EntitySpec, report: Report): Entity {
     nouns: spec.title && !/^[ -~]+$/.test(spec.title) ? spec.title : plural.replaceAll("_", " "),
     description: spec.description,
     fields,
+    tools: resolveTools(spec, fields, report),
+    unique: resolveUnique(spec, fields, report),
+    ...(spec.renamedFrom !== undefined && { renamedFrom: wireName(spec.renamedFrom) }),
   };
 }
 
@@ -177,6 +183,7 @@ export function resolveSpec(spec: Spec): { domain: Domain; problems: Problem[] }
   });
   if (areNamed) checkNames(plurals, 36, reportEntities);
   checkReferences(spec, entities, reportEntities);
+  checkRenames(spec.entities, [], reportEntities);
 
   checkNames(keysOf(spec.prompts ?? {}), 48, under(report, "prompts"));
   const workflows = Object.entries(spec.prompts ?? {}).map(([key, prompt]) =>

@@ -8,12 +8,28 @@ export const fieldTypes = [
   "text",
   "integer",
   "number",
+  "decimal",
   "boolean",
   "date",
   "datetime",
+  "email",
+  "url",
   "enum",
   "list",
   "ref",
+  "refs",
+] as const;
+
+export const verbs = [
+  "list",
+  "get",
+  "search",
+  "query",
+  "create",
+  "create_many",
+  "update",
+  "transition",
+  "delete",
 ] as const;
 
 function optional<Shape extends z.ZodMiniType>(shape: Shape, description: string) {
@@ -47,6 +63,9 @@ const description = optional(descriptionSchema, "What it is, for the model");
 const length = z.int().check(z.gte(1), z.lte(1_000_000));
 const values = z.array(text(100)).check(z.maxLength(limits.values));
 
+const renamedFrom = optional(z.string(), "Its earlier name, whose data it takes over");
+const uniqueGroup = z.array(z.string()).check(z.minLength(1), z.maxLength(8));
+
 const fieldSchema = z.strictObject({
   type: z.enum(fieldTypes),
   title,
@@ -63,6 +82,15 @@ const fieldSchema = z.strictObject({
   values: optional(values.check(z.minLength(1)), "The values of an enum"),
   transitions: optional(z.record(z.string(), values), "The states that may follow each state"),
   to: optional(z.string(), "The entity that a ref points to"),
+  onDelete: optional(
+    z.enum(["refuse", "cascade", "clear"]),
+    "What deleting the record that it points to does; refuse by default",
+  ),
+  scale: optional(z.int().check(z.gte(0), z.lte(8)), "A decimal's places; 2 by default"),
+  pattern: optional(text(500), "A regular expression that values must match"),
+  unique: optional(z.boolean(), "No two records may have the same value"),
+  fill: optional(z.enum(["caller"]), "Set on create to who called; never an argument"),
+  renamedFrom,
 });
 
 const entitySchema = z.strictObject({
@@ -70,6 +98,15 @@ const entitySchema = z.strictObject({
   description,
   plural: optional(z.string(), "Names the tools and the URI scheme"),
   fields: named(fieldSchema, 1, limits.fields),
+  tools: optional(
+    z.array(z.enum(verbs)).check(z.minLength(1)),
+    "Its tools, within the access level; all but create_many by default",
+  ),
+  unique: optional(
+    z.array(uniqueGroup).check(z.maxLength(20)),
+    "Groups of fields whose values no two records may share",
+  ),
+  renamedFrom,
 });
 
 const argumentSchema = z.strictObject({

@@ -50,9 +50,12 @@ export async function askType(name: string, check: (type: string) => unknown): P
     text: ["Long text", "up to 16,000 characters"],
     integer: ["Whole number", ""],
     number: ["Number", ""],
+    decimal: ["Exact amount", "two places, as for money"],
     boolean: ["Yes or no", ""],
     date: ["Date", ""],
     datetime: ["Date and time", ""],
+    email: ["Email address", ""],
+    url: ["Web address", ""],
     enum: ["One of a few values", ""],
     list: ["List of words", ""],
   });

@@ -2,6 +2,7 @@ name: notes
 description: Personal notes that can be tagged, searched and revised
 entities:
   note:
+    tools: [list, get, search, create, update, delete]
     fields:
       title: { type: string, required: true, search: true, description: A short heading }
       body: { type: text, search: true, description: "The note itself, as Markdown" }

@@ -4,7 +4,7 @@ import { UsageError } from "../../errors.ts";
 import type { ProjectFlags } from "../../settings/flags.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { builtInSpec, isBuiltInSpec } from "../../spec/built-in.ts";
-import type { Domain } from "../../spec/domain.ts";
+import type { Domain, Operation } from "../../spec/domain.ts";
 import { specFromFlags } from "../../spec/from-flags.ts";
 import { readSpec } from "../../spec/read.ts";
 import { resolveSpec } from "../../spec/resolve.ts";
@@ -30,9 +30,15 @@ async function read(flags: ProjectFlags, before?: Settings): Promise<Source | un
   return { domain, spec: before?.domain === domain ? before.spec : builtInSpec(domain) };
 }
 
-function domainOf({ spec }: Settings): Domain {
+function domainOf({ spec, domain }: Settings): Domain {
   if (!spec) throw new Error("Settings of a record domain have no spec");
-  return resolveSpec(spec).domain;
+  const resolved = resolveSpec(spec).domain;
+  // Version 0.1.0 stored the notes spec without its list of tools, which leaves out the query.
+  if (domain === "notes" && spec.entities.note?.tools === undefined) {
+    const isNoteQuery = ({ of }: Operation) => of?.entity.name === "note" && of.verb === "query";
+    resolved.operations = resolved.operations.filter((operation) => !isNoteQuery(operation));
+  }
+  return resolved;
 }
 
 export const records: Kind = {

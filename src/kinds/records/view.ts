@@ -5,19 +5,22 @@ import type { Entity, Field, Schema } from "../../spec/domain.ts";
 import { addressOf } from "../../spec/entity-operations.ts";
 
 const namesOf = (fields: Field[]): string[] => fields.map((field) => field.name);
-const isText = ({ schema }: Field): boolean =>
-  schema.type === "string" && !schema.enum && !schema.format;
+const isText = ({ type }: Field): boolean => type === "string" || type === "text";
+const unlessEmpty = <Item>(items: Item[]): Item[] | undefined =>
+  items.length > 0 ? items : undefined;
 
 function table<Value>(
   fields: Field[],
   pick: (field: Field) => Value | undefined,
 ): Record<string, Value> | undefined {
-  const entries = fields.flatMap((field) => (pick(field) ? [[field.name, pick(field)]] : []));
+  const entries = fields.flatMap((field) =>
+    pick(field) === undefined ? [] : [[field.name, pick(field)]],
+  );
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 /** The entity as the generated project holds it. */
-function definitionOf({ name, scheme, fields }: Entity): object {
+function definitionOf({ name, scheme, fields, unique, renamedFrom }: Entity): object {
   const short = fields.filter((field) => isText(field) && (field.schema.maxLength ?? 0) <= 500);
   return {
     name,
@@ -29,6 +32,12 @@ function definitionOf({ name, scheme, fields }: Entity): object {
     label: (short.find((field) => field.required) ?? short[0])?.name,
     references: table(fields, (field) => field.to),
     transitions: table(fields, (field) => field.transitions),
+    decimals: table(fields, (field) => field.scale),
+    unique: unlessEmpty(unique),
+    onDelete: table(fields, (field) => field.onDelete),
+    filledWithCaller: unlessEmpty(namesOf(fields.filter((field) => field.fill))),
+    renamedFrom,
+    renamedFields: table(fields, (field) => field.renamedFrom),
   };
 }
 
@@ -132,11 +141,22 @@ export function recordsView(entities: Entity[], plan: Plan): object {
   const verbs = new Set(plan.tools.map((tool) => tool.of?.verb));
   const views = entities.map((entity) => entityView(entity, entities, plan));
   const fields = entities.flatMap((entity) => entity.fields);
+  const hasType = (...types: Field["type"][]): boolean =>
+    fields.some((field) => types.includes(field.type));
   return {
     /** The library holds the code for these only if the spec uses them. */
     specHas: {
       references: fields.some((field) => field.to),
       states: fields.some((field) => field.transitions),
+      refLists: hasType("refs"),
+      decimals: hasType("decimal"),
+      encoded: hasType("decimal", "refs"),
+      textRules:
+        hasType("email", "url") || fields.some((field) => isText(field) && field.schema.pattern),
+      unique: entities.some((entity) => entity.unique.length > 0),
+      onDelete: fields.some((field) => field.onDelete),
+      renames: [...entities, ...fields].some((each) => each.renamedFrom),
+      fill: fields.some((field) => field.fill),
     },
     uses: {
       ...Object.fromEntries([...verbs].map((verb) => [verb, true])),
