@@ -18,7 +18,7 @@ type Flags = ChangeFlags & { dir: string };
 
 export const command = new Command()
   .description(
-    "Add a tool, a resource, a prompt or an environment variable to a project, or what publishes it.",
+    "Add a tool, a resource, a prompt, a view or an environment variable to a project, or what publishes it.",
   )
   .helpCommand(false);
 
@@ -72,6 +72,20 @@ addition(
 addition("prompt", "name[:optional]");
 
 addChangeOptions(
+  subcommand(
+    "view",
+    "Write a page that shows a tool's result in hosts with MCP Apps. This runs an update.",
+  ).argument("<TOOL>", "one of the server's tools"),
+).action(async (tool: string, flags: Flags) => {
+  const { checkNewView, withViewPage } = await import("../add/view.ts");
+  await changeProject(flags.dir, flags, async (dir) => {
+    checkNewView(dir, tool);
+    const change = await decideUpdate(dir, {}, undefined, { addsView: true });
+    return withViewPage(change, tool);
+  });
+});
+
+addChangeOptions(
   subcommand("env", "Declare an environment variable for your tools. This runs an update.")
     .argument("<NAME>", "in capitals, such as API_KEY")
     .option("--secret", "keep its value out of output and committed files")
@@ -118,6 +132,6 @@ command
   .allowUnknownOption()
   .action(() => {
     throw new UsageError(
-      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME, env NAME or publish. See --help.",
+      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME, view TOOL, env NAME or publish. See --help.",
     );
   });

@@ -29,10 +29,11 @@ export function jsonText(value: unknown): string {
 export function renderProject(
   settings: Settings,
   compat: Compat = { custom: false, sdkTools: false },
+  hasViews = false,
 ): Rendering {
   const domain = domainOf(settings);
   const plan = derivePlan(domain, settings.access, settings.name);
-  const files = render(settings, domain, plan, compat);
+  const files = render(settings, domain, plan, compat, hasViews);
   files.set(SCHEMA_FILE, `${JSON.stringify(editorSchema)}\n`);
   return { domain, plan, files };
 }

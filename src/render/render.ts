@@ -141,9 +141,18 @@ const traitsIn = (layer: string): string[] => layer.split(/[/+]/);
 const layersWith = (traits: Set<string>): string[] =>
   folders.filter((layer) => traitsIn(layer).every((trait) => traits.has(trait)));
 
-export function render(settings: Settings, domain: Domain, plan: Plan, compat: Compat): FileSet {
+/** `hasViews` is the one trait that the project's files decide, and not its settings. */
+export function render(
+  settings: Settings,
+  domain: Domain,
+  plan: Plan,
+  compat: Compat,
+  hasViews: boolean,
+): FileSet {
   const traits = traitsOf(settings);
-  return renderLayers(layersWith(traits), viewOf(settings, domain, plan, compat), traits);
+  if (hasViews) traits.add("views");
+  const view = { ...viewOf(settings, domain, plan, compat), hasViews };
+  return renderLayers(layersWith(traits), view, traits);
 }
 
 /** Modules at the paths of 0.1.0, which forward to today's. A project holds those that it imports. */

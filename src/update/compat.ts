@@ -49,6 +49,7 @@ export function renderCarrying(
   old: Lock,
   settings: Settings,
   added: Added[],
+  hasViews: boolean,
 ): Carried {
   const isEdited = (file: string): boolean => {
     const text = textAt(path.join(dir, file));
@@ -63,7 +64,7 @@ export function renderCarrying(
   const hasSdkTools = isCarrying && old.settings.runtime === "sdk" && isEdited(sdkToolsFile);
   const compat = { custom, sdkTools: hasSdkTools && settings.runtime === "sdk" };
 
-  const { domain, plan, files } = renderProject(settings, compat);
+  const { domain, plan, files } = renderProject(settings, compat, hasViews);
   if (!isCarrying) return { old, next: lockOf(files, settings, added), files };
 
   const hashes = { ...old.files };

@@ -19,6 +19,7 @@ import {
 } from "../project/layout.ts";
 import { loadAnswers, loadLock } from "../project/load.ts";
 import { LOCK_FILE, type Lock, lockOf } from "../project/lock.ts";
+import { toolsWithViews } from "../project/views.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import { LOCAL_FILE, SETTINGS_FILE, type Settings } from "../settings/schema.ts";
 import { builtInSpec, isBuiltInSpec } from "../spec/built-in.ts";
@@ -58,6 +59,7 @@ export async function decideUpdate(
   dir: string,
   flags: ProjectFlags,
   adjust: (settings: Settings) => Partial<Settings> = () => ({}),
+  { addsView = false } = {},
 ): Promise<ProjectChange> {
   const written = loadAnswers(dir);
   const found = loadLock(dir);
@@ -70,7 +72,8 @@ export async function decideUpdate(
 
   const added = remainingAdditions(dir, lock);
   refuseClashes(settings, added);
-  const { old, next, files } = renderCarrying(dir, lock, settings, added);
+  const hasViews = addsView || toolsWithViews(dir, lock.settings).length > 0;
+  const { old, next, files } = renderCarrying(dir, lock, settings, added, hasViews);
   const ownFeatures: string[] = [];
   const { changes, conflicts, notices } = reconcileMoving(dir, old, next, files, (dispute) => {
     const isOwn = found && !dispute.wasRendered && featureTypeOf(dispute.file, settings);

@@ -16,6 +16,7 @@ import { borrowPackages, pythonTool } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
 
 const MCP_TOKEN = "a-token-for-this-test";
+const VIEW = { uri: "ui://views/notes_list.html" };
 const nodeUser = userOf(nodes[24]);
 const linter = (name) => path.join(provided("SHIPPING_TOOLS"), "bin", name);
 
@@ -25,21 +26,23 @@ async function output(cwd, [command, ...args], env = {}) {
   return ran.stdout;
 }
 
-/** A project that is ready to publish, with a secret that must go nowhere. */
+/** A project that is ready to publish, with a view, and a secret that must go nowhere. */
 async function published(...flags) {
   const dir = path.join(scratchFolder(), "notes");
   assertRan(await cli([dir, "--json", "--no-install", ...flags]));
   assertRan(
     await cli(["add", "publish", "--dir", dir, "--owner", "ada", "--json", "--no-install"]),
   );
+  assertRan(await cli(["add", "view", "notes_list", "--dir", dir, "--no-install"]));
   writeFileSync(path.join(dir, ".env"), "SECRET=1");
   return dir;
 }
 
-/** Adds a note, and gives its id. */
+/** Adds a note and reads the view. Gives the note's id. */
 async function addNote(t, [command, ...args], env) {
   const wire = await connect(t, { command, args }, { env });
   const { id } = await wire.call("notes_create", { title: "Kept" });
+  assert.match((await wire.result("resources/read", VIEW)).contents[0].text, /^<!doctype html>/);
   assert.equal(await wire.end(), 0);
   return id;
 }
@@ -57,7 +60,8 @@ test("TypeScript: the tarball and the bundle run, and share the user's data", as
   await output(elsewhere, ["npm", "install", "--prefix=.", path.join(dir, "notes-0.1.0.tgz")]);
   const installed = path.join(elsewhere, "node_modules", "notes");
   assert.equal(await addNote(t, [nodes[22], path.join(installed, "../.bin/notes")], { HOME }), 1);
-  assert.deepEqual(readdirSync(installed), ["README.md", "bin", "dist", "package.json"]);
+  assert.deepEqual(readdirSync(installed), ["README.md", "bin", "dist", "package.json", "src"]);
+  assert.deepEqual(readdirSync(path.join(installed, "src")), ["views"]);
   assert.ok(existsSync(storeOf(HOME)));
 
   await output(dir, ["npm", "run", "bundle"]);
@@ -66,7 +70,8 @@ test("TypeScript: the tarball and the bundle run, and share the user's data", as
   const { server } = JSON.parse(readFileSync(path.join(bundle, "manifest.json"), "utf8"));
   const args = server.mcp_config.args.map((arg) => arg.replace(/\$\{__dirname}/, bundle));
   assert.equal(await addNote(t, [nodes[24], ...args], { HOME }), 2);
-  assert.deepEqual(readdirSync(bundle), ["bin", "dist", "manifest.json", "package.json"]);
+  assert.deepEqual(readdirSync(bundle), ["bin", "dist", "manifest.json", "package.json", "src"]);
+  assert.deepEqual(readdirSync(path.join(bundle, "src")), ["views"]);
 
   assert.equal(await addNote(t, own, { HOME }), 2);
   for (const flag of ["--domain=files", "--domain=database", "--store=postgres"]) {
@@ -94,6 +99,14 @@ test("Python: the wheel runs, and keeps its data in the user's folder", async (t
   assert.ok(existsSync(storeOf(HOME)));
 });
 
+async function post({ port }, method, params) {
+  const [body, routing] = modern(method, params, bearer(MCP_TOKEN));
+  const accept = "application/json, text/event-stream";
+  const headers = { "content-type": "application/json", accept, ...routing };
+  const reply = await fetch(`http://127.0.0.1:${port}/mcp`, { method: "POST", body, headers });
+  return reply.text();
+}
+
 async function assertServes(t, image, env) {
   assert.match(image.user, /^[1-9]/);
   assert.ok(!existsSync(path.join(image.cwd, ".env")));
@@ -108,15 +121,8 @@ async function assertServes(t, image, env) {
   assert.equal(await health(), 0);
 
   const call = { name: "notes_create", arguments: { title: "Shipped" } };
-  const [body, routing] = modern("tools/call", call, bearer(MCP_TOKEN));
-  const accept = "application/json, text/event-stream";
-  const headers = { "content-type": "application/json", accept, ...routing };
-  const reply = await fetch(`http://127.0.0.1:${image.port}/mcp`, {
-    method: "POST",
-    body,
-    headers,
-  });
-  assert.match(await reply.text(), /"id":1,"title":"Shipped"/);
+  assert.match(await post(image, "tools/call", call), /"id":1,"title":"Shipped"/);
+  assert.match(await post(image, "resources/read", VIEW), /<!doctype html>/);
 
   server.kill("SIGTERM");
   assert.deepEqual(await once(server, "exit"), [0, null]);

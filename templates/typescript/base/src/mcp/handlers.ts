@@ -193,7 +193,7 @@ export async function listResources(
   for (const [position, [name, resource]] of [...all.entries()].slice(first)) {
     const ownCursor = position === first ? parts?.[2] : undefined;
     const about = describe(resource);
-    if (!isTemplate(resource) && !ownCursor) {
+    if (!isTemplate(resource) && !resource.unlisted && !ownCursor) {
       resources.push({ uri: resource.uri, name, ...about });
     }
 

@@ -126,6 +126,8 @@ export interface Resource<Uri extends string = string, Variables = VariablesOf<U
   mimeType?: string;
   /** It reaches beyond the server's own data, so the conformance test never reads it. */
   external?: boolean;
+  /** Leaves a fixed URI out of the list of resources. It can still be read. */
+  unlisted?: boolean;
   /** The variables are text from the client, unchecked. A string is returned as text. */
   read(variables: Variables, context: Context): Awaitable<Body | string>;
   list?(cursor?: string): Awaitable<Page<{ uri: string; name: string; mimeType?: string }>>;

@@ -71,6 +71,7 @@ class Tool:
     annotations: Hints
     input_schema: Schema | None
     output_schema: Schema | None
+    meta: dict[str, Any] | None = None
 
     @property
     def writes(self) -> bool:
@@ -89,6 +90,7 @@ class Resource:
     complete: Completers
     watch: Watch | None
     watch_list: WatchList | None
+    unlisted: bool = False
 
     @property
     def is_template(self) -> bool:

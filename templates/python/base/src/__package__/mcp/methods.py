@@ -120,7 +120,7 @@ async def _list_resources(server: Server, params: Params, context: Context) -> P
 
     for position, (name, resource) in list(enumerate(server.resources.items()))[start:]:
         own_cursor = cursor if position == start else None
-        if not resource.is_template and own_cursor is None:
+        if not resource.is_template and not resource.unlisted and own_cursor is None:
             listed.append({"uri": resource.uri, **_describe(name, resource)})
         if resource.list:
             page = await call(resource.list, own_cursor)

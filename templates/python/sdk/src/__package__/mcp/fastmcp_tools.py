@@ -68,12 +68,13 @@ class SchemaTool(Tool):
             annotations=ToolAnnotations.model_validate(tool.definition.annotations),
             parameters=tool.input_schema,
             output_schema=tool.output_schema,
+            meta=tool.definition.meta,
             call=tool.call,
         )
 
     def to_mcp_tool(self, **overrides: Any) -> ListedTool:
         """Leaves out FastMCP's empty list of tags, which would only cost the model tokens."""
-        return super().to_mcp_tool(**overrides, _meta=None)
+        return super().to_mcp_tool(**overrides, _meta=self.meta)
 
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
         async with _serving_call() as context:
@@ -118,6 +119,7 @@ class PydanticTool(FunctionTool):
                 title=definition.title,
                 description=definition.description,
                 annotations=ToolAnnotations.model_validate(definition.annotations),
+                meta=definition.meta,
                 **schemas,
             )
             is_structured = tool.output_schema is not None and not schemas

@@ -127,6 +127,7 @@ class Session:
                 annotations=dict(tool.definition.annotations),
                 inputSchema=tool.input_schema,
                 outputSchema=tool.output_schema,
+                _meta=tool.definition.meta,
             )
             for tool in self._tools.values()
         ]

@@ -1,0 +1,76 @@
+// `add view`: writes the page for one tool. The update that goes with it brings the code to serve it.
+import { existsSync } from "node:fs";
+import path from "node:path";
+import { suggestName } from "../call/arguments.ts";
+import type { ProjectChange } from "../change/project-change.ts";
+import { UsageError } from "../errors.ts";
+import { planWith } from "../project/added.ts";
+import { customIndexOf } from "../project/custom-folder.ts";
+import { hasCustomLayout, type Lock } from "../project/lock.ts";
+import { ownSourceFiles } from "../project/own-files.ts";
+import { namesInFolder, viewFileOf } from "../project/views.ts";
+import { renderTemplate } from "../render/render.ts";
+import { currentLock } from "./add.ts";
+import { namesIn } from "./hand-written.ts";
+
+const TOOL_FILE = /(?<!\.(d|test|spec))\.(m?[jt]s|py)$/;
+
+/** The tools that the owner wrote into the tables of custom/, for 0.1.0. */
+function handWrittenTools(dir: string, { files, settings }: Lock): string[] {
+  const folder = `${path.posix.dirname(customIndexOf(settings))}/`;
+  const extension = settings.language === "python" ? "py" : "ts";
+  return [...ownSourceFiles(dir, files)]
+    .filter(([file]) => file.startsWith(folder))
+    .flatMap(([, text]) => namesIn(text, extension, "tool"));
+}
+
+function toolNames(dir: string, lock: Lock): string[] {
+  return [
+    ...namesInFolder(dir, lock.settings, "tools", TOOL_FILE),
+    ...lock.added.filter(({ kind }) => kind === "tool").map(({ name }) => name),
+    ...handWrittenTools(dir, lock),
+  ];
+}
+
+function explainUnknown(tool: string, names: string[], { settings }: Lock): string {
+  const hasTool = (access: typeof settings.access): boolean =>
+    planWith({ ...settings, access }, []).tools.some(({ name }) => name === tool);
+  if (hasTool("full") && !hasTool(settings.access)) {
+    return `This server has the tool ${tool} only at a higher --access.`;
+  }
+  const advice = suggestName(tool, names) || " `create-mcp-server call` lists its tools.";
+  return `This server has no tool ${JSON.stringify(tool)}.${advice}`;
+}
+
+export function checkNewView(dir: string, tool: string): void {
+  const lock = currentLock(dir);
+  if (hasCustomLayout(lock)) {
+    throw new UsageError(
+      "This project has the layout of 0.1.0, which cannot serve views. Run `create-mcp-server update` first.",
+    );
+  }
+
+  const names = toolNames(dir, lock);
+  if (!names.includes(tool)) throw new UsageError(explainUnknown(tool, names, lock));
+  if (!/^[^\W_][\w.-]*$/.test(tool)) {
+    throw new UsageError(
+      `A view's file is named after its tool, and ${tool} is no fit name for one.`,
+    );
+  }
+
+  const file = viewFileOf(tool, lock.settings);
+  if (existsSync(path.join(dir, file))) {
+    throw new UsageError(`${tool} has a view already. To start it afresh, delete ${file} first.`);
+  }
+}
+
+export function withViewPage(change: ProjectChange, tool: string): ProjectChange {
+  const file = viewFileOf(tool, change.settings);
+  const text = renderTemplate("common/add/view.html", {}, file);
+  const notice = `Hosts that have MCP Apps now show the result of ${tool} with ${file}, which is yours to edit.`;
+  return {
+    ...change,
+    changes: [...change.changes, { file, text }],
+    notices: [...change.notices, notice],
+  };
+}
