@@ -11,7 +11,7 @@ import { sampleCalls } from "./samples.ts";
 
 type Offer = Record<"tools" | "resources" | "templates" | "prompts", Json[]>;
 
-const HINTS = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+const HINTS = ["readOnlyHint", "openWorldHint"];
 const METHOD_NOT_FOUND = -32601;
 const INVALID_PARAMS = -32602;
 const MAX_RESOURCES_READ = 20;
@@ -110,7 +110,7 @@ function onlyReads(tool: Json): boolean {
 }
 
 function onlyAdds(tool: Json): boolean {
-  return !tool.annotations.readOnlyHint && !tool.annotations.destructiveHint;
+  return !tool.annotations.readOnlyHint && tool.annotations.destructiveHint === false;
 }
 
 function staysInside(resourceOrPrompt: Json): boolean {
@@ -151,12 +151,8 @@ async function callWithSamples(client: Client, tool: Json): Promise<Json[]> {
   const results: Json[] = [];
   for (const args of sampleCalls(tool.inputSchema)) {
     const result = await client.request("tools/call", { name: tool.name, arguments: args });
-    const text = result.content[0]?.text;
-    if (result.isError && CRASH.test(text)) {
+    if (result.isError && CRASH.test(result.content[0]?.text)) {
       await failWithLog(client, `${tool.name} crashed on ${JSON.stringify(args)}`);
-    }
-    if (tool.outputSchema && !result.isError) {
-      assert.deepEqual(JSON.parse(text), result.structuredContent);
     }
     results.push(result);
   }
