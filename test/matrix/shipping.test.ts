@@ -33,7 +33,8 @@ async function published(...flags) {
   assertRan(
     await cli(["add", "publish", "--dir", dir, "--owner", "ada", "--json", "--no-install"]),
   );
-  assertRan(await cli(["add", "view", "notes_list", "--dir", dir, "--no-install"]));
+  const hasNotes = !flags.some((flag) => flag.startsWith("--domain"));
+  if (hasNotes) assertRan(await cli(["add", "view", "notes_list", "--dir", dir, "--no-install"]));
   writeFileSync(path.join(dir, ".env"), "SECRET=1");
   return dir;
 }
