@@ -105,6 +105,6 @@ for (const [language, { extension, caseCount, leavesOut, source }] of Object.ent
     // A validator that threw would look like one that found a problem.
     await wire.end();
     const invalid = chosen.flatMap((group) => group.tests).filter(({ valid }) => !valid);
-    assert.equal(wire.stderr.match(/breaks its output/g).length, invalid.length);
+    assert.equal(wire.stderr.match(/group_\d+ (breaks|broke) its output/g).length, invalid.length);
   });
 }
