@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { appendFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { venvPython } from "../src/languages/python.ts";
+import { assertWritesKeepOrder } from "./suites/python-writes.ts";
 import { cli, run, scratchFolder } from "./support/cli.ts";
 import { assertRan, runOwnTests } from "./support/project.ts";
 import { generatePython, packageFolder, pythonVariant } from "./support/python.ts";
@@ -98,14 +98,7 @@ describe("Python", { concurrency: 2 }, () => {
     await wire.until(() => /before all else.*a child read 0/s.test(wire.stderr));
   });
 
-  test("a write that waits for another process's lock holds up no read", async (t) => {
-    const env = await stdlib.data();
-    const wire = await open(t, env);
-    const other = new DatabaseSync(env.MCP_DATABASE);
-    other.exec("BEGIN IMMEDIATE");
-    const created = wire.call("notes_create", { title: "Waited" });
-    assert.deepEqual(await wire.call("notes_list"), { items: [] });
-    other.close();
-    assert.equal((await created).id, 1);
+  test("writes run in the order sent, and a cancelled one that waits never runs", async (t) => {
+    await assertWritesKeepOrder(await open(t));
   });
 });

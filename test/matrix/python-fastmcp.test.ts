@@ -1,59 +1,100 @@
 // What a FastMCP user writes in FastMCP's own way.
 import assert from "node:assert/strict";
-import { appendFileSync } from "node:fs";
-import path from "node:path";
+import { rmSync } from "node:fs";
 import { test } from "node:test";
-import { run } from "../support/cli.ts";
-import { generatePython, packageFolder } from "../support/python.ts";
-import { launchServer } from "../support/wire.ts";
+import { assertWritesKeepOrder } from "../suites/python-writes.ts";
+import { addFixtures, writeSource } from "../support/probes.ts";
+import { generatePython } from "../support/python.ts";
+import { connect, launchServer } from "../support/wire.ts";
 
-const TOOLS = `
-from typing import Annotated
-from fastmcp import Context
-from pydantic import Field
+const HEAD = `from datetime import date
+from typing import Annotated, TypedDict
+import fastmcp
+from fastmcp.exceptions import ToolError
+from pydantic import BaseModel, Field
+from ..mcp import READ_ONLY, Context, Refusal, tool
 
-HINTS = {"readOnlyHint": True, "openWorldHint": False}
+class Trip(BaseModel):
+    day: date
+    seats: int = Field(default=1, ge=1)
 
-@app.tool(annotations=HINTS)
-def shout(text: Annotated[str, Field(max_length=200)]) -> str:
-    """Repeat a text in capitals."""
-    return text.upper()
+class Length(TypedDict):
+    length: int
 
-@app.tool(annotations=HINTS, output_schema={"type": "object", "required": ["words"]})
-def miscount() -> dict[str, int]:
-    return {"letters": 1}
-
-@app.tool
-def crash() -> str:
-    raise RuntimeError("secret internals")
-
-@app.tool
-async def ask(ctx: Context) -> str:
-    return (await ctx.elicit("Who?", response_type=str)).data
+@tool(title="T", description="For tests", annotations=READ_ONLY)
 `;
 
-const project = await generatePython(["--runtime", "sdk"]);
-appendFileSync(path.join(packageFolder(project), "mcp", "sdk_tools.py"), TOOLS);
+const TOOLS = {
+  shout: `def shout(text: str = Field(max_length=5)) -> str:
+    return text.upper()`,
+  measure: `def measure(from_: Annotated[str, Field(max_length=5)], context: Context) -> Length:
+    context.progress(1)
+    return {"length": len(from_)}`,
+  book: `def book(trip: Trip, extra: int = 0) -> Trip:
+    if trip.seats == 2:
+        raise Refusal("Only one seat is left.")
+    if trip.seats == 3:
+        raise ToolError("Sold out.")
+    if trip.seats == 4:
+        raise RuntimeError("secret internals")
+    if trip.seats == 5:
+        return {"day": "secret"}
+    return Trip(day=trip.day.replace(day=1), seats=trip.seats + extra)`,
+  ask: `async def ask(ctx: fastmcp.Context) -> str:
+    return (await ctx.elicit("Who?", response_type=str)).data`,
+};
 
-test("an @app.tool is served, keeps its errors to itself, and can ask the client", async (t) => {
+const project = await generatePython(["--domain", "blank", "--runtime", "sdk"]);
+await addFixtures(project, "probe");
+for (const [name, source] of Object.entries(TOOLS)) {
+  writeSource(project, `tools/${name}.py`, HEAD + source);
+}
+
+test("a tool file may use pydantic and FastMCP's own context", async (t) => {
   const wire = launchServer(t, project.launch);
   await wire.result("initialize", { capabilities: { elicitation: {} } });
   wire.notify("notifications/initialized");
-  assert.deepEqual(await wire.call("shout", { text: "hi" }), { result: "HI" });
-  assert.doesNotMatch(await wire.refusal("crash"), /secret/);
 
-  const asking = wire.call("ask");
+  const { tools } = await wire.result("tools/list");
+  const listed = Object.fromEntries(tools.map((tool) => [tool.name, tool]));
+  assert.deepEqual(listed.measure.inputSchema.properties, {
+    from: { type: "string", maxLength: 5 },
+  });
+  assert.equal(listed.book.outputSchema.properties.day.format, "date");
+  assert.equal(listed.shout.outputSchema, undefined);
+
+  const shouted = await wire.result("tools/call", { name: "shout", arguments: { text: "hi" } });
+  assert.equal(shouted.content[0].text, "HI");
+  assert.match(await wire.refusal("shout", { text: "too long" }), /text.*at most 5/s);
+  assert.ok((await wire.refusal("shout", { text: "a", ["x".repeat(3e6)]: 1 })).length < 20_000);
+  assert.deepEqual(await wire.call("measure", { from: "abc" }), { length: 3 });
+
+  const trip = (seats) => ({ trip: { day: "2030-01-31", seats } });
+  const stringified = { trip: JSON.stringify(trip(1).trip), extra: null };
+  assert.deepEqual(await wire.call("book", stringified), { day: "2030-01-01", seats: 1 });
+  assert.match(await wire.refusal("book", trip(0)), /seats/);
+  assert.equal(await wire.refusal("book", trip(2)), "Only one seat is left.");
+  assert.equal(await wire.refusal("book", trip(3)), "Sold out.");
+  for (const seats of [4, 5]) {
+    assert.match(await wire.refusal("book", trip(seats)), /^The server failed unexpectedly/);
+  }
+
+  const asking = wire.result("tools/call", { name: "ask" });
   const { id } = await wire.notice("elicitation/create");
   const result = { action: "accept", content: { value: "Ada" } };
   wire.write(`${JSON.stringify({ jsonrpc: "2.0", id, result })}\n`);
-  assert.deepEqual(await asking, { result: "Ada" });
+  assert.equal((await asking).content[0].text, "Ada");
 });
 
-test("the conformance test passes a sound @app.tool and catches a broken one", async () => {
-  const args = ["-m", "unittest", "-k", "modern_protocol"];
-  const { status, stderr } = await run(project.test.command, args, { cwd: project.dir });
-  assert.equal(status, 1);
-  assert.match(stderr, /miscount: result.words is missing/);
-  assert.match(stderr, /Not called: crash, ask/);
-  assert.doesNotMatch(stderr, /shout/);
+test("writes run in the order sent, and a cancelled one that waits never runs", async (t) => {
+  await assertWritesKeepOrder(await connect(t, project.launch, { era: "modern" }));
+});
+
+test("a rule that pydantic would ignore stops the start", async (t) => {
+  const source = 'def mixed(trip: Trip, text: Annotated[str, {"maxLength": 5}]) -> str: ...';
+  const file = writeSource(project, "tools/mixed.py", HEAD + source);
+  t.after(() => rmSync(file));
+  const wire = launchServer(t, project.launch);
+  assert.equal(await wire.end(), 1);
+  assert.match(wire.stderr, /mixed.*keywords on text\. Use Field/);
 });

@@ -1,6 +1,6 @@
 // Real installs, with uv and with pip, and a wheel that runs far from its project.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { describe, test } from "node:test";
@@ -44,7 +44,22 @@ describe("installing", { concurrency: 2 }, () => {
     const options = { cwd: dir, env: userWith("python3") };
     const venv = path.join(scratchFolder(), "venv");
     const uv = async (...args) => assertRan(await run(pythonTool("uv"), args, options));
+    // Not even a project whose .gitignore has gone packs a secret.
+    rmSync(path.join(dir, ".gitignore"));
+    for (const file of [".env", ".mcp-server.local.json", "src/json_mcp/.env"]) {
+      writeFileSync(path.join(dir, file), "{}");
+    }
     await uv("build");
+    for (const file of readdirSync(path.join(dir, "dist")).filter((name) => name[0] !== ".")) {
+      const reader = file.endsWith(".whl") ? "zipfile" : "tarfile";
+      const { stdout } = await run(
+        pythonTool("python"),
+        ["-m", reader, "-l", `dist/${file}`],
+        options,
+      );
+      assert.match(stdout, /tools\/notes_create\.py/);
+      assert.doesNotMatch(stdout, /\.env\s|local\.json/);
+    }
     const wheel = readdirSync(path.join(dir, "dist")).find((file) => file.endsWith(".whl"));
     await uv("venv", venv);
     await uv("pip", "install", "--python", venv, path.join("dist", wheel));

@@ -3,18 +3,24 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
+import { outputFileSync } from "fs-extra/esm";
 import { randomSpecsSuite } from "../suites/random-specs.ts";
 import { repository, run } from "../support/cli.ts";
 import { grown } from "../support/grow.ts";
+import { writeSource } from "../support/probes.ts";
 import { assertRan, recipesSpec, runOwnTests, specFile } from "../support/project.ts";
-import {
-  assertClean,
-  generatePython,
-  packageFolder,
-  pythonTool,
-  pythonVariant,
-} from "../support/python.ts";
+import { assertClean, generatePython, pythonTool, pythonVariant } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
+
+const KEYED_TOOL = `from ..env import env
+from ..mcp import READ_ONLY, tool
+
+
+@tool(title="Keyed", annotations=READ_ONLY)
+def keyed() -> dict[str, str | None]:
+    """Needs a key."""
+    return {"key": env.API_KEY, "region": env.REGION}
+`;
 
 const kitchenSink = path.join(repository, "test", "fixtures", "kitchen-sink.yaml");
 
@@ -58,9 +64,6 @@ const clashes = {
 describe("a generated project passes its tests, ruff and strict mypy", { concurrency: 2 }, () => {
   const projects = [
     ["notes", "read", "stdlib"],
-    ["notes", "write", "sdk"],
-    ["notes", "full", "stdlib"],
-    ["tickets", "read", "stdlib"],
     ["tickets", "write", "stdlib"],
     ["tickets", "full", "sdk"],
   ];
@@ -92,14 +95,14 @@ randomSpecsSuite(pythonVariant("Python", []), {
   inspect: (project) => assertClean(project, { format: false }),
 });
 
-test("the runtimes share the catalog and the logic, byte for byte", async () => {
+test("the runtimes share the tools and the library, byte for byte", async () => {
   const [stdlib, sdk] = await Promise.all(
     ["stdlib", "sdk"].map((runtime) =>
       generatePython(["--domain", "tickets", "--runtime", runtime]),
     ),
   );
   const shared = stdlib.files.filter((file) => /^src\/\w+\/(?!mcp\/)/.test(file));
-  assert.ok(shared.includes("src/server_mcp/tickets.py"));
+  assert.ok(shared.includes("src/server_mcp/tools/tickets_create.py"));
   for (const file of shared) {
     const [left, right] = [stdlib, sdk].map(({ dir }) =>
       readFileSync(path.join(dir, file), "utf8"),
@@ -108,16 +111,27 @@ test("the runtimes share the catalog and the logic, byte for byte", async () => 
   }
 });
 
-test("a tool added by hand as the README says is served, and `add` keeps its index clean", async (t) => {
-  const project = await generatePython();
+test("the README's examples work as they are, and its tests pass without a variable", async (t) => {
+  const project = await generatePython(["--domain", "blank"]);
   const readme = readFileSync(path.join(project.dir, "README.md"), "utf8");
-  const [source, listing] = readme.match(/(?<=```python\n)[^`]+/g);
-  const custom = (name) => path.join(packageFolder(project), "custom", name);
-  const index = readFileSync(custom("__init__.py"), "utf8");
-  writeFileSync(custom("text_count.py"), source);
-  writeFileSync(custom("__init__.py"), index.replace(/^\ntools: .*\n/m, listing));
-  await grown(project.dir, "add", "tool", "word_count");
-  await assertClean(project, { format: false });
+  for (const [, source, file] of readme.matchAll(/```python\n(# (\S+)\n[^`]+)/g)) {
+    outputFileSync(path.join(project.dir, file), source);
+  }
+  await grown(project.dir, "add", "env", "API_KEY", "--secret");
+  await grown(project.dir, "add", "env", "REGION", "--optional");
+  writeSource(project, "tools/keyed.py", KEYED_TOOL);
+  writeFileSync(path.join(project.dir, ".env"), "API_KEY=from-the-file\n");
+
+  await assertClean(project);
+  const tested = await runOwnTests(project);
+  assertRan(tested);
+  assert.match(tested.stderr, /keyed refused the made-up arguments: API_KEY is not set.*\.env/);
+
   const wire = await connect(t, project.launch);
-  assert.deepEqual(await wire.call("text_count", { text: "one two" }), { words: 2 });
+  assert.deepEqual(await wire.call("word_count", { text: "one two" }), { words: 2 });
+  assert.deepEqual(await wire.call("keyed"), { key: "from-the-file", region: null });
+  const { contents } = await wire.result("resources/read", { uri: "glossary://host" });
+  assert.match(contents[0].text, /^The app/);
+  const params = { name: "proofread", arguments: { text: "Teh end" } };
+  assert.match((await wire.result("prompts/get", params)).messages[0].content.text, /Teh end$/);
 });

@@ -35,7 +35,7 @@ class _Reads:
 
     async def run(self, work: Work) -> Any:
         async with self._places:
-            job = self._shared_thread.submit(_with_variables(work))
+            job = self._shared_thread.submit(_for_thread(work))
             try:
                 result = asyncio.wrap_future(job)
                 await asyncio.wait([result], timeout=PATIENCE_SECONDS)
@@ -99,13 +99,21 @@ def keep_writes_in_order() -> None:
     _writes = _OrderedWrites()
 
 
-def _with_variables(work: Work) -> Work:
+def _for_thread(work: Work) -> Work:
     """Lets another thread see this task's context variables, such as the running request."""
-    return partial(copy_context().run, work)
+    variables = copy_context()
+
+    def run() -> Any:
+        try:
+            return variables.run(work)
+        except StopIteration as error:  # asyncio cannot pass this on, and would wait for ever.
+            raise RuntimeError("An iterator had no next item") from error
+
+    return run
 
 
 def _start(work: Work, threads: ThreadPoolExecutor) -> asyncio.Future[Any]:
-    return asyncio.wrap_future(threads.submit(_with_variables(work)))
+    return asyncio.wrap_future(threads.submit(_for_thread(work)))
 
 
 async def _finish(result: object) -> Any:

@@ -106,12 +106,12 @@ def _check_keywords(schema: Schema, path: str) -> None:
         except re.error as error:
             raise DefinitionError(f"{path} has a pattern that fails: {error.msg}") from None
 
-    for step, subschema in _subschemas_of(schema):
+    for step, subschema in subschemas_of(schema):
         if isinstance(subschema, dict):
             _check_keywords(subschema, f"{path}.{step}")
 
 
-def _subschemas_of(schema: Schema) -> Iterator[tuple[str, object]]:
+def subschemas_of(schema: Schema) -> Iterator[tuple[str, object]]:
     yield from schema.get("properties", {}).items()
     for keyword in ("items", "additionalProperties"):
         yield keyword, schema.get(keyword)

@@ -88,8 +88,9 @@ async def _serve(server: Server, settings: Settings) -> None:
     app = create_app(server)
     notices = Notices(server, app)
     guard = create_guard(app, settings)
+    listener = _listen(settings)
     async with sdk_handlers(app) as handlers:
-        await _Uvicorn(Gate(handlers, guard, settings), notices).serve([_listen(settings)])
+        await _Uvicorn(Gate(handlers, guard, settings), notices).serve([listener])
 
 
 def serve_http(server: Server, settings: Settings) -> None:
