@@ -16,7 +16,7 @@ from urllib.parse import quote
 from .client import Client, Era, Json, Refused, RpcError, start_server, text_of
 from .samples import sample_calls
 
-HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
+HINTS = ("readOnlyHint", "openWorldHint")
 METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 MAX_RESOURCES_READ = 20
