@@ -8,6 +8,7 @@ import { filesSuite } from "./suites/files.ts";
 import { variant } from "./suites/variant.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
 import { fullFiles, pathsOf, scratchRoot } from "./support/files.ts";
+import { assertWireShowsPlan } from "./support/listed.ts";
 import { assertRan, build, generate, runOwnTests } from "./support/project.ts";
 import { packageFolder } from "./support/python.ts";
 import { connect, launchServer } from "./support/wire.ts";
@@ -18,6 +19,11 @@ const pythonFiles = ["--language", "python", "--domain", "files"];
 
 for (const each of [typescript, python]) {
   filesSuite(each);
+
+  test(`${each.name}: the wire shows the plan, and the released schemas`, async (t) => {
+    const project = await each.shared(fullFiles);
+    await assertWireShowsPlan(await connect(t, project.launch), project.plan);
+  });
 
   test(`${each.name}: a name added to OFF_LIMITS is hidden, and a path there stops the start`, async (t) => {
     const project = await each.create(["--domain", "files"]);
@@ -111,7 +117,7 @@ const expected = [places.map((place) => place[3]), names.map(([, ...allowed]) =>
 
 test("TypeScript judges the paths of Linux, macOS and Windows", async () => {
   const { dir } = await typescript.shared(fullFiles);
-  const { namesBetween, isAllowed } = await import(pathToFileURL(`${dir}/src/names.ts`).href);
+  const { namesBetween, isAllowed } = await import(pathToFileURL(`${dir}/src/files/names.ts`).href);
   const judged = [
     places.map(([system, root, target]) => namesBetween(root, target, path[system]) ?? null),
     names.map(([name]) => [isAllowed(name, path.posix), isAllowed(name, path.win32)]),
@@ -124,7 +130,7 @@ test("Python judges them alike", async () => {
   const folder = packageFolder(project);
   const script = `
 import json, pathlib, sys
-from ${path.basename(folder)}.names import is_allowed, names_between
+from ${path.basename(folder)}.files.names import is_allowed, names_between
 places, names = json.load(sys.stdin.buffer)
 kinds = {"posix": pathlib.PurePosixPath, "win32": pathlib.PureWindowsPath}
 print(json.dumps([

@@ -15,14 +15,14 @@ async function assertTidy(project) {
   assertRan(await tool("biome", ["check", "--error-on-warnings"], project.dir));
 }
 
-// Each access level meets each runtime, and each engine, in both languages.
+// Each access level meets each engine, in both languages. The runtime changes no file of this domain.
 const projects = [
   ["read", sqlite, typescriptOn(22, "stdlib"), pythonOn("stdlib")],
-  ["read", postgres, typescriptOn(20, "sdk"), pythonOn("sdk")],
+  ["read", postgres, typescriptOn(20, "stdlib"), pythonOn("stdlib")],
   ["write", sqlite, typescriptOn(20, "sdk"), pythonOn("sdk")],
   ["write", postgres, typescriptOn(22, "stdlib"), pythonOn("stdlib")],
   ["full", sqlite, typescriptOn(24, "stdlib"), pythonOn("stdlib")],
-  ["full", postgres, typescriptOn(22, "sdk"), pythonOn("sdk")],
+  ["full", postgres, typescriptOn(22, "stdlib"), pythonOn("stdlib")],
 ];
 
 describe("database projects", { concurrency: 2 }, () => {
@@ -40,7 +40,7 @@ describe("database projects", { concurrency: 2 }, () => {
         const code = sources
           .map((file) => readFileSync(path.join(project.dir, file), "utf8"))
           .join();
-        assert.equal(/database_execute|WRITING/.test(code), access !== "read");
+        assert.equal(/database_execute|COMMIT"|\.commit\(/.test(code), access !== "read");
         assert.equal(/CREATE\|ALTER\|DROP/.test(code), access === "full");
       });
     }

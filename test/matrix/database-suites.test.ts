@@ -1,15 +1,17 @@
 // The database domain's behaviour where `npm test` cannot reach: PostgreSQL, the SDKs, node:sqlite.
 import assert from "node:assert/strict";
-import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
+import { assertWritesWaitAlone } from "../suites/database.ts";
 import {
   databaseFlags,
   eventually,
   postgres,
   serveDatabase,
   sqlite,
+  TABLE_T,
 } from "../suites/database-engines.ts";
 import { postgresDatabaseSuite } from "../suites/database-postgres.ts";
 import { sqliteDatabaseSuite } from "../suites/database-sqlite.ts";
@@ -32,6 +34,40 @@ test("TypeScript refuses a row over 256 MiB, and the server lives", async (t) =>
   assert.match(await refused("SELECT repeat(repeat('x', 1000), 270000)"), /too large to fetch/);
   assert.deepEqual((await query("SELECT 1")).rows, [[1]]);
 });
+
+for (const [name, preload] of [
+  ["in an Electron app", 'process.versions.electron = "40.0.0";'],
+  ["where process.execPath is not Node", ""],
+]) {
+  test(`SQLite runs in a thread ${name}`, async (t) => {
+    const script = path.join(scratchFolder(), "preload.cjs");
+    writeFileSync(script, `${preload} process.execPath = "/bin/false";`);
+    const env = { NODE_OPTIONS: `--require ${script}`, MCP_QUERY_SECONDS: "3" };
+    const served = await serveDatabase(t, typescript, sqlite, { access: "write", env });
+    await assertWritesWaitAlone(served);
+    assert.equal(served.wire.stderr.includes("/bin/false did not start"), !preload);
+
+    assert.match(await served.refused(sqlite.runaway), /timed out/);
+    assert.deepEqual((await served.query("SELECT 1")).rows, [[1]]);
+    await served.wire.end();
+    assert.equal(await served.database.isBusy(), false);
+  });
+}
+
+for (const variant of [typescript, python]) {
+  test(`a full database is named as the cause: ${variant.name}`, async (t) => {
+    const { launch } = await variant.shared(databaseFlags(sqlite, "write"));
+    const database = await sqlite.database(t, TABLE_T);
+    const args = ["--fsize=500000", launch.command, ...launch.args];
+    const wire = await connect(t, { ...launch, command: "/usr/bin/prlimit", args }, database);
+    const sql = "INSERT INTO t VALUES (3, zeroblob(9000000))";
+    assert.match(await wire.refusal("database_execute", { sql }), /disk.*\nNothing was changed\.$/);
+    assert.deepEqual((await wire.call("database_query", { sql: "SELECT id FROM t" })).rows, [
+      [1],
+      [2],
+    ]);
+  });
+}
 
 async function openChinook(t, engine) {
   if (engine === postgres) {

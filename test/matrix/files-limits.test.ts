@@ -23,6 +23,11 @@ function peakMemory({ child }) {
   return 1000 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, "utf8"))[1]);
 }
 
+function cpuSeconds({ child }) {
+  const fields = readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
 const holdsOpen = ({ child }, file) =>
   spawnSync("ls", ["-l", `/proc/${child.pid}/fd`]).stdout.includes(file);
 
@@ -69,6 +74,34 @@ for (const { name: language, shared } of variants) {
     const growth = peakMemory(wire) - before;
     t.diagnostic(`peak memory grew by ${Math.round(growth / MB)} MB`);
     assert.ok(growth < 80 * MB, `${growth} bytes`);
+  });
+
+  test(`${language}: 5,000 subscribed files cost little, and each is still watched`, async (t) => {
+    const wire = await serveRoot(t, await shared(fullFiles), huge);
+    const uris = many.slice(0, 5000).map((name) => `file:///${name}`);
+    await Promise.all(uris.map((uri) => wire.result("resources/subscribe", { uri })));
+    const before = cpuSeconds(wire);
+    await sleep(2000);
+    const used = cpuSeconds(wire) - before;
+    assert.ok(used < 0.3, `${used} s of CPU in 2 s`);
+
+    huge.put(many[4999], language);
+    assert.equal((await wire.notice("notifications/resources/updated")).params.uri, uris[4999]);
+    assert.equal(wire.stderr, "");
+  });
+
+  test(`${language}: a write that the disk has no room for says so, and changes nothing`, async (t) => {
+    const disk = scratchRoot({ file: "old" });
+    const { launch } = await shared(fullFiles);
+    const args = ["--fsize=500000", launch.command, ...launch.args];
+    const cramped = { launch: { ...launch, command: "/usr/bin/prlimit", args } };
+    const wire = await serveRoot(t, cramped, disk);
+    const write = { path: "file", content: "x".repeat(600_000), overwrite: true };
+    assert.match(
+      await wire.refusal("files_write", write),
+      /no file of that size, so it was not changed/,
+    );
+    assert.deepEqual([disk.names(), disk.read("file")], [["file"], "old"]);
   });
 
   test(`${language}: permissions are obeyed, and what cannot be read is not listed`, async (t) => {

@@ -22,7 +22,8 @@ async function assertCleanTypeScript({ dir }) {
 
 describe("a files project passes its own tests and checks", { concurrency: 2 }, () => {
   for (const [access, count] of Object.entries({ read: 3, write: 6, full: 7 })) {
-    for (const runtime of ["stdlib", "sdk"]) {
+    // The runtime changes no file of this domain, so one level stands for the SDKs.
+    for (const runtime of access === "write" ? ["sdk"] : ["stdlib"]) {
       for (const [language, create, assertLints] of [
         ["TypeScript", generateOnNode22, assertCleanTypeScript],
         ["Python", generatePython, assertClean],

@@ -1,9 +1,11 @@
 // What the database suites need of an engine. `database(t, script)` makes a scratch database with
-// `env` for a server, `rows(sql)` to look at it from outside, and `isBusy()` for a running statement.
+// `env` for a server, `rows(sql)` to look at it from outside, `isBusy()` for a running statement,
+// and `lock()`, which keeps writers from the table t until the function that it gives is called.
 import assert from "node:assert/strict";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
+import pg from "pg";
 import { scratchFolder } from "../support/cli.ts";
 import { runSql, scratchDatabase } from "../support/postgres.ts";
 import { connect } from "../support/wire.ts";
@@ -34,6 +36,11 @@ export const sqlite = {
       file,
       env: { MCP_DATABASE: file },
       rows: async (sql) => opened((database) => database.prepare(sql).all().map(Object.values)),
+      async lock() {
+        const holder = new DatabaseSync(file);
+        holder.exec("BEGIN IMMEDIATE");
+        return async () => holder.close();
+      },
       async isBusy() {
         try {
           opened((database) => database.exec("BEGIN EXCLUSIVE"));
@@ -64,6 +71,12 @@ export const postgres = {
       url,
       env: { MCP_DATABASE: url },
       rows,
+      async lock() {
+        const holder = new pg.Client(url).on("error", () => {});
+        await holder.connect();
+        await holder.query("BEGIN; SELECT * FROM t FOR UPDATE");
+        return () => holder.end();
+      },
       isBusy: async () => (await rows(running)).length > 0,
     };
   },
@@ -76,11 +89,12 @@ export function databaseFlags(engine, access) {
 /** A server of this variant on a scratch database. */
 export async function serveDatabase(t, variant, engine, options = {}) {
   const { access = "read", script = TABLE_T, env, era } = options;
-  const { launch } = await variant.shared(databaseFlags(engine, access));
+  const { launch, plan } = await variant.shared(databaseFlags(engine, access));
   const database = await engine.database(t, script);
   const wire = await connect(t, launch, { env: { ...database.env, ...env }, era });
   return {
     wire,
+    plan,
     database,
     query: (sql, ...params) => wire.call("database_query", { sql, params }),
     refused: (sql, ...params) => wire.refusal("database_query", { sql, params }),

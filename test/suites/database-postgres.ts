@@ -124,9 +124,68 @@ export function postgresDatabaseSuite(variant) {
       ]);
     });
 
-    test("it starts while the database is down, and reconnects after a restart", async (t) => {
-      const server = await startPostgres();
+    test("comments, enums and CHECKs are described, and an error keeps its HINT and DETAIL", async (t) => {
+      const script = `CREATE TYPE state AS ENUM ('open', 'done');
+        CREATE DOMAIN positive AS INT CHECK (VALUE > 0);
+        CREATE TABLE orders (id positive PRIMARY KEY, state state, past state[], total INT CHECK (total >= 0));
+        COMMENT ON TABLE orders IS 'One for each sale'; COMMENT ON COLUMN orders.total IS 'In cents';
+        CREATE SCHEMA "My Own"; CREATE TABLE "My Own".only_here (a INT);
+        INSERT INTO orders (id) VALUES (1);`;
+      const { wire, database, refused, refusedChange } = await serve(t, {
+        script,
+        access: "write",
+      });
+      const { comment, columns, checks } = await wire.call("database_describe", {
+        table: "orders",
+      });
+      assert.equal(comment, "One for each sale");
+      assert.deepEqual(columns.slice(1), [
+        { name: "state", type: "state", nullable: true, default: null, values: ["open", "done"] },
+        { name: "past", type: "state[]", nullable: true, default: null, values: ["open", "done"] },
+        { name: "total", type: "integer", nullable: true, default: null, comment: "In cents" },
+      ]);
+      assert.deepEqual(checks, [
+        { name: "positive_check", definition: "CHECK ((VALUE > 0))" },
+        { name: "orders_total_check", definition: "CHECK ((total >= 0))" },
+      ]);
+
+      assert.match(await refused("select totl from orders"), /\nHINT: Perhaps .*"orders\.total"/);
+      assert.match(
+        await refusedChange("INSERT INTO orders (id) VALUES (1)"),
+        /\nDETAIL: Key \(id\)=\(1\) already exists\.\nNothing was changed\.$/,
+      );
+
+      const inSchema = await start(t, `${database.url}?schema=My%20Own`);
+      assert.deepEqual(
+        (await inSchema.call("database_query", { sql: "TABLE only_here" })).rows,
+        [],
+      );
+    });
+
+    test("a connection that is lost during the commit may have made its change", async (t) => {
+      const script = `${TABLE_T}
+        CREATE FUNCTION hang_up() RETURNS trigger LANGUAGE plpgsql AS
+          $$ BEGIN PERFORM pg_terminate_backend(pg_backend_pid()), pg_sleep(9); RETURN NULL; END $$;
+        CREATE CONSTRAINT TRIGGER late AFTER INSERT ON t INITIALLY DEFERRED
+          FOR EACH ROW EXECUTE FUNCTION hang_up();
+        CREATE TRIGGER early AFTER DELETE ON t FOR EACH ROW EXECUTE FUNCTION hang_up();`;
+      const { refusedChange } = await serve(t, { script, access: "write" });
+      assert.match(
+        await refusedChange("INSERT INTO t VALUES (3)"),
+        /\nThe change may have been made/,
+      );
+      assert.match(await refusedChange("DELETE FROM t"), /\nNothing was changed\.$/);
+    });
+
+    test("it speaks TLS, starts while the database is down, and reconnects after a restart", async (t) => {
+      const server = await startPostgres({ tls: true });
       t.after(server.stop);
+      const ssl = { sql: "SELECT ssl FROM pg_stat_ssl WHERE pid = pg_backend_pid()" };
+      for (const query of ["", "?sslmode=require"]) {
+        const secure = await start(t, server.url + query);
+        assert.deepEqual((await secure.call("database_query", ssl)).rows, [[true]]);
+      }
+
       const wire = await start(t, server.url);
       assert.deepEqual((await wire.call("database_query", one)).rows, [[1]]);
       const interrupted = wire.refusal("database_query", { sql: "SELECT pg_sleep(60)" });
@@ -136,7 +195,7 @@ export function postgresDatabaseSuite(variant) {
         assert.match(await interrupted, /terminating connection/);
         assert.match(
           await wire.refusal("database_query", one),
-          /^Cannot connect to PostgreSQL at 127/,
+          /^Cannot connect to PostgreSQL at 127[\d.:]+: Connection refused\n/,
         );
         assert.equal((await (await start(t, server.url)).result("tools/list")).tools.length, 3);
       });
@@ -165,10 +224,10 @@ export function postgresDatabaseSuite(variant) {
         [`postgresql://me:hunter2@${host}/db`, /^Cannot connect to PostgreSQL at 127/],
         [`postgresql://me@${host}/db?password=hunter2`, /^Cannot connect/],
         [url.replace(/\/\/[^@]*@/, "//nobody:hunter2@"), /^Cannot connect/],
-        [`postgresql://me:a/hunter2@${host}/db`, /percent-encoded/],
-        [`postgresql://me:a@hunter2@${host}/db`, /percent-encoded/],
-        [`postgresql://me:%hunter2@${host}/db`, /percent-encoded/],
-        [`postgresql://me:hunter2%00@${host}/db`, /percent-encoded/],
+        [`postgresql://me:a/hunter2@${host}/db`, /Percent-encode/],
+        [`postgresql://me:a@hunter2@${host}/db`, /Percent-encode/],
+        [`postgresql://me:%hunter2@${host}/db`, /Percent-encode/],
+        [`postgresql://me:hunter2%00@${host}/db`, /Percent-encode/],
         [`mysql://me:hunter2@${host}/db`, /^Set MCP_DATABASE/],
         ["", /^Set MCP_DATABASE/],
       ]) {

@@ -87,6 +87,16 @@ export function sqliteDatabaseSuite(variant) {
       });
     }
 
+    test("a CHECK or a comment is described, and a huge value meets the memory limit", async (t) => {
+      const stock = "CREATE TABLE stock (\n  count INT CHECK (count >= 0) -- On the shelf\n)";
+      const { wire, query, refused } = await serve(t, { script: `${TABLE_T} ${stock}` });
+      assert.equal((await wire.call("database_describe", { table: "stock" })).definition, stock);
+      assert.equal((await wire.call("database_describe", { table: "t" })).definition, undefined);
+
+      assert.match(await refused("SELECT zeroblob(900000000)"), /the memory limit of 256 MiB/);
+      assert.equal((await query("SELECT zeroblob(20000000)")).rows[0][0].bytes, 20_000_000);
+    });
+
     test("SQLite's own spellings", async (t) => {
       const script = `${TABLE_T} CREATE VIEW broken AS SELECT * FROM gone;
         CREATE VIEW failing AS SELECT abs(-9223372036854775807 - 1) AS n;`;

@@ -1,6 +1,8 @@
 // What the database domain does on either engine.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { assertWireShowsPlan } from "../support/listed.ts";
 import { COUNTING, eventually, serveDatabase, TABLE_T } from "./database-engines.ts";
 
 const ODD_NAMES = [
@@ -26,13 +28,31 @@ const SHOP = `
   INSERT INTO child (id) VALUES (1), (2), (3), (4);
   ${ODD_NAMES.map((name) => `CREATE TABLE ${quoted(name)} (${quoted(name)} TEXT); INSERT INTO ${quoted(name)} VALUES ('x');`).join("")}`;
 
+export async function assertWritesWaitAlone({ wire, database, query, execute }) {
+  await query("SELECT 1");
+  const unlock = await database.lock();
+  const append = (text) => `UPDATE t SET v = v || '${text}' WHERE id = 1`;
+  const cancelled = ["x", "y"].map((text) =>
+    wire.send("tools/call", { name: "database_execute", arguments: { sql: append(text) } }),
+  );
+  const kept = [1, 2, 3, 4, 5, 6].map((digit) => execute(append(digit)));
+  assert.deepEqual((await query("SELECT v FROM t WHERE id = 1")).rows, [["a"]]);
+  await sleep(300);
+
+  for (const requestId of cancelled) wire.notify("notifications/cancelled", { requestId });
+  await query("SELECT 1");
+  await unlock();
+  await Promise.all(kept);
+  assert.deepEqual(await database.rows("SELECT v FROM t WHERE id = 1"), [["a123456"]]);
+}
+
 export function databaseSuite(variant, engine) {
   const serve = (t, options) => serveDatabase(t, variant, engine, options);
   const { mark, blob, repeat } = engine;
 
   describe(`database: ${variant.name}, ${engine.name}`, () => {
     test("the structure comes by tools, resources and prompts, whatever the names", async (t) => {
-      const { wire, query } = await serve(t, { script: SHOP, era: "modern" });
+      const { wire, query, plan } = await serve(t, { script: SHOP, era: "modern" });
       const read = async (uri) =>
         JSON.parse((await wire.result("resources/read", { uri })).contents[0].text);
       const names = [...ODD_NAMES, "child", "parent", "seen"].sort();
@@ -41,6 +61,8 @@ export function databaseSuite(variant, engine) {
         items,
         names.map((name) => ({ name, type: name === "seen" ? "view" : "table" })),
       );
+
+      await assertWireShowsPlan(wire, plan);
 
       const child = await wire.call("database_describe", { table: "CHILD" });
       assert.deepEqual(
@@ -69,6 +91,7 @@ export function databaseSuite(variant, engine) {
         assert.equal(uri, `database://tables/${encodeURIComponent(name)}`);
         const table = await read(uri);
         assert.deepEqual(table, await wire.call("database_describe", { table: name }));
+        assert.deepEqual(table, await wire.call("database_describe", { table: table.sql_name }));
         assert.deepEqual(table.sample, { columns: [name], rows: [["x"]], truncated: false });
         assert.deepEqual(await query(`SELECT * FROM ${table.sql_name}`), table.sample);
       }
@@ -147,10 +170,11 @@ export function databaseSuite(variant, engine) {
 
       await t.test("only reading tools exist", async () => {
         const { tools } = await wire.result("tools/list");
-        assert.deepEqual(
-          tools.map(({ name }) => name),
-          ["database_tables", "database_describe", "database_query"],
-        );
+        assert.deepEqual(tools.map(({ name }) => name).sort(), [
+          "database_describe",
+          "database_query",
+          "database_tables",
+        ]);
       });
 
       await t.test("the engine refuses WITH … DELETE, and a reading CTE works", async () => {
@@ -193,7 +217,16 @@ export function databaseSuite(variant, engine) {
       });
 
       await t.test("parameters are bound, counted and exact", async () => {
-        for (const text of ["", " ", "'); DROP TABLE t; --", "Žluť 日本 🙂"]) {
+        for (const text of [
+          "",
+          " ",
+          "5",
+          "true",
+          "null",
+          '{"base64": ""}',
+          "'); DROP TABLE t; --",
+          "Žluť 日本 🙂",
+        ]) {
           assert.deepEqual((await query(`SELECT ${mark(1)}`, text)).rows, [[text]]);
         }
         const cast = async (type, value) =>
@@ -326,7 +359,8 @@ export function databaseSuite(variant, engine) {
     });
 
     test("write changes rows in one transaction, and never the schema", async (t) => {
-      const script = `${TABLE_T} CREATE TABLE u (t_id INTEGER REFERENCES t); INSERT INTO u VALUES (1);`;
+      const script = `${TABLE_T} CREATE TABLE late (t_id INTEGER REFERENCES t DEFERRABLE INITIALLY DEFERRED);
+        CREATE TABLE u (t_id INTEGER REFERENCES t); INSERT INTO u VALUES (1);`;
       const { database, query, refused, execute, refusedChange } = await serve(t, {
         access: "write",
         script,
@@ -337,6 +371,10 @@ export function databaseSuite(variant, engine) {
       assert.match(await refusedChange(`UPDATE t SET v = ${mark(1)}`), /1 wanted, 0 given/);
       assert.match(await refusedChange("INSERT INTO t VALUES (3, 'c'), (1, 'again')"), /unique/i);
       assert.match(await refusedChange("DELETE FROM t"), /foreign key/i);
+      assert.match(
+        await refusedChange("INSERT INTO late VALUES (9)"),
+        /foreign key.*\nNothing was changed\.$/is,
+      );
       assert.match(await refusedChange("DELETE FROM u; DROP TABLE u"), /one statement/);
       assert.match(await refused("WITH k AS (SELECT 2) DELETE FROM u"), /read-?only/);
       for (const sql of [
@@ -373,13 +411,18 @@ export function databaseSuite(variant, engine) {
         await refusedChange(
           `${COUNTING} INSERT INTO t SELECT i + 2, ${repeat("x", 999)} FROM n WHERE i < 9999`,
         ),
-        /timed out/,
+        /timed out.*\nNothing was changed\.$/,
       );
       assert.deepEqual((await query("SELECT count(*) FROM t")).rows, [[2]]);
     });
 
+    test("writes that wait for a lock hold up no read, keep their order, and can be cancelled", async (t) => {
+      await assertWritesWaitAlone(await serve(t, { access: "write" }));
+    });
+
     test("full changes the schema too, and nothing beyond it", async (t) => {
-      const { wire, execute, refused, refusedChange } = await serve(t, { access: "full" });
+      const { wire, plan, execute, refused, refusedChange } = await serve(t, { access: "full" });
+      await assertWireShowsPlan(wire, plan);
       for (const sql of [
         "CREATE TABLE w (a INT)",
         "ALTER TABLE w ADD b INT",

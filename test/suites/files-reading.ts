@@ -1,7 +1,7 @@
 // Listing, reading, searching and watching.
 import assert from "node:assert/strict";
 import { renameSync, rmSync } from "node:fs";
-import { itemsOf, pagesOf, pathsOf } from "../support/files.ts";
+import { itemsOf, pagesOf, pathsOf, resourcesOf } from "../support/files.ts";
 import { eras } from "../support/wire.ts";
 
 const PNG = Buffer.from("89504e470d0a1a0a0000000d49484452", "hex");
@@ -53,7 +53,11 @@ export function readingTests(test, open) {
   });
 
   test("a range of lines comes exactly as it is stored", async (t) => {
-    const { wire } = await open(t, { a: "\ufeffone\r\ntwo\rstill\u2028two\n\nfour", empty: "" });
+    const { wire } = await open(t, {
+      a: "\ufeffone\r\ntwo\rstill\u2028two\n\nfour",
+      empty: "",
+      ended: "1\n2\n",
+    });
     assert.deepEqual(await wire.call("files_read", { path: "a", max_lines: 1 }), {
       ...{ path: "a", size: 29, mimeType: "text/plain", start_line: 1, text: "\ufeffone\r\n" },
       ...{ truncated: true, nextCursor: "2:8:a" },
@@ -68,6 +72,10 @@ export function readingTests(test, open) {
     for (const [range, ...expected] of cases) {
       const { text, truncated } = await wire.call("files_read", { path: "a", ...range });
       assert.deepEqual([text, truncated], expected);
+    }
+    for (const [path, last] of Object.entries({ a: 4, empty: 0, ended: 2 })) {
+      const { note } = await wire.call("files_read", { path, start_line: last + 2 });
+      assert.equal(note, `start_line is past the end. The file ends with line ${last}.`);
     }
   });
 
@@ -92,14 +100,17 @@ export function readingTests(test, open) {
 
   test("an image is an image, and no other bytes are passed off as text", async (t) => {
     const blobs = {
-      "latin1.txt": Buffer.from("café\n", "latin1"),
-      "not.gif": Buffer.from("GIF8 café", "latin1"),
-      "not.pdf": Buffer.from("%PDF café", "latin1"),
-      "utf16.txt": Buffer.from("\ufeffhi", "utf16le"),
+      "utf32.txt": Buffer.from("fffe000068000000", "hex"),
+      "not.gif": Buffer.from("GIF8\0"),
       "nul.png": Buffer.from("a\0b"),
     };
     const large = Buffer.concat([PNG, Buffer.alloc(3 * MIB, "text")]);
-    const { wire } = await open(t, { ...blobs, picture: PNG, "fake.png": "GIF89a", large });
+    const pdf = Buffer.from("%PDF-1.7\n%âãÏÓ\n", "latin1");
+    const { wire } = await open(t, { ...blobs, picture: PNG, "fake.png": "GIF89a", large, pdf });
+    assert.equal(
+      (await read(wire, { path: "pdf" })).content[1].resource.blob,
+      pdf.toString("base64"),
+    );
     assert.deepEqual((await read(wire, { path: "picture", start_line: 2 })).content.slice(1), [
       { type: "image", data: PNG.toString("base64"), mimeType: "image/png" },
     ]);
@@ -190,6 +201,27 @@ export function readingTests(test, open) {
     for (const page of pages) assert.ok(Buffer.byteLength(JSON.stringify(page)) < 40_000);
     const across = await itemsOf(wire, "files_search", { text: "xneedle🙂" });
     assert.equal(across.length, offsets.length);
+  });
+
+  test("folders that a .gitignore names are searched last, on pages of their own", async (t) => {
+    const modules = Array.from({ length: 210 }, (_, index) => `node_modules/m/${100 + index}.js`);
+    const ignored = ["Bin/a", "app/cache/deep/a", "build/a", ...modules];
+    const kept = ["app/build/a", "cache/a", "logs/a", "src/a", "z"];
+    const { wire } = await open(t, {
+      ".gitignore": "\ufeffnode_modules/\r\n# src\r\n/build \r\n[Bb]in/\r\nlog*\r\n!logs/\r\nz\r\n",
+      "app/.gitignore": "cache\n",
+      ...Object.fromEntries([...ignored, ...kept].map((name) => [name, "needle"])),
+    });
+    const pages = await pagesOf(wire, "files_search", { text: "needle" });
+    assert.deepEqual(
+      pages.map(({ items }) => items.map(({ path }) => path)),
+      [kept, ignored.slice(0, 200), ignored.slice(200)],
+    );
+    assert.equal((await wire.call("files_search", { glob: "100.js" })).items.length, 1);
+    assert.deepEqual(await wire.call("files_search", { glob: "z" }), { items: [{ path: "z" }] });
+    assert.deepEqual(await pathsOf(wire, "files_search", { path: "node_modules" }), modules);
+    const listed = (await resourcesOf(wire)).map(({ name }) => name);
+    assert.deepEqual(listed, [".gitignore", "app/.gitignore", ...kept, ...ignored]);
   });
 
   for (const era of eras) {

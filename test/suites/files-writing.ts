@@ -78,7 +78,7 @@ export function writingTests(test, open) {
       ["abc", "B", "old_text is not in f. Copy it from files_read."],
       ["abc", "", "old_text is empty. Quote the passage to replace."],
       ["caf\xe9", "é", "f is not UTF-8, so old_text and new_text must be ASCII."],
-      ["\xff\xfea\0", "a", "f is binary or UTF-16, and cannot be edited."],
+      ["a\0", "a", "f is binary, and cannot be edited."],
     ];
     const edit = (old_text) => wire.refusal("files_edit", { path: "f", old_text, new_text: "z" });
     for (const [content, old_text, message] of cases) {

@@ -2,6 +2,7 @@
 import { test } from "node:test";
 import { fullFiles, scratchRoot, serveRoot } from "../support/files.ts";
 import { confinementTests } from "./files-confinement.ts";
+import { encodingTests } from "./files-encodings.ts";
 import { readingTests } from "./files-reading.ts";
 import { writingTests } from "./files-writing.ts";
 
@@ -18,7 +19,7 @@ export function filesSuite(variant) {
       return { ...disk, wire: options ? await serveRoot(t, project, disk, options) : wire };
     }
     const tests = [];
-    for (const define of [confinementTests, readingTests, writingTests]) {
+    for (const define of [confinementTests, readingTests, encodingTests, writingTests]) {
       define((name, body) => tests.push([name, body]), open);
     }
     for (const [name, body] of tests) await suite.test(name, body);
