@@ -6,7 +6,7 @@ import type { Settings } from "../settings/schema.ts";
 import type { Domain } from "../spec/domain.ts";
 import { api } from "./api/index.ts";
 import { blank } from "./blank.ts";
-import { database } from "./database.ts";
+import { database } from "./database/index.ts";
 import { files } from "./files.ts";
 import type { ExampleCall, Kind, Source } from "./kind.ts";
 import { records } from "./records/index.ts";

@@ -6,7 +6,7 @@ import type { Settings } from "../settings/schema.ts";
 import type { Domain } from "../spec/domain.ts";
 
 /** The settings that say what a server is about. */
-export type Source = Pick<Settings, "domain" | "spec" | "openapi">;
+export type Source = Pick<Settings, "domain" | "spec" | "openapi" | "queries" | "onlyQueries">;
 
 /** One answer to the wizard's "What should it serve?". */
 export interface Offer {

@@ -23,7 +23,7 @@ const MANY_TOOLS = 40;
 /** Hosts prefix a tool's name with the server's and their own, and model APIs stop at 64. */
 const LONG_NAME = 50;
 
-const accessFor: Record<Effect, Choice<"access">> = {
+export const accessFor: Record<Effect, Choice<"access">> = {
   read: "read",
   add: "write",
   change: "write",

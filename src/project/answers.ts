@@ -72,6 +72,9 @@ export async function resolveAnswers(
   const old = before?.settings;
   const source = await chooseSource(flags, old);
   const kind = kindOf(source);
+  if ((flags.queries !== undefined || flags.onlyQueries) && !source.queries) {
+    throw new UsageError("--queries and --only-queries apply to --domain database only.");
+  }
   const language = flags.language ?? old?.language ?? "typescript";
   const transport = flags.transport ?? old?.transport ?? "stdio";
   const store = flags.store ?? (kind.hasStore ? (old?.store ?? "sqlite") : undefined);

@@ -21,6 +21,9 @@ export function contradictionIn(settings: Settings, source: "flags" | "file"): s
   if (!store && kind.hasStore) return `This domain needs a store: ${choices.store.join(" or ")}.`;
   if (data && !kind.data) return `"data" does not apply to ${kind.noun}. Remove it.`;
   if (data && store === "postgres") return `A PostgreSQL project has no path. Remove "data".`;
+  if ((settings.queries || settings.onlyQueries) && settings.domain !== "database") {
+    return `"queries" and "onlyQueries" do not apply to ${kind.noun}. Remove them.`;
+  }
   if (language === "python" && node) return `${key("node")} applies to TypeScript only.`;
   if (language === "typescript" && !node) return `A TypeScript project needs node: "22" or "20".`;
   return kind.problemIn(settings);

@@ -3,9 +3,11 @@ import { camelCase, constantCase, pascalCase } from "change-case";
 import type { WorkflowArgument } from "../spec/domain.ts";
 import {
   doubleQuotedText,
+  expandedLiteral,
   fits,
   joined,
   literal,
+  multilineText,
   type Position,
   pythonSyntax,
   type Syntax,
@@ -94,6 +96,10 @@ export function runTemplate(
   const helpers: Helpers = {
     ...plainHelpers,
     literal: literalHelper,
+    /** An object with a line for each key, even if it would fit on one. */
+    expanded: (value: object) =>
+      mark((position) => (syntax ? expandedLiteral(value, syntax, position) : "")),
+    multiline: (text: string) => multilineText(text, extension),
     sentence: (parts: Parts) =>
       parts.every((part) => typeof part === "string")
         ? literalHelper(parts.join(""))

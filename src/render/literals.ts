@@ -50,6 +50,16 @@ export const templateText = (text: string): string => escaped(text, /[\\`]|\$(?=
 /** Text for the inside of a double-quoted Python or TOML string. */
 export const doubleQuotedText = (text: string): string => escaped(text, /[\\"]/g, long);
 
+/** A string that keeps its lines, and gains a line break at each end. */
+export function multilineText(text: string, extension: string): string {
+  if (extension !== "py") {
+    return `\`\n${text.split("\n").map(templateText).join("\n")}\n\``;
+  }
+  const lines = text.split("\n").map((line) => escaped(line, /\\|"(?="")/g, long));
+  // Linters take a space at the end of a line for a slip.
+  return `"""\n${lines.map((line) => line.replace(/ $/, "\\x20")).join("\n")}\n"""`;
+}
+
 export const typescriptSyntax: Syntax = {
   indent: "  ",
   padding: " ",
@@ -145,6 +155,10 @@ export function literal(value: unknown, syntax: Syntax, position: Position): str
   if (fits(flat, position) && !(syntax.arrangesLists && holdsTable(value))) return flat;
   if (typeof value === "string") return syntax.longString(value, position);
   if (typeof value !== "object" || value === null) return flat;
+  return expandedLiteral(value, syntax, position);
+}
+
+export function expandedLiteral(value: object, syntax: Syntax, position: Position): string {
   const indent = position.indent + syntax.indent;
   if (
     syntax.arrangesLists &&

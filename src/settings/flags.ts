@@ -14,6 +14,8 @@ export interface ProjectFlags extends Chosen {
   baseUrl?: string;
   root?: string;
   database?: string;
+  queries?: string;
+  onlyQueries?: boolean;
   host?: Choice<"host">[];
   name?: string;
   description?: string;
@@ -73,6 +75,9 @@ export function addProjectOptions(command: Command, isNew = true): Command {
     .addOption(choice("node", help("the oldest Node to run on", "what this one satisfies")))
     .option("--root <dir>", "the folder that the files domain serves")
     .option("--database <path>", "the SQLite file")
+    .option("--queries <file>", "for a database: saved queries as JSON or YAML, each a tool")
+    .option("--only-queries", "offer the saved queries and nothing else")
+    .addOption(new Option("--no-only-queries", "offer free SQL again").hideHelp(isNew))
     .option("--host <ids>", `separated by commas: ${choices.host.join(", ")}`, parseHosts)
     .option("--name <name>", help("the name in a host", "from the folder"))
     .option("--description <text>", help("what the server is for", "from the domain"));

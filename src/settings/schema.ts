@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { choices } from "../choices.ts";
 import { serverName } from "../spec/names.ts";
-import { descriptionSchema, specSchema } from "../spec/schema.ts";
+import { descriptionSchema, queriesSchema, specSchema } from "../spec/schema.ts";
 
 export const SETTINGS_FILE = "mcp-server.json";
 export const SETTINGS_FORMAT = 1;
@@ -87,6 +87,9 @@ export const settingsSchema = z.strictObject({
   spec: z.optional(specSchema),
   /** Only an API has these. Its operations are in .mcp-server.api.json. */
   openapi: z.optional(openapiSchema),
+  /** The saved queries of the database domain, and whether the server offers nothing else. */
+  queries: z.optional(queriesSchema),
+  onlyQueries: z.optional(z.boolean()),
 });
 
 export const localSchema = z.strictObject({ env: z.record(z.string(), z.string()) });

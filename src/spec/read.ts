@@ -33,11 +33,16 @@ export async function readSpec(file: string): Promise<Spec> {
   }
 }
 
-async function parseSpec(file: string): Promise<Spec> {
+/** Reads a user's JSON or YAML file. */
+export async function readDocument(file: string): Promise<Document> {
   const text = readTextFile(file, limits.bytes);
-  const document = /\.jsonc?$/i.test(file)
+  return /\.jsonc?$/i.test(file)
     ? (await import("./json.ts")).parseJson(file, text)
     : (await import("./yaml.ts")).parseYaml(file, text);
+}
+
+async function parseSpec(file: string): Promise<Spec> {
+  const document = await readDocument(file);
   const { value } = document;
   if (value === null)
     throw new UsageError(`${file}: the file is empty. It needs a name and entities.`);

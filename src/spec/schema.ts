@@ -1,7 +1,14 @@
 // The shape of a domain spec. What the shape cannot say is checked in resolve.ts.
 import * as z from "zod/mini";
 
-export const limits = { bytes: 512 * 1024, entities: 100, fields: 100, prompts: 100, values: 100 };
+export const limits = {
+  bytes: 512 * 1024,
+  entities: 100,
+  fields: 100,
+  prompts: 100,
+  queries: 200,
+  values: 100,
+};
 
 export const fieldTypes = [
   "string",
@@ -131,6 +138,19 @@ export const specSchema = z.strictObject({
   prompts: z.optional(named(promptSchema, 0, limits.prompts)),
 });
 
+const querySchema = z.strictObject({
+  title,
+  description: descriptionSchema,
+  sql: text(100_000).check(z.describe("One statement; :name stands for an argument")),
+  arguments: z.optional(named(fieldSchema, 0, limits.fields)),
+  effect: optional(z.enum(["read", "add", "change", "delete"]), "What it does; read by default"),
+});
+
+/** The saved queries of the database domain. */
+export const queriesSchema = named(querySchema, 1, limits.queries);
+
+export type Queries = z.infer<typeof queriesSchema>;
+export type QuerySpec = z.infer<typeof querySchema>;
 export type Spec = z.infer<typeof specSchema>;
 export type EntitySpec = z.infer<typeof entitySchema>;
 export type FieldSpec = z.infer<typeof fieldSchema>;

@@ -38,7 +38,8 @@ export async function askFolder(given: string | undefined, force?: boolean): Pro
 }
 
 /** Whether a kind can take the flags that were given for data. */
-function suits({ data, hasStore }: Kind, flags: CreateFlags): boolean {
+function suits({ name, data, hasStore }: Kind, flags: CreateFlags): boolean {
+  if (flags.queries && name !== "database") return false;
   if (flags.store && !hasStore) return false;
   return (["root", "database"] as const).every((flag) => !flags[flag] || data?.flag === flag);
 }

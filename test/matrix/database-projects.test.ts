@@ -4,16 +4,9 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { databaseFlags, postgres, sqlite, TABLE_T } from "../suites/database-engines.ts";
-import { pythonOn, typescriptOn } from "../suites/database-variants.ts";
+import { assertTidy, pythonOn, typescriptOn } from "../suites/database-variants.ts";
 import { provided } from "../support/nodes.ts";
-import { assertRan, runOwnTests, tool } from "../support/project.ts";
-import { assertClean } from "../support/python.ts";
-
-async function assertTidy(project) {
-  if (project.files.includes("pyproject.toml")) return assertClean(project);
-  assertRan(await tool("tsc", ["--noEmit"], project.dir));
-  assertRan(await tool("biome", ["check", "--error-on-warnings"], project.dir));
-}
+import { assertRan, runOwnTests } from "../support/project.ts";
 
 // Each access level meets each engine, in both languages. The runtime changes no file of this domain.
 const projects = [

@@ -1,6 +1,6 @@
 // The database domain's behaviour where `npm test` cannot reach: PostgreSQL, the SDKs, node:sqlite.
 import assert from "node:assert/strict";
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
@@ -8,6 +8,7 @@ import { assertWritesWaitAlone } from "../suites/database.ts";
 import {
   databaseFlags,
   eventually,
+  openChinook,
   postgres,
   serveDatabase,
   sqlite,
@@ -17,12 +18,10 @@ import { postgresDatabaseSuite } from "../suites/database-postgres.ts";
 import { sqliteDatabaseSuite } from "../suites/database-sqlite.ts";
 import { pythonOn, typescriptOn } from "../suites/database-variants.ts";
 import { scratchFolder } from "../support/cli.ts";
-import { provided } from "../support/nodes.ts";
 import { connect } from "../support/wire.ts";
 
 const typescript = typescriptOn(22, "sdk");
 const python = pythonOn("stdlib");
-const chinook = (file) => path.join(provided("SHARED_DATA"), "chinook", file);
 
 sqliteDatabaseSuite(typescript);
 postgresDatabaseSuite(typescript);
@@ -67,17 +66,6 @@ for (const variant of [typescript, python]) {
       [2],
     ]);
   });
-}
-
-async function openChinook(t, engine) {
-  if (engine === postgres) {
-    // What comes before makes a database and connects to it, for psql.
-    const [, script] = readFileSync(chinook("chinook-postgres.sql"), "utf8").split("\\c chinook;");
-    return (await postgres.database(t, script)).env;
-  }
-  const copy = path.join(scratchFolder(), "chinook.sqlite");
-  copyFileSync(chinook("chinook.sqlite"), copy);
-  return { MCP_DATABASE: copy };
 }
 
 for (const [engine, country, sum, total] of [

@@ -2,11 +2,13 @@
 // `env` for a server, `rows(sql)` to look at it from outside, `isBusy()` for a running statement,
 // and `lock()`, which keeps writers from the table t until the function that it gives is called.
 import assert from "node:assert/strict";
+import { copyFileSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import pg from "pg";
 import { scratchFolder } from "../support/cli.ts";
+import { provided } from "../support/nodes.ts";
 import { runSql, scratchDatabase } from "../support/postgres.ts";
 import { connect } from "../support/wire.ts";
 
@@ -107,4 +109,18 @@ export async function eventually(holds, seconds = 20) {
   for (const deadline = Date.now() + seconds * 1000; !(await holds()); await sleep(25)) {
     assert.ok(Date.now() < deadline, `Waited in vain for ${holds}`);
   }
+}
+
+const chinook = (file) => path.join(provided("SHARED_DATA"), "chinook", file);
+
+/** The environment for a scratch copy of Chinook. */
+export async function openChinook(t, engine) {
+  if (engine === postgres) {
+    // What comes before makes a database and connects to it, for psql.
+    const [, script] = readFileSync(chinook("chinook-postgres.sql"), "utf8").split("\\c chinook;");
+    return (await postgres.database(t, script)).env;
+  }
+  const copy = path.join(scratchFolder(), "chinook.sqlite");
+  copyFileSync(chinook("chinook.sqlite"), copy);
+  return { MCP_DATABASE: copy };
 }

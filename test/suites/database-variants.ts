@@ -1,7 +1,7 @@
 // The implementations that the wider matrix runs the database domain on.
 import { nodes } from "../support/nodes.ts";
-import { generate } from "../support/project.ts";
-import { pythonVariant } from "../support/python.ts";
+import { assertRan, generate, tool } from "../support/project.ts";
+import { assertClean, pythonVariant } from "../support/python.ts";
 import { variant } from "./variant.ts";
 
 /** `version` is the Node that runs it. */
@@ -22,4 +22,10 @@ export function typescriptOn(version, runtime) {
 
 export function pythonOn(runtime) {
   return pythonVariant(`Python, ${runtime}`, ["--runtime", runtime]);
+}
+
+export async function assertTidy(project) {
+  if (project.files.includes("pyproject.toml")) return assertClean(project);
+  assertRan(await tool("tsc", ["--noEmit"], project.dir));
+  assertRan(await tool("biome", ["check", "--error-on-warnings"], project.dir));
 }

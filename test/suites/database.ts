@@ -249,13 +249,16 @@ export function databaseSuite(variant, engine) {
           );
         }
         for (const value of [
-          {},
+          { hex: "00" },
           { base64: 1 },
           { base64: "A P" },
           { base64: "é" },
           { base64: "", bytes: 9 },
         ]) {
-          assert.match(await refused(`SELECT ${mark(1)}`, value), /must be a blob/);
+          assert.match(
+            await refused(`SELECT ${mark(1)}`, value),
+            /must be a blob|base64 must be of type/,
+          );
         }
         assert.match(await refused(`SELECT ${mark(1)}`, 2 ** 53), /params\[0\] must be at most/);
         assert.match(await refused(`SELECT ${mark(1)}`), /1 wanted, 0 given/);

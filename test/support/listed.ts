@@ -24,11 +24,7 @@ export async function assertWireShowsPlan(wire, plan) {
   assert.deepEqual(byName(prompts, about), byName(plan.prompts, about));
 
   const { resourceTemplates } = await wire.result("resources/templates/list");
-  assert.deepEqual(
-    byName(resourceTemplates, ({ uriTemplate }) => uriTemplate),
-    byName(
-      plan.resources.filter(({ uri }) => uri.includes("{")),
-      ({ uri }) => uri,
-    ),
-  );
+  const templates = plan.resources.filter(({ uriTemplate }) => uriTemplate);
+  const addressed = (template) => ({ ...about(template), uri: template.uriTemplate });
+  assert.deepEqual(byName(resourceTemplates, addressed), byName(templates, addressed));
 }

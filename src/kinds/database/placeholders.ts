@@ -1,0 +1,92 @@
+// Turns the `:name` placeholders of a saved query into the engine's numbered ones.
+import type { Field } from "../../spec/domain.ts";
+import { wireName } from "../../spec/names.ts";
+import type { Engine, Token } from "./sql.ts";
+
+export interface BoundStatement {
+  sql: string;
+  /** The argument for each number, from 1 on. A list is bound as JSON text. */
+  params: Field[];
+}
+
+/** Where a placeholder stands, if that changes what it becomes. */
+type Setting = "in a list" | "tested for null" | "elsewhere";
+
+const OTHER_PLACEHOLDER: Record<Engine, RegExp> = { sqlite: /^[?@$]/, postgres: /^\$\d+$/ };
+
+/** PostgreSQL's `items[1:size]` has a colon before a name too. */
+function isInSlice(tokens: Token[], index: number): boolean {
+  const lastBracket = tokens.slice(0, index).findLast(({ text }) => text === "[" || text === "]");
+  const previous = tokens[index - 1];
+  const isAttached = previous?.end === tokens[index]?.start && /[\w)]$/.test(previous?.text ?? "");
+  return lastBracket?.text === "[" && isAttached;
+}
+
+function settingAt(tokens: Token[], index: number): Setting {
+  const word = (offset: number) => tokens[index + offset]?.word;
+  if (word(-2) === "IN" && word(-1) === "(" && word(1) === ")") {
+    return "in a list";
+  }
+  const isTested =
+    word(1) === "IS" && (word(2) === "NULL" || (word(2) === "NOT" && word(3) === "NULL"));
+  return isTested ? "tested for null" : "elsewhere";
+}
+
+function placeholderFor(field: Field, number: number, setting: Setting, engine: Engine): string {
+  const isList = field.schema.type === "array";
+  if (engine === "sqlite") {
+    const isExpanded = isList && setting === "in a list";
+    return isExpanded ? `SELECT value FROM json_each(?${number})` : `?${number}`;
+  }
+
+  if (setting === "tested for null") {
+    return `$${number}::text`;
+  }
+  if (!isList) {
+    return `$${number}`;
+  }
+  const items = `SELECT json_array_elements_text($${number})`;
+  return setting === "in a list" ? items : `ARRAY(${items})`;
+}
+
+export function bindArguments(
+  sql: string,
+  tokens: Token[],
+  fields: Field[],
+  engine: Engine,
+  report: (message: string) => void,
+): BoundStatement {
+  const params: Field[] = [];
+  const numbers = new Map<string, number>();
+  let text = "";
+  let copied = 0;
+
+  for (const [index, token] of tokens.entries()) {
+    if (OTHER_PLACEHOLDER[engine].test(token.text)) {
+      report(`has the placeholder ${token.text}; write it as :name, with an argument of that name`);
+    }
+    if (!/^:[^:]/.test(token.text) || isInSlice(tokens, index)) {
+      continue;
+    }
+
+    const name = token.text.slice(1);
+    const field = fields.find((each) => each.name === wireName(name));
+    if (!field) {
+      report(`has the placeholder :${name}, but no such argument; add it under arguments`);
+      continue;
+    }
+
+    // PostgreSQL cannot tell the type of `$1 IS NULL`, and a cast there would hold for every $1.
+    const setting = settingAt(tokens, index);
+    const needsOwnNumber = engine === "postgres" && setting === "tested for null";
+    const key = needsOwnNumber ? `${field.name} IS NULL` : field.name;
+    const number = numbers.get(key) ?? params.push(field);
+    numbers.set(key, number);
+
+    text += sql.slice(copied, token.start) + placeholderFor(field, number, setting, engine);
+    copied = token.end;
+  }
+
+  const end = tokens.find((token) => token.text === ";")?.start;
+  return { sql: (text + sql.slice(copied, end)).trim(), params };
+}

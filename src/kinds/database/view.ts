@@ -1,0 +1,98 @@
+// What the tool file of a saved query reads.
+
+import type { Field } from "../../spec/domain.ts";
+import { PYTHON_KEYWORDS } from "../../spec/names.ts";
+import type { ExampleCall } from "../kind.ts";
+import type { SavedQuery } from "./queries.ts";
+
+/** Names that the Python file uses itself. A trailing underscore does not show on the wire. */
+const TAKEN_IN_PYTHON = [...PYTHON_KEYWORDS, "read_rows", "change_rows", "to_json", "statement"];
+
+const PYTHON_TYPES: Record<string, string> = {
+  string: "str",
+  integer: "int",
+  number: "float",
+  boolean: "bool",
+  array: "list[str]",
+};
+
+const isList = (field: Field): boolean => field.schema.type === "array";
+const isRequired = (field: Field): boolean => field.required && field.schema.default === undefined;
+const mayBeAbsent = (field: Field): boolean =>
+  !field.required && field.schema.default === undefined;
+
+function pythonName(name: string): string {
+  return TAKEN_IN_PYTHON.includes(name) ? `${name}_` : name;
+}
+
+function pythonParameter(field: Field): string {
+  const type = PYTHON_TYPES[String(field.schema.type)] ?? "str | float";
+  return `${pythonName(field.name)}: ${type}${mayBeAbsent(field) ? " | None = None" : ""}`;
+}
+
+function pythonValue(field: Field): string {
+  const name = pythonName(field.name);
+  if (!isList(field)) {
+    return name;
+  }
+  return mayBeAbsent(field) ? `None if ${name} is None else to_json(${name})` : `to_json(${name})`;
+}
+
+function typescriptValue(field: Field): string {
+  const value = `args.${field.name}`;
+  if (!isList(field)) {
+    return mayBeAbsent(field) ? `${value} ?? null` : value;
+  }
+  return mayBeAbsent(field)
+    ? `${value} ? JSON.stringify(${value}) : null`
+    : `JSON.stringify(${value})`;
+}
+
+function queryView({ operation, sql, params, arguments: fields }: SavedQuery): object {
+  const inPythonOrder = fields.toSorted((a, b) => Number(mayBeAbsent(a)) - Number(mayBeAbsent(b)));
+  return {
+    sql,
+    isRead: operation.effect === "read",
+    hasArguments: fields.length > 0,
+    hasList: fields.some(isList),
+    properties: Object.fromEntries(fields.map(({ name, schema }) => [name, schema])),
+    required: fields.filter(isRequired).map(({ name }) => name),
+    typescript: { values: params.map(typescriptValue) },
+    python: {
+      name: ["tool", "object_schema"].includes(operation.name)
+        ? `${operation.name}_`
+        : pythonName(operation.name),
+      parameters: inPythonOrder.map(pythonParameter),
+      values: params.map(pythonValue),
+    },
+  };
+}
+
+function exampleValue({ schema }: Field): string {
+  const byFormat: Record<string, string> = {
+    date: "2030-01-31",
+    "date-time": "2030-01-31T09:30:00Z",
+  };
+  const byType: Record<string, string> = { string: "example", boolean: "true", array: "[]" };
+  const fallback = byFormat[String(schema.format)] ?? byType[String(schema.type)];
+  const number = Math.min(Math.max(1, schema.minimum ?? 1), schema.maximum ?? Infinity);
+  return String(schema.enum?.[0] ?? fallback ?? number);
+}
+
+/** A call to show a newcomer: of a query that reads, with as few made-up values as can be. */
+export function exampleQueryCall(queries: SavedQuery[]): ExampleCall {
+  const needs = (query: SavedQuery): Field[] => query.arguments.filter(isRequired);
+  const [query] = queries
+    .filter(({ operation }) => operation.effect === "read")
+    .toSorted((a, b) => needs(a).length - needs(b).length);
+  if (!query) {
+    return { name: "" };
+  }
+  const values = needs(query).map((field) => [field.name, exampleValue(field)]);
+  return { name: query.operation.name, arguments: Object.fromEntries(values) };
+}
+
+export function queriesView(queries: SavedQuery[]): object {
+  const views = queries.map((query) => [query.operation.name, queryView(query)]);
+  return { hasQueries: queries.length > 0, savedQueries: Object.fromEntries(views) };
+}

@@ -1,0 +1,112 @@
+// Saved queries on Chinook, on both engines and in both languages.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { databaseFlags, openChinook, postgres, sqlite } from "../suites/database-engines.ts";
+import { assertTidy, pythonOn, typescriptOn } from "../suites/database-variants.ts";
+import { provided } from "../support/nodes.ts";
+import { assertRan, runOwnTests, specFile } from "../support/project.ts";
+import { connect } from "../support/wire.ts";
+
+/** Text that would end or change a string in either language. */
+// biome-ignore lint/suspicious/noTemplateCurlyInString: it must stay text
+const AWKWARD = '`${x}` """ \\n {y} \n\t é';
+
+/** In PostgreSQL's names. SQLite's are the same without the underscores. */
+const QUERIES = `
+top_customers:
+  description: The customers of one country who spent most
+  sql: |
+    SELECT last~name, CAST(round(sum(total) * 100) AS INTEGER) AS cents
+    FROM customer JOIN invoice USING (customer~id)
+    WHERE country = :country
+    GROUP BY customer~id, last~name ORDER BY cents DESC, last~name LIMIT :count;
+  arguments:
+    country: { type: string, required: true }
+    count: { type: integer, default: 2, maximum: 100 }
+Count Invoices:
+  description: How many invoices there are
+  sql: |
+    SELECT count(*) FROM invoice
+    WHERE (:from IS NULL OR invoice~date >= :from)
+      AND (:countries IS NULL OR billing~country IN (:countries))
+      AND total >= :minTotal AND (total > 10 OR NOT :large)
+  arguments:
+    from: { type: date }
+    countries: { type: list }
+    minTotal: { type: number, default: 0 }
+    large: { type: boolean, default: false }
+import:
+  description: ${JSON.stringify(AWKWARD)}
+  sql: ${JSON.stringify(`SELECT '${AWKWARD}' AS "a"`)}
+sly:
+  description: Declared as a read
+  sql: WITH k AS (SELECT 1) DELETE FROM invoice~line
+add_genre:
+  description: Add a genre
+  effect: add
+  sql: INSERT INTO genre VALUES (100, :name) RETURNING name
+  arguments:
+    name: { type: string, required: true }
+delete_genre:
+  description: Delete a genre
+  effect: delete
+  sql: DELETE FROM genre WHERE genre~id = :id
+  arguments:
+    id: { type: integer }
+`;
+
+describe("saved queries", { concurrency: 2 }, () => {
+  for (const engine of [sqlite, postgres]) {
+    for (const variant of [typescriptOn(22, "stdlib"), pythonOn("stdlib")]) {
+      test(`${variant.name}, ${engine.name}`, async (t) => {
+        const file = specFile(QUERIES.replaceAll("~", engine === postgres ? "_" : ""));
+        const flags = [...databaseFlags(engine, "full"), "--queries", file, "--only-queries"];
+        const project = await variant.create(flags);
+        await assertTidy(project);
+        assert.ok(!project.files.some((name) => /statement|structure|tables/.test(name)));
+        assertRan(await runOwnTests(project, { MCP_TEST_DATABASE: provided("MCP_TEST_DATABASE") }));
+
+        const wire = await connect(t, project.launch, { env: await openChinook(t, engine) });
+        const { tools } = await wire.result("tools/list");
+        const hints = ({ name, annotations }) => [
+          name,
+          annotations.readOnlyHint,
+          annotations.destructiveHint,
+        ];
+        assert.deepEqual(tools.map(hints).sort(), [
+          ["add_genre", false, false],
+          ["count_invoices", true, false],
+          ["delete_genre", false, true],
+          ["import", true, false],
+          ["sly", true, false],
+          ["top_customers", true, false],
+        ]);
+
+        const rows = async (name, args) => (await wire.call(name, args)).rows;
+        assert.deepEqual(await rows("top_customers", { country: "USA" }), [
+          ["Cunningham", 4762],
+          ["Barnett", 4362],
+        ]);
+        assert.deepEqual(await rows("top_customers", { country: "' OR ''='" }), []);
+        assert.match(await wire.refusal("top_customers", { country: "USA", count: 101 }), /100/);
+        for (const [args, count] of [
+          [{}, 412],
+          [{ from: "2025-01-01" }, 80],
+          [{ countries: ["USA", "Canada"] }, 147],
+          [{ countries: [] }, 0],
+          [{ min_total: 18.5 }, 6],
+          [{ large: true }, 64],
+        ]) {
+          assert.deepEqual(await rows("count_invoices", args), [[count]], JSON.stringify(args));
+        }
+        assert.deepEqual(await rows("import"), [[AWKWARD]]);
+        assert.match(await wire.refusal("sly"), /read-?only/);
+
+        const added = await wire.call("add_genre", { name: "Žánr'); --" });
+        assert.deepEqual([added.changes, added.returning.rows], [1, [["Žánr'); --"]]]);
+        assert.match(await wire.refusal("delete_genre", { id: 1 }), /foreign key/i);
+        assert.deepEqual(await wire.call("delete_genre", { id: 100 }), { changes: 1 });
+      });
+    }
+  }
+});
