@@ -13,9 +13,45 @@ export class Refusal extends Error {
 }
 
 export interface Context {
-  /** Aborted when the client cancels the request, or the server stops before it ends. */
+  /** Aborted when the client cancels, the server stops, or a question ends this run. */
   readonly signal: AbortSignal;
+  readonly caller: Caller;
+  /** Whether this client can put a question to the person. If not, asking refuses the call. */
+  readonly canAsk: boolean;
   progress(done: number, total?: number, message?: string): void;
+  /**
+   * Gives the person's checked answer, or undefined if they decline or cancel.
+   *
+   * Ask before you change or hold anything. Your function stops at a question that has no answer
+   * yet, without reaching `catch` or `finally`, and runs again from the top once it has one.
+   * With a `key`, a client that knows it may send the answer before it is asked.
+   */
+  ask<const F extends Form>(
+    message: string,
+    form: F,
+    options?: { key?: string },
+  ): Promise<Infer<F> | undefined>;
+  /** Asks as `ask` does, but returns only if the person agrees. Otherwise the call is refused. */
+  confirm(message: string): Promise<void>;
+}
+
+export interface Caller {
+  /** The OAuth subject, or on stdio the system's user name. */
+  readonly id: string;
+  readonly scopes: readonly string[];
+}
+
+/** What a person fills in. Write it as `object({ ... })`. It must not ask for a secret. */
+export interface Form {
+  type: "object";
+  properties: Record<string, Field>;
+  required?: readonly string[];
+}
+
+/** An array is a choice of several, so its `items` must list the choices. */
+export interface Field extends Schema {
+  type: "string" | "number" | "integer" | "boolean" | "array";
+  enumNames?: readonly string[];
 }
 
 /** What a resource holds. A blob, like the `data` of an image, is base64. */

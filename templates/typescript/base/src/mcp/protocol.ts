@@ -11,10 +11,17 @@ export interface Message {
   params: Params & { _meta?: Params };
 }
 
+/** A client's response to a request of the server's. */
+export interface RpcResponse {
+  id: Id;
+  result?: Params;
+  error?: { code: number; message: string };
+}
+
 export const MODERN_VERSION = "2026-07-28";
 export const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
 export const SUBSCRIPTION_KEY = "io.modelcontextprotocol/subscriptionId";
-const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
+export const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
 
 export const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
@@ -22,6 +29,9 @@ export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 export const UNSUPPORTED_VERSION = -32022;
+
+/** Ends a call whose question changes every time. A modern client sets its own limit. */
+export const MAX_LEGACY_ROUNDS = 32;
 
 const MAX_ECHO_LENGTH = 200;
 const MAX_NAME_LENGTH = 16_384;
@@ -53,13 +63,11 @@ export function shorten(text: string, maxLength = MAX_ECHO_LENGTH): string {
   return text.length > maxLength ? `${text.slice(0, maxLength).toWellFormed()}…` : text;
 }
 
-/**
- * What some input holds. A message whose params are at fault has both members. A response has
- * neither, because the server asks the client nothing.
- */
+/** What some input holds. A message whose params are at fault has a rejection too. */
 export interface Reading {
   message?: Message;
   rejection?: { id?: Id; error: RpcError };
+  response?: RpcResponse;
 }
 
 export function parseMessage(bytes: Uint8Array): Reading {
@@ -72,7 +80,7 @@ export function parseMessage(bytes: Uint8Array): Reading {
 
   const { jsonrpc, id: givenId, method, params, result, error } = isObject(value) ? value : {};
   if (method === undefined && (result !== undefined || error !== undefined)) {
-    return {};
+    return isId(givenId) ? { response: readResponse(givenId, result, error) } : {};
   }
   const id = isId(givenId) ? givenId : undefined;
   if (jsonrpc !== "2.0" || typeof method !== "string" || id !== givenId) {
@@ -88,6 +96,18 @@ export function parseMessage(bytes: Uint8Array): Reading {
     ? (faultInParams(message) ?? faultInMeta(message.params._meta ?? {}))
     : invalidParams("params must be an object");
   return fault ? { message, rejection: { id, error: fault } } : { message };
+}
+
+/** A malformed response counts as an error, so that it still ends the wait for it. */
+function readResponse(id: Id, result: unknown, error: unknown): RpcResponse {
+  if (isObject(result) && !error) {
+    return { id, result };
+  }
+  const { code, message } = isObject(error) ? error : {};
+  if (Number.isSafeInteger(code) && typeof message === "string") {
+    return { id, error: { code: Number(code), message: shorten(message) } };
+  }
+  return { id, error: { code: INTERNAL_ERROR, message: "The client's response is malformed" } };
 }
 
 /** Some clients send null for a param that they leave out, or "" for the first page's cursor. */

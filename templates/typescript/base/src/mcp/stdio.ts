@@ -6,11 +6,13 @@ import {
   type Message,
   parseMessage,
   RpcError,
+  type RpcResponse,
 } from "./protocol.ts";
 import { onStopSignal, writeProtocol } from "./startup.ts";
 
 export interface Receiver {
   receive(message: Message): void;
+  receiveResponse(response: RpcResponse): void;
   /** Ends the subscriptions, and aborts whatever still runs. */
   close(): unknown;
 }
@@ -31,6 +33,9 @@ const CLEAN_UP_MS = 200;
 const SIGNAL_DEADLINE_MS = 3000;
 
 const unanswered = new Set<Id>();
+/** The server's own requests, which put questions to a legacy client. */
+const openQuestions = new Set<Id>();
+let onQuestion = (): void => {};
 let onAnswer = (): void => {};
 let unwritten = "";
 let isStopping = false;
@@ -61,7 +66,12 @@ export function send(message: { id?: Id; [member: string]: unknown }): void {
   }
   unwritten += `${line}\n`;
 
-  if (message.id !== undefined && !message.method && unanswered.delete(message.id)) {
+  if (message.method === "notifications/cancelled") {
+    openQuestions.delete((message.params as { requestId: Id }).requestId);
+  } else if (message.id !== undefined && message.method) {
+    openQuestions.add(message.id);
+    onQuestion();
+  } else if (message.id !== undefined && unanswered.delete(message.id)) {
     onAnswer();
   }
 }
@@ -123,7 +133,7 @@ function handleLine(line: Buffer | "too long", receiver: Receiver): void {
     return;
   }
 
-  const { message, rejection } = parseMessage(line);
+  const { message, rejection, response } = parseMessage(line);
   if (rejection) {
     const isNotification = rejection.id === undefined && message !== undefined;
     if (!isNotification && line.toString().trim()) {
@@ -136,6 +146,8 @@ function handleLine(line: Buffer | "too long", receiver: Receiver): void {
       unanswered.delete(message.params.requestId as Id);
     }
     receiver.receive(message);
+  } else if (response && openQuestions.delete(response.id)) {
+    receiver.receiveResponse(response);
   }
 }
 
@@ -167,11 +179,22 @@ function waitForLastReplies(): Promise<void> {
   });
 }
 
+/** No answer can come once input has ended. */
+function failOpenQuestions(receiver: Receiver): void {
+  const error = { code: INTERNAL_ERROR, message: "The server stopped before the answer came" };
+  for (const id of openQuestions) {
+    openQuestions.delete(id);
+    receiver.receiveResponse({ id, error });
+  }
+}
+
 async function shutDown(receiver: Receiver): Promise<void> {
   if (isStopping) {
     return;
   }
   isStopping = true;
+  onQuestion = () => setImmediate(failOpenQuestions, receiver);
+  failOpenQuestions(receiver);
   await waitForLastReplies();
 
   const late = [...unanswered];

@@ -231,7 +231,7 @@ function isSameJson(one: unknown, other: unknown): boolean {
 }
 
 /** JSON with sorted keys, so that equal values have equal text. */
-function canonical(value: unknown): string {
+export function canonical(value: unknown): string {
   return JSON.stringify(value, (_key, member) => {
     if (!isObject(member)) {
       return member;

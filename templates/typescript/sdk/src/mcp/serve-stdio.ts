@@ -4,7 +4,7 @@ import type { JSONRPCMessage, McpServer, Transport } from "@modelcontextprotocol
 import * as sdk from "@modelcontextprotocol/server/stdio";
 import { createApp } from "./app.ts";
 import type { Server } from "./index.ts";
-import { type Id, type Message, SUBSCRIPTION_KEY } from "./protocol.ts";
+import { type Id, type Message, type RpcResponse, SUBSCRIPTION_KEY } from "./protocol.ts";
 import { connect, send } from "./stdio.ts";
 import { type Filter, Subscriptions } from "./subscriptions.ts";
 
@@ -21,6 +21,10 @@ export function serveStdio(server: Server): void {
     transport.onmessage?.({ jsonrpc: "2.0", ...message } as JSONRPCMessage);
   }
 
+  function receiveResponse(response: RpcResponse): void {
+    transport.onmessage?.({ jsonrpc: "2.0", ...response } as JSONRPCMessage);
+  }
+
   /** The SDK answers a listen request by itself. Its acknowledgement says what to watch. */
   function startListening({ method, params }: Message): void {
     const id = params._meta?.[SUBSCRIPTION_KEY] as Id;
@@ -35,7 +39,7 @@ export function serveStdio(server: Server): void {
 
   const transport: Transport = {
     async start() {
-      connect({ receive, close: () => connection.close() });
+      connect({ receive, receiveResponse, close: () => connection.close() });
     },
     async close() {},
     async send(message) {
@@ -43,7 +47,7 @@ export function serveStdio(server: Server): void {
         startListening(message as Message);
         return;
       }
-      if ("id" in message && message.id !== undefined) {
+      if (!("method" in message) && message.id !== undefined) {
         subscriptions.endListen(message.id);
       }
       send(message);

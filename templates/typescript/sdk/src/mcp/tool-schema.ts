@@ -33,14 +33,17 @@ export function findSchemaFault(schema: unknown, member: string): string | undef
   }
 }
 
+/** A tool's arguments as the client sent them, and as the tool receives them. */
+type Arguments = { given: unknown; parsed: unknown };
+
 /** An input schema for `registerTool`. The arguments are tidied before they are validated. */
-export function sdkInputSchema(schema: ToolSchema): StandardSchemaWithJSON {
-  return standardSchema(schema, async (given) => {
+export function sdkInputSchema(schema: ToolSchema): StandardSchemaWithJSON<unknown, Arguments> {
+  return standardSchema<Arguments>(schema, async (given) => {
     const { value, problems } = await checkInput(schema, given);
     if (problems.length > 0) {
       return { issues: [{ message: shorten(problems.join("; "), MAX_PROBLEM_LENGTH) }] };
     }
-    return { value };
+    return { value: { given, parsed: value } };
   });
 }
 
@@ -74,10 +77,10 @@ async function parseWith(schema: StandardSchemaV1, given: unknown): Promise<Chec
   return { value: given, problems };
 }
 
-function standardSchema(
+function standardSchema<Output>(
   schema: ToolSchema,
-  validate: StandardSchemaV1["~standard"]["validate"],
-): StandardSchemaWithJSON {
+  validate: StandardSchemaV1<unknown, Output>["~standard"]["validate"],
+): StandardSchemaWithJSON<unknown, Output> {
   const jsonSchema = {
     input: () => jsonSchemaOf(schema, "input"),
     output: () => jsonSchemaOf(schema, "output"),

@@ -1,4 +1,5 @@
 // The protocol's methods for tools, resources and prompts, which are the same in both eras.
+import { type Round, withContext } from "./context.ts";
 import {
   capabilitiesOf,
   completeValue,
@@ -11,11 +12,11 @@ import {
   runTool,
   toolError,
 } from "./handlers.ts";
-import { type Awaitable, type Context, parseArguments, type Server } from "./index.ts";
+import { type Awaitable, parseArguments, type Server } from "./index.ts";
 import { invalidParams, type Params, shorten } from "./protocol.ts";
 import { isObject } from "./schema.ts";
 
-export type Methods = Record<string, (params: Params, context: Context) => Awaitable<object>>;
+export type Methods = Record<string, (params: Params, round: Round) => Awaitable<object>>;
 
 const MAX_COMPLETIONS = 100;
 
@@ -24,22 +25,26 @@ export function methodsOf(server: Server): Methods {
   const { resources, prompts, completions } = capabilitiesOf(server);
   const methods: Methods = {
     "tools/list": () => listTools(server),
-    "tools/call": (params, context) => callTool(server, params, context),
+    "tools/call": (params, round) => callTool(server, params, round),
   };
 
   if (resources) {
     methods["resources/list"] = ({ cursor }) => listResources(server, cursor);
     methods["resources/templates/list"] = () => listTemplates(server);
-    methods["resources/read"] = ({ uri }, context) => {
+    methods["resources/read"] = ({ uri }, round) => {
       const { resource, variables } = findResource(server, uri);
-      return readResource(resource, String(uri), variables, context);
+      return withContext(round, { method: "resources/read", name: uri }, (context) =>
+        readResource(resource, String(uri), variables, context),
+      );
     };
   }
   if (prompts) {
     methods["prompts/list"] = () => listPrompts(server);
-    methods["prompts/get"] = (params, context) => {
-      const prompt = findByName(server.prompts, "prompt", params.name);
-      return getPrompt(prompt, params.arguments ?? {}, context);
+    methods["prompts/get"] = ({ name, arguments: args = {} }, round) => {
+      const prompt = findByName(server.prompts, "prompt", name);
+      return withContext(round, { method: "prompts/get", name, args }, (context) =>
+        getPrompt(prompt, args, context),
+      );
     };
   }
   if (completions) {
@@ -68,18 +73,16 @@ function listTools(server: Server): object {
   return { tools };
 }
 
-function callTool(server: Server, params: Params, context: Context): Awaitable<object> {
+function callTool(server: Server, params: Params, round: Round): Promise<object> {
   const { name, arguments: given = {} } = params;
   if (!isObject(given)) {
     throw invalidParams("arguments must be an object");
   }
   const tool = findByName(server.tools, "tool", name);
 
-  try {
-    return runTool(String(name), tool, parseArguments(tool.inputSchema, given), context);
-  } catch (error) {
-    return toolError(error);
-  }
+  return withContext(round, { method: "tools/call", name, args: given }, (context) =>
+    runTool(String(name), tool, parseArguments(tool.inputSchema, given), context),
+  ).catch(toolError);
 }
 
 function listTemplates(server: Server): object {

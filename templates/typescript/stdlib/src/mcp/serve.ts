@@ -1,9 +1,11 @@
 // Answers requests on stdio. Each says which era it speaks, so one connection serves both.
 import { checkArguments } from "./arguments.ts";
-import { capabilitiesOf, toRpcError } from "./handlers.ts";
-import type { Context, Server } from "./index.ts";
+import type { Round } from "./context.ts";
+import { capabilitiesOf, toolError, toRpcError } from "./handlers.ts";
+import { Refusal, type Server } from "./index.ts";
 import { type Methods, methodsOf } from "./methods.ts";
 import {
+  CAPABILITIES_KEY,
   type Id,
   invalidParams,
   METHOD_NOT_FOUND,
@@ -11,6 +13,7 @@ import {
   MODERN_VERSION,
   type Params,
   RpcError,
+  type RpcResponse,
   SUBSCRIPTION_KEY,
   shorten,
   VERSION_KEY,
@@ -38,13 +41,17 @@ export function serve(server: Server): void {
 }
 
 /** A request in flight. */
-class Call implements Context {
+class Call implements Round {
+  readonly clientCapabilities: unknown;
   readonly #controller = new AbortController();
   readonly #progressToken: unknown;
+  inputResponses: unknown;
+  state: unknown;
   isOver = false;
 
-  constructor(progressToken: unknown) {
+  constructor(progressToken: unknown, clientCapabilities: unknown) {
     this.#progressToken = progressToken;
+    this.clientCapabilities = clientCapabilities;
   }
 
   get signal(): AbortSignal {
@@ -58,6 +65,14 @@ class Call implements Context {
     }
   };
 
+  async takeAnswers({ inputResponses, requestState }: Params): Promise<void> {
+    this.inputResponses = inputResponses;
+    if (requestState !== undefined) {
+      const { verifyState } = await import("./request-state.ts");
+      this.state = verifyState(requestState);
+    }
+  }
+
   cancel(): void {
     this.isOver = true;
     this.#controller.abort();
@@ -70,6 +85,7 @@ class Connection implements Receiver {
   readonly #legacyMethods: Methods;
   readonly #modernMethods: Methods;
   readonly #calls = new Map<Id, Call>();
+  #legacyCapabilities: unknown;
 
   constructor(server: Server) {
     this.#server = server;
@@ -79,6 +95,10 @@ class Connection implements Receiver {
   }
 
   receive(message: Message): void {
+    if (message.method === "initialize") {
+      this.#legacyCapabilities = message.params.capabilities;
+    }
+
     if (message.id !== undefined) {
       this.#answer(message.id, message);
     } else if (message.method === "notifications/initialized") {
@@ -88,6 +108,10 @@ class Connection implements Receiver {
       this.#calls.get(id)?.cancel();
       this.#subscriptions.endListen(id);
     }
+  }
+
+  receiveResponse(response: RpcResponse): void {
+    import("./legacy-rounds.ts").then(({ receiveResponse }) => receiveResponse(response));
   }
 
   close(): void {
@@ -102,7 +126,9 @@ class Connection implements Receiver {
   }
 
   async #answer(id: Id, message: Message): Promise<void> {
-    const call = new Call(message.params._meta?.progressToken);
+    const { _meta = {} } = message.params;
+    const capabilities = isModern(message) ? _meta[CAPABILITIES_KEY] : this.#legacyCapabilities;
+    const call = new Call(_meta.progressToken, capabilities);
     this.#calls.set(id, call);
     try {
       if (isModern(message) && message.method === "subscriptions/listen") {
@@ -123,7 +149,7 @@ class Connection implements Receiver {
     }
   }
 
-  async #run(message: Message, context: Context): Promise<object> {
+  async #run(message: Message, call: Call): Promise<object> {
     const { method, params } = message;
     const methods = isModern(message) ? this.#modernMethods : this.#legacyMethods;
     const run = Object.hasOwn(methods, method) ? methods[method] : undefined;
@@ -131,14 +157,23 @@ class Connection implements Receiver {
       throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${shorten(method)}`);
     }
 
-    const result = await run(params, context);
     if (!isModern(message)) {
-      return result;
+      const result = await run(params, call);
+      return "inputRequests" in result ? askLegacyClient(message, call, run, result) : result;
+    }
+
+    if (params.inputResponses !== undefined || params.requestState !== undefined) {
+      await call.takeAnswers(params);
+    }
+    const result = await run(params, call);
+    const _meta = { [SERVER_INFO_KEY]: this.#server.info };
+    if ("inputRequests" in result) {
+      return { ...result, _meta };
     }
     return {
       ...result,
       resultType: "complete",
-      _meta: { [SERVER_INFO_KEY]: this.#server.info },
+      _meta,
       ...(CACHEABLE_METHOD.test(method) && NO_CACHING),
     };
   }
@@ -169,6 +204,28 @@ class Connection implements Receiver {
       method: "notifications/subscriptions/acknowledged",
       params: { notifications: honoured, _meta: { [SUBSCRIPTION_KEY]: id } },
     });
+  }
+}
+
+async function askLegacyClient(
+  { method, params }: Message,
+  call: Call,
+  run: Methods[string],
+  first: object,
+): Promise<object> {
+  async function repeat(answers: Params): Promise<object> {
+    await call.takeAnswers(answers);
+    return run(params, call);
+  }
+
+  const { finishRounds } = await import("./legacy-rounds.ts");
+  try {
+    return await finishRounds(first, repeat, call.signal);
+  } catch (error) {
+    if (method === "tools/call" && error instanceof Refusal) {
+      return toolError(error);
+    }
+    throw error;
   }
 }
 

@@ -1,5 +1,6 @@
 // Limits the streams of change notices: so many for each user, and none beyond its token's life.
 import { finished } from "node:stream";
+import { callerOf } from "../rounds.ts";
 import type { Endpoint, Exchange } from "./endpoint.ts";
 import { refuse } from "./request.ts";
 import { isStream } from "./streams.ts";
@@ -12,7 +13,7 @@ const openStreams = new Map<string, number>();
 
 export async function admitListener(exchange: Exchange, endpoint: Endpoint): Promise<Response> {
   const { caller, outgoing } = exchange;
-  const user = String(caller.extra?.sub ?? caller.clientId);
+  const user = callerOf(caller).id;
   if (openStreams.get(user) === MAX_STREAMS_PER_USER) {
     return refuse(429, `A caller may have ${MAX_STREAMS_PER_USER} streams open`);
   }

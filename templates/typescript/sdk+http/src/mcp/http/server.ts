@@ -12,7 +12,9 @@ import {
 } from "@modelcontextprotocol/server";
 import type { Server } from "../index.ts";
 import type { Message } from "../protocol.ts";
+import { callerOf } from "../rounds.ts";
 import { onStopSignal } from "../startup.ts";
+import { readStateKey } from "../state-key.ts";
 import { createGuard } from "./auth.ts";
 import { createEndpoint, type Endpoint, type Exchange } from "./endpoint.ts";
 import { RateLimit, readMessage, refuse } from "./request.ts";
@@ -42,6 +44,9 @@ const CLEAN_UP_MS = 500;
 const KEEP_ALIVE_MS = 75_000;
 
 export function serveHttp(server: Server, settings: Settings): void {
+  // A bad key should show now, not at the first question.
+  readStateKey();
+
   const guard = createGuard(server, settings);
   const endpoint = createEndpoint(server);
   const rateLimit = new RateLimit(settings.requestsPerMinute);
@@ -105,7 +110,7 @@ export function serveHttp(server: Server, settings: Settings): void {
       return rateLimit.count(address) ?? caller;
     }
 
-    call.user = String(caller.extra?.sub ?? caller.clientId);
+    call.user = callerOf(caller).id;
     const tooMany = rateLimit.count(`${address} ${call.user}`);
     if (tooMany) {
       return tooMany;

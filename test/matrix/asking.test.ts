@@ -1,0 +1,266 @@
+// Tools, prompts and resources that ask the person or know their caller, on all four runtimes.
+import assert from "node:assert/strict";
+import { existsSync, writeFileSync } from "node:fs";
+import { userInfo } from "node:os";
+import path from "node:path";
+import { before, describe, test } from "node:test";
+import { scratchFolder } from "../support/cli.ts";
+import { bearer, generators, modern, serveHttp } from "../support/http.ts";
+import { startIssuer } from "../support/issuer.ts";
+import { withOfficialClient } from "../support/official-clients.ts";
+import { addFixtures } from "../support/probes.ts";
+import { assertRan, runOwnTests } from "../support/project.ts";
+import { connect, eras, launchServer } from "../support/wire.ts";
+
+const CAN_ASK = { "io.modelcontextprotocol/clientCapabilities": { elicitation: {} } };
+const SHARED_KEY = { MCP_STATE_KEY: "k".repeat(32) };
+const ORDER = { name: "order", arguments: { item: "tea", note: "hot" } };
+
+const accept = (content) => ({ action: "accept", content });
+const YES = accept({ confirm: true });
+const LARGE = accept({ size: "large" });
+const textOf = (result) => result.content[0].text;
+const questionOf = (result) => Object.values(result.inputRequests)[0].params.message;
+
+/** The params of the round after `result`. */
+function answering(params, result, answer) {
+  const [key] = Object.keys(result.inputRequests);
+  const { requestState } = result;
+  return { ...params, _meta: CAN_ASK, requestState, inputResponses: { [key]: answer } };
+}
+
+function assertStateRefused({ result, error }) {
+  assert.ok(error?.code === -32602 || result?.isError, JSON.stringify({ result, error }));
+  assert.match(error?.message ?? textOf(result), /requestState/);
+}
+
+function fileToErase() {
+  const file = path.join(scratchFolder(), "file.txt");
+  writeFileSync(file, "the draft");
+  return { file, erase: { name: "erase", arguments: { file } } };
+}
+
+/** A person who gives the answers in `next`, and keeps the questions. */
+function scriptedPerson() {
+  const person = (params) => {
+    person.asked.push(params);
+    return person.next.shift();
+  };
+  return Object.assign(person, { asked: [], next: [] });
+}
+
+async function assertConversation(client, person) {
+  const { file, erase } = fileToErase();
+  function call(params, ...answers) {
+    person.next = answers;
+    return client.callTool(params);
+  }
+
+  assert.equal(textOf(await call(ORDER, LARGE, YES)), "Ordered 1 large tea");
+  const [first, second, ...more] = person.asked;
+  assert.deepEqual([first.message, second.message, more], ["Which tea?", "Order 1 large tea?", []]);
+  assert.deepEqual(first.requestedSchema.required, ["size"]);
+  assert.deepEqual(first.requestedSchema.properties.size.enum, ["small", "large"]);
+
+  for (const action of ["decline", "cancel"]) {
+    assert.equal(textOf(await call(ORDER, { action })), "Nothing ordered");
+  }
+  const misfit = await call(ORDER, accept({ size: "huge", count: 0 }));
+  assert.equal(misfit.isError, true);
+  assert.match(textOf(misfit), /size must be one of.*count must be/s);
+
+  for (const no of [{ action: "decline" }, { action: "cancel" }, accept({ confirm: false })]) {
+    const refused = await call(erase, no);
+    assert.equal(refused.isError, true);
+    assert.match(textOf(refused), /did not agree/);
+    assert.ok(existsSync(file));
+  }
+  assert.equal(textOf(await call(erase, YES)), "Erased");
+  assert.ok(!existsSync(file));
+
+  person.next = [accept({ name: "Ada" }), YES, { action: "decline" }];
+  const { messages } = await client.getPrompt({ name: "letter", arguments: { topic: "tea" } });
+  assert.equal(messages[0].content.text, "Write to Ada about tea");
+  const { contents } = await client.readResource({ uri: "diary://days/monday" });
+  assert.equal(contents[0].text, "Rain on monday");
+  await assert.rejects(client.readResource({ uri: "diary://days/monday" }), /did not agree/);
+}
+
+for (const [language, runtime] of [
+  ["typescript", "stdlib"],
+  ["typescript", "sdk"],
+]) {
+  describe(`${language}, ${runtime}`, () => {
+    const project = {};
+    before(async () => {
+      const http = runtime === "sdk" ? ["--transport", "http", "--auth", "oauth"] : [];
+      Object.assign(project, await generators[language](["--domain", "blank", ...http]));
+      await addFixtures(project, "asking");
+    });
+
+    const startModern = (t, env) => connect(t, project.launch, { era: "modern", env });
+    const begin = (wire, params, method = "tools/call") =>
+      wire.result(method, { ...params, _meta: CAN_ASK });
+
+    for (const era of eras) {
+      test(`the official ${era} client answers tools, prompts and resources`, async () => {
+        const person = scriptedPerson();
+        const work = (client) => assertConversation(client, person);
+        await withOfficialClient(era, project.launch, work, { person });
+      });
+
+      test(`a ${era} client that cannot ask gets a refusal, and nothing changes`, async (t) => {
+        const wire = await connect(t, project.launch, { era });
+        const { file } = fileToErase();
+        assert.match(await wire.refusal("erase", { file }), /cannot ask.*Erase the draft\?/);
+        assert.ok(existsSync(file));
+
+        const who = JSON.parse(textOf(await wire.result("tools/call", { name: "whoami" })));
+        assert.deepEqual(who, { id: userInfo().username, scopes: [], canAsk: false });
+        if (era === "modern") {
+          const _meta = { [Object.keys(CAN_ASK)[0]]: { elicitation: { url: {} } } };
+          const linksOnly = await wire.result("tools/call", { name: "whoami", _meta });
+          assert.equal(JSON.parse(textOf(linksOnly)).canAsk, false);
+        }
+      });
+    }
+
+    test("an answer holds for its own call and question, and for ten minutes", async (t) => {
+      const wire = await startModern(t);
+      const { file, erase } = fileToErase();
+      const asked = await begin(wire, ORDER);
+      const next = answering(ORDER, asked, LARGE);
+      const state = asked.requestState;
+      const flipped = state.slice(0, 20) + (state[20] === "A" ? "B" : "A") + state.slice(21);
+
+      for (const requestState of [flipped, `${state}A`, state.slice(0, -4), "", 7]) {
+        assert.equal((await wire.error("tools/call", { ...next, requestState })).code, -32602);
+      }
+      for (const other of [erase, { arguments: { item: "coffee", note: "hot" } }]) {
+        assertStateRefused(await wire.exchange("tools/call", { ...next, ...other }));
+      }
+      const monday = { uri: "diary://days/monday" };
+      const opening = await begin(wire, monday, "resources/read");
+      assert.equal(opening.ttlMs, undefined);
+      const friday = answering({ uri: "diary://days/friday" }, opening, YES);
+      assertStateRefused(await wire.exchange("resources/read", friday));
+
+      const unanswered = await wire.result("tools/call", { ...next, inputResponses: {} });
+      assert.equal(questionOf(unanswered), "Which tea?");
+      const reordered = { ...next, arguments: { note: "hot", item: "tea" } };
+      assert.equal(questionOf(await wire.result("tools/call", reordered)), "Order 1 large tea?");
+
+      const agreed = answering(erase, await begin(wire, erase), YES);
+      const unasked = await wire.result("tools/call", { ...agreed, requestState: undefined });
+      assert.equal(questionOf(unasked), "Erase the draft?");
+      writeFileSync(file, "the only copy");
+      assert.equal(questionOf(await wire.result("tools/call", agreed)), "Erase the only copy?");
+      assert.ok(existsSync(file));
+
+      await wire.call("skip_time", { seconds: 500 });
+      assert.equal(questionOf(await wire.result("tools/call", next)), "Order 1 large tea?");
+      await wire.call("skip_time", { seconds: 102 });
+      assertStateRefused(await wire.exchange("tools/call", next));
+    });
+
+    test("a legacy question ends with an error, a cancellation or the end of input", async (t) => {
+      const wire = launchServer(t, project.launch);
+      await wire.result("initialize", {
+        protocolVersion: "2025-11-25",
+        capabilities: { elicitation: {} },
+        clientInfo: { name: "test", version: "1" },
+      });
+      wire.notify("notifications/initialized");
+      const { file, erase } = fileToErase();
+      const respond = ({ id }, members) =>
+        wire.write(`${JSON.stringify({ jsonrpc: "2.0", id, ...members })}\n`);
+      async function start(params) {
+        const from = wire.messages.length;
+        const id = wire.send("tools/call", params);
+        return { id, question: await wire.notice("elicitation/create", from) };
+      }
+
+      for (const fault of [{ error: { code: -1, message: "No window" } }, { result: null }]) {
+        const { id, question } = await start(erase);
+        respond(question, fault);
+        assert.equal((await wire.reply(id)).result.isError, true);
+      }
+
+      const cancelled = await start(erase);
+      wire.notify("notifications/cancelled", { requestId: cancelled.id });
+      const withdrawal = await wire.notice("notifications/cancelled");
+      assert.equal(withdrawal.params.requestId, cancelled.question.id);
+      respond(cancelled.question, { result: YES });
+
+      const waiting = await start(erase);
+      const halfway = await start(ORDER);
+      const answered = await start(fileToErase().erase);
+      respond(halfway.question, { result: LARGE });
+      respond(answered.question, { result: YES });
+      assert.equal(await wire.end(), 0);
+      assert.equal(textOf((await wire.reply(answered.id)).result), "Erased");
+      assert.equal((await wire.reply(waiting.id)).result.isError, true);
+      assert.equal((await wire.reply(halfway.id)).result.isError, true);
+      assert.ok(!wire.messages.some(({ id, method }) => id === cancelled.id && !method));
+      assert.ok(existsSync(file));
+    });
+
+    if (runtime === "stdlib") {
+      test("another process takes the next round only if it shares the key", async (t) => {
+        const keys = [SHARED_KEY, SHARED_KEY, {}, {}];
+        const [one, twin, lone, stranger] = await Promise.all(
+          keys.map((env) => startModern(t, env)),
+        );
+        const next = answering(ORDER, await begin(one, ORDER), LARGE);
+        assert.equal(questionOf(await twin.result("tools/call", next)), "Order 1 large tea?");
+        const foreign = answering(ORDER, await begin(lone, ORDER), LARGE);
+        assertStateRefused(await stranger.exchange("tools/call", foreign));
+      });
+
+      test("the project's own tests pass with tools that ask", async () => {
+        assertRan(await runOwnTests(project));
+      });
+      return;
+    }
+
+    test("over HTTP, replicas share the rounds, and two users stay apart", async (t) => {
+      const issuer = await startIssuer(t);
+      const env = { ...issuer.env, ...SHARED_KEY };
+      const [one, two] = await Promise.all([
+        serveHttp(t, project, env),
+        serveHttp(t, project, env),
+      ]);
+      const ada = bearer(await issuer.sign());
+      const bob = bearer(await issuer.sign({ sub: "bob", scope: "mcp:read" }));
+      const send = (replica, user, params) =>
+        replica.send(...modern("tools/call", { ...params, _meta: CAN_ASK }, user));
+
+      const callers = await Promise.all(
+        [ada, bob].map((user) => send(one, user, { name: "whoami" })),
+      );
+      assert.deepEqual(
+        callers.map(({ result }) => JSON.parse(textOf(result))),
+        [
+          { id: "ada", scopes: ["mcp:read", "mcp:write"], canAsk: true },
+          { id: "bob", scopes: ["mcp:read"], canAsk: true },
+        ],
+      );
+
+      const second = answering(ORDER, (await send(one, ada, ORDER)).result, LARGE);
+      assertStateRefused(await send(two, bob, second));
+      const third = answering(ORDER, (await send(two, ada, second)).result, YES);
+      assert.equal(textOf((await send(one, ada, third)).result), "Ordered 1 large tea");
+
+      const target = { url: one.url, headers: ada };
+      const person = scriptedPerson();
+      const converse = (client) => assertConversation(client, person);
+      await withOfficialClient("modern", target, converse, { person });
+      const order = (client) => client.callTool(ORDER);
+      const sessionless = await withOfficialClient("legacy", target, order, { person });
+      assert.match(textOf(sessionless), /cannot ask/);
+
+      const weak = serveHttp(t, project, { ...env, MCP_STATE_KEY: "short" });
+      await assert.rejects(weak, /MCP_STATE_KEY must be/);
+    });
+  });
+}
