@@ -15,7 +15,8 @@ export function secretsInEnvironment(env: NodeJS.ProcessEnv, declared: string[])
     if (name === "MCP_API_HEADERS") {
       return Object.values(parseJson(value) ?? {}).map((each) => credentialIn(String(each)));
     }
-    const isDeclared = declared.includes(name) || ["MCP_TOKEN", "MCP_API_PASSWORD"].includes(name);
+    const isDeclared =
+      declared.includes(name) || ["MCP_TOKEN", "MCP_STATE_KEY", "MCP_API_PASSWORD"].includes(name);
     const isGuessed = SOUNDS_SECRET.test(name) && value.length >= SHORTEST_GUESS;
     return [...(isDeclared || isGuessed ? [value] : []), ...passwordsIn(value)];
   });

@@ -113,6 +113,7 @@ for (const [language, runtime] of [
         const wire = await connect(t, project.launch, { era });
         const { file } = fileToErase();
         assert.match(await wire.refusal("erase", { file }), /cannot ask.*Erase the draft\?/);
+        if (language === "typescript") await wire.until(() => /was aborted/.test(wire.stderr));
         assert.ok(existsSync(file));
 
         const who = JSON.parse(textOf(await wire.result("tools/call", { name: "whoami" })));
@@ -217,8 +218,10 @@ for (const [language, runtime] of [
         assertStateRefused(await stranger.exchange("tools/call", foreign));
       });
 
-      test("the project's own tests pass with tools that ask", async () => {
-        assertRan(await runOwnTests(project));
+      test("the project's own tests answer the tools that ask", async () => {
+        const ran = await runOwnTests(project);
+        assertRan(ran);
+        assert.doesNotMatch(ran.stdout + ran.stderr, /order refused/);
       });
       return;
     }

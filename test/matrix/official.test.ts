@@ -46,7 +46,7 @@ async function withFixtureTable(language, runtime) {
 async function score(url, revision, expected) {
   const results = scratchFolder();
   const baseline = path.join(scratchFolder(), "expected-failures.yaml");
-  writeFileSync(baseline, stringify({ server: expected }));
+  writeFileSync(baseline, stringify({ server: [...new Set(expected)] }));
   const { status, stdout, stderr } = await run(process.env.NODE_24, [
     ...[path.join(suite, "dist", "index.js"), "server", "--url", url],
     ...["--requirements", revision, "--expected-failures", baseline, "--output-dir", results],
@@ -74,6 +74,8 @@ for (const [title, language, runtime] of [
     const expected = readYaml(fixtures, "expected-failures.yaml").server;
     if (runtime === "sdk")
       expected.push(...readYaml(fixtures, "expected-failures-sdk.yaml").server);
+    if (language === "python")
+      expected.push(...readYaml(fixtures, "expected-failures-python.yaml").server);
     const url =
       runtime === "sdk"
         ? (await serveHttp(t, project, env)).url

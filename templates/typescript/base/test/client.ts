@@ -3,6 +3,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { EventEmitter } from "node:events";
 import type { TestContext } from "node:test";
 import { fileURLToPath } from "node:url";
+import { sampleAnswer } from "./samples.ts";
 import { scratchData } from "./scratch.ts";
 
 /** Unchecked, like all parsed JSON: a test's assertions are the check. */
@@ -16,9 +17,11 @@ export type Era = "legacy" | "modern";
 export const entryPoint = fileURLToPath(new URL("../bin/server.js", import.meta.url));
 
 const TIMEOUT_MS = 30_000;
+const MAX_QUESTIONS = 32;
+const CAPABILITIES = { elicitation: {} };
 const MODERN_META = {
   "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-  "io.modelcontextprotocol/clientCapabilities": {},
+  "io.modelcontextprotocol/clientCapabilities": CAPABILITIES,
 };
 
 /**
@@ -59,6 +62,8 @@ export class Client {
   readonly server: ServerProcess;
   /** The server's answer to the handshake. */
   opening: Json;
+  /** Plays the person: gives an answer's fields, or undefined to decline. At first it accepts. */
+  onQuestion: (message: string, form: Json) => object | undefined = (_, form) => sampleAnswer(form);
   readonly #era: Era;
   #lastId = 0;
 
@@ -75,7 +80,7 @@ export class Client {
     }
     this.opening = await this.request("initialize", {
       protocolVersion: "2025-11-25",
-      capabilities: {},
+      capabilities: CAPABILITIES,
       clientInfo: { name: "test", version: "1.0.0" },
     });
     this.server.send({ method: "notifications/initialized" });
@@ -85,16 +90,21 @@ export class Client {
 
   /** Gives the result. A JSON-RPC error is thrown, with its `code` and `data`. */
   request = async <T = Json>(method: string, params: object = {}): Promise<T> => {
-    this.#lastId += 1;
-    const id = this.#lastId;
-    const envelope = this.#era === "modern" ? { _meta: MODERN_META } : {};
-    this.server.send({ id, method, params: { ...envelope, ...params } });
+    let result = await this.#exchange(method, params);
 
-    const reply = await this.#expect(`reply to ${method}`, (message) => message.id === id);
-    if (reply.error) {
-      throw Object.assign(new Error(reply.error.message), reply.error);
+    // A modern server returns its questions, and the client repeats the request with the answers.
+    for (let round = 1; result.resultType === "input_required"; round += 1) {
+      if (round > MAX_QUESTIONS) {
+        throw new Error(`${method} still had questions after ${MAX_QUESTIONS} answers.`);
+      }
+      const { inputRequests, requestState } = result;
+      const inputResponses: Record<string, object> = {};
+      for (const [key, question] of Object.entries(inputRequests ?? {})) {
+        inputResponses[key] = this.#answer(question);
+      }
+      result = await this.#exchange(method, { ...params, inputResponses, requestState });
     }
-    return reply.result;
+    return result;
   };
 
   /** Gives a tool's structured result, or else its text. A refusal is thrown, with its text. */
@@ -122,6 +132,32 @@ export class Client {
   };
 
   kill = (): Promise<void> => this.server.kill();
+
+  async #exchange(method: string, params: object): Promise<Json> {
+    this.#lastId += 1;
+    const id = this.#lastId;
+    const envelope = this.#era === "modern" ? { _meta: MODERN_META } : {};
+    this.server.send({ id, method, params: { ...envelope, ...params } });
+
+    // A legacy server sends its questions as requests, before its reply.
+    const isReplyOrQuestion = (message: Json): boolean =>
+      message.method ? message.method === "elicitation/create" : message.id === id;
+    let message = await this.#expect(`reply to ${method}`, isReplyOrQuestion);
+    while (message.method) {
+      this.server.send({ id: message.id, result: this.#answer(message) });
+      message = await this.#expect(`reply to ${method}`, isReplyOrQuestion);
+    }
+
+    if (message.error) {
+      throw Object.assign(new Error(message.error.message), message.error);
+    }
+    return message.result;
+  }
+
+  #answer({ params }: Json): object {
+    const content = this.onQuestion(params.message, params.requestedSchema);
+    return content ? { action: "accept", content } : { action: "decline" };
+  }
 
   async #expect(what: string, isWanted: (message: Json) => boolean): Promise<Json> {
     const message = await this.server.take(isWanted);

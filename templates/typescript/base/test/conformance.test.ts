@@ -2,7 +2,7 @@
 // running server, so it covers those that you add. It runs on scratch data, and leaves alone any
 // tool that is open-world and any resource or prompt that is `external`.
 //
-// The arguments are made up, so a Refusal is a fine answer. A crash is not.
+// The arguments, and the answers to any question, are made up. So a Refusal is fine, but no crash.
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";

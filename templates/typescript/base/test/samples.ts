@@ -17,6 +17,11 @@ export function sampleCalls(schema: Json): Json[] {
   return nameLists.map((names) => sampleObject(schema, names));
 }
 
+/** An answer to a form, with only the fields that it requires. To a confirmation, it means yes. */
+export function sampleAnswer(form: Json): Json {
+  return sampleObject(form, form.required ?? []);
+}
+
 function sampleObject(schema: Json, names: string[]): Json {
   return Object.fromEntries(names.map((name) => [name, sampleOf(schema.properties?.[name])]));
 }
@@ -27,7 +32,7 @@ function sampleOf(schema: Json = {}): Json {
     return given;
   }
   const option = (schema.anyOf ?? schema.oneOf)?.[0];
-  if (option && !schema.type) {
+  if (option && (!schema.type || option.const !== undefined)) {
     return sampleOf(option);
   }
 
