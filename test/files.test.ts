@@ -81,6 +81,31 @@ test("a --root inside the project gets no sample", async (t) => {
   assert.ok(!existsSync(path.join(dir, "data")));
 });
 
+test("a watch past the limit is refused until another stops", async () => {
+  const ts = await typescript.shared(fullFiles);
+  const script = `
+    const { watchFile } = await import("./src/files/index.ts");
+    const stops = Array.from({ length: 10_000 }, () => watchFile("a", () => {}));
+    try { watchFile("b", () => {}); } catch (error) { console.log(error.message); }
+    stops[0]();
+    watchFile("b", () => {});`;
+  const args = ["--import", "tsx", "--input-type=module", "-e", script];
+  const message = "At most 10000 files can be watched. Unsubscribe from some.\n";
+  assert.equal(execFileSync(process.execPath, args, { cwd: ts.dir, encoding: "utf8" }), message);
+
+  const py = await python.shared(fullFiles);
+  const folder = packageFolder(py);
+  const program = `
+from ${path.basename(folder)}.files import watch_file
+stops = [watch_file("a", print) for _ in range(10_000)]
+try: watch_file("b", print)
+except Exception as error: print(error)
+stops[0]()
+watch_file("b", print)`;
+  const options = { cwd: path.dirname(folder), encoding: "utf8" };
+  assert.equal(execFileSync(py.launch.command, ["-c", program], options), message);
+});
+
 const places = [
   ["posix", "/srv/root", "a/./b//c/..", ["a", "b"]],
   ["posix", "/srv/root", "/srv/root/a", ["a"]],

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -67,6 +67,15 @@ def stop_if_cancelled(context: Context | None) -> None:
 
 def collect_page(steps: Iterable[Step[Item]], context: Context | None = None) -> Page[Item]:
     """Takes steps until the page is full or the time is up."""
+    try:
+        return _fill_page(steps, context)
+    finally:
+        # A search may still have a file open.
+        if isinstance(steps, Generator):
+            steps.close()
+
+
+def _fill_page(steps: Iterable[Step[Item]], context: Context | None) -> Page[Item]:
     items: list[Item] = []
     size = 0
     deadline = None
