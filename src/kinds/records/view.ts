@@ -1,8 +1,8 @@
 // What the templates of a record domain read: each entity's definition, its tools, and data for its tests.
-import { sentenceCase } from "change-case";
 import type { Plan } from "../../plan/derive.ts";
-import type { Entity, Field, Schema } from "../../spec/domain.ts";
+import type { Entity, Field } from "../../spec/domain.ts";
 import { addressOf } from "../../spec/entity-operations.ts";
+import { testDataOf } from "./test-data.ts";
 
 const namesOf = (fields: Field[]): string[] => fields.map((field) => field.name);
 const isText = ({ type }: Field): boolean => type === "string" || type === "text";
@@ -21,7 +21,8 @@ function table<Value>(
 
 /** The entity as the generated project holds it. */
 function definitionOf({ name, scheme, fields, unique, renamedFrom }: Entity): object {
-  const short = fields.filter((field) => isText(field) && (field.schema.maxLength ?? 0) <= 500);
+  const texts = fields.filter((field) => isText(field) && !field.fill);
+  const short = texts.filter((field) => (field.schema.maxLength ?? 0) <= 500);
   return {
     name,
     scheme,
@@ -38,50 +39,6 @@ function definitionOf({ name, scheme, fields, unique, renamedFrom }: Entity): ob
     filledWithCaller: unlessEmpty(namesOf(fields.filter((field) => field.fill))),
     renamedFrom,
     renamedFields: table(fields, (field) => field.renamedFrom),
-  };
-}
-
-/** A value that passes the schema. */
-function sampleOf(schema: Schema, text: string): unknown {
-  const {
-    type,
-    format,
-    items,
-    minimum = -Infinity,
-    maximum = Infinity,
-    minLength = 0,
-    maxLength,
-  } = schema;
-  if (schema.enum) return schema.enum[0];
-  if (format) return format === "date" ? "2030-01-31" : "2030-01-31T09:30:00Z";
-  if (items) return [sampleOf(items, text)];
-  if (type === "boolean") return true;
-  return type === "string"
-    ? text.padEnd(minLength, ".").slice(0, maxLength)
-    : Math.min(Math.max(1, minimum), maximum);
-}
-
-/** The tests use as few fields as they can, so that adding a field seldom changes them. */
-function testDataOf(fields: Field[], entities: Entity[]): object {
-  const writable = fields.filter((field) => !field.transitions);
-  const searched = writable.find((field) => field.search && isText(field));
-  const changed = writable.find(isText);
-  const given = writable.filter(
-    (field) => field.required || field === searched || field === changed,
-  );
-  const sample = (field: Field, word = "Sample"): unknown =>
-    sampleOf(field.schema, `${word} ${sentenceCase(field.name).toLowerCase()}`);
-  const text = searched && String(sample(searched));
-  return {
-    sample: Object.fromEntries(
-      given.filter((field) => !field.to).map((field) => [field.name, sample(field)]),
-    ),
-    parents: given.flatMap((field) => {
-      const parent = entities.find((entity) => entity.name === field.to);
-      return parent ? { field: field.name, name: parent.name, plural: parent.plural } : [];
-    }),
-    query: text && (text.slice(1, 5) || text).toUpperCase(),
-    change: changed && { [changed.name]: sample(changed, "Revised") },
   };
 }
 
@@ -115,11 +72,7 @@ function templateWordingOf(tools: Plan["tools"]): object {
   return Object.fromEntries(halves);
 }
 
-function entityView(
-  entity: Entity,
-  entities: Entity[],
-  plan: Plan,
-): Entity & Record<string, unknown> {
+function entityView(entity: Entity, plan: Plan, test: unknown): Entity & Record<string, unknown> {
   const state = entity.fields.find((field) => field.transitions);
   const tools = plan.tools.filter((tool) => tool.of?.entity === entity);
   const needed = entity.fields.filter(
@@ -133,13 +86,14 @@ function entityView(
     /** What create must be given. */
     needed: namesOf(needed),
     state: state && stateOf(state),
-    test: testDataOf(entity.fields, entities),
+    test,
   };
 }
 
 export function recordsView(entities: Entity[], plan: Plan): object {
   const verbs = new Set(plan.tools.map((tool) => tool.of?.verb));
-  const views = entities.map((entity) => entityView(entity, entities, plan));
+  const testData = testDataOf(entities, plan);
+  const views = entities.map((entity) => entityView(entity, plan, testData.get(entity.name)));
   const fields = entities.flatMap((entity) => entity.fields);
   const hasType = (...types: Field["type"][]): boolean =>
     fields.some((field) => types.includes(field.type));
@@ -175,6 +129,7 @@ export function recordsView(entities: Entity[], plan: Plan): object {
     definitions: Object.fromEntries(
       entities.map((entity) => [entity.plural, definitionOf(entity)]),
     ),
+    testsCreate: [...testData.values()].some((test) => test.canCreate),
     entities: views,
     entitiesByName: Object.fromEntries(views.map((view) => [view.name, view])),
   };

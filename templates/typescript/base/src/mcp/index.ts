@@ -4,6 +4,7 @@ import type { Infer, Schema } from "./schema.ts";
 import type { Accepted, Parsed, ToolSchema } from "./tool-schema.ts";
 
 export { type Infer, object, type Schema } from "./schema.ts";
+export { findProblems } from "./validate.ts";
 
 export type Awaitable<T> = T | Promise<T>;
 

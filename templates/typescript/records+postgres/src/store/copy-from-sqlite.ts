@@ -4,7 +4,7 @@ import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { entities } from "../entities.ts";
 import { openConnection, quote, transaction } from "./database.ts";
-import { type Layout, parseLayout, readLayouts } from "./layout.ts";
+import { baseType, type Layout, parseLayout, readLayouts } from "./layout.ts";
 import { MIGRATION_OPTIONS, migrate } from "./migration.ts";
 import { claimStore, columnType, createTable, saveLayout } from "./structure.ts";
 import type { Sql } from "./types.ts";
@@ -60,7 +60,8 @@ async function copyRows(sql: Sql, source: Source, name: string, types: Types): P
     const values: unknown[] = [];
     const tuples = rows.map((row) => {
       const placeholders = fields.map((field) => {
-        values.push(types[field] === "array" ? JSON.parse(String(row[field])) : row[field]);
+        const isList = baseType(types[field]) === "array";
+        values.push(isList ? JSON.parse(String(row[field])) : row[field]);
         return `$${values.length}`;
       });
       return `(${placeholders.join(", ")})`;
@@ -103,7 +104,7 @@ async function copyStore(sql: Sql, source: Source): Promise<string[]> {
       await createTable(sql, name, layout.types);
     }
     // Nothing is indexed yet, which `migrate` sees and makes good.
-    await saveLayout(sql, name, { ...layout, search: [], filters: [] });
+    await saveLayout(sql, name, { ...layout, search: [], filters: [], unique: [] });
     counts.push(`${name}: ${await copyRows(sql, source, name, layout.types)}`);
     await skipUsedIds(sql, source, name);
   }

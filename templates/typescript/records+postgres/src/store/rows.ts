@@ -37,7 +37,7 @@ export async function insertRow(sql: Sql, entity: Entity, values: Fields): Promi
   const insert = `INSERT INTO ${quote(entity.name)} AS record (${columns.join(", ")})
     VALUES (${placeholders.join(", ")}) RETURNING ${columnsOf(entity)}`;
   const [row] = await sql(insert, ...Object.values(values));
-  return toRecord(row);
+  return toRecord(entity, row);
 }
 
 export async function updateRow(
@@ -51,7 +51,7 @@ export async function updateRow(
     SET ${assignments.join(", ")}, updated_at = clock_timestamp()
     WHERE id = $1 RETURNING ${columnsOf(entity)}`;
   const [row] = await sql(update, current.id, ...Object.values(values));
-  return toRecord(row);
+  return toRecord(entity, row);
 }
 
 export async function deleteRow(sql: Sql, entity: Entity, id: number): Promise<void> {

@@ -1,7 +1,7 @@
 // The tables that make a database a store, and the claim on them that a migration needs.
 import { Refusal } from "../mcp/index.ts";
 import { cannotUseDatabase, quote } from "./database.ts";
-import type { Layout } from "./layout.ts";
+import { baseType, type Layout } from "./layout.ts";
 import type { Sql } from "./types.ts";
 
 const FORMAT = 1;
@@ -13,7 +13,7 @@ const COLUMN_TYPES: Record<string, string> = {
   boolean: "boolean",
 };
 
-export const columnType = (type: unknown): string => COLUMN_TYPES[String(type)] ?? "bigint";
+export const columnType = (type: unknown): string => COLUMN_TYPES[baseType(type)] ?? "bigint";
 
 /** Whether a table or an index has this name. */
 export async function exists(sql: Sql, name: string): Promise<boolean> {

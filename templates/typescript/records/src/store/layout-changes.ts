@@ -1,13 +1,29 @@
 // What a migration makes of the difference between two layouts, on either database.
 import { Refusal } from "../mcp/index.ts";
+import { quote } from "./database.ts";
 import { type Layout, listFilters } from "./layout.ts";
 import { ownValue } from "./records.ts";
-import type { Entity } from "./types.ts";
+import type { Entity, Sql } from "./types.ts";
 
 export interface LayoutChange {
   entity: Entity;
   from: Layout;
   to: Layout;
+}
+
+export function indexName(entity: Pick<Entity, "name">, field: string): string {
+  return quote(`${entity.name}.${field}`);
+}
+
+export function uniqueIndexName(table: string, position: number): string {
+  return quote(`${table}:unique:${position}`);
+}
+
+/** A migration starts without them, and ends with those that the spec has now. */
+export async function dropUniqueIndexes(sql: Sql, table: string, layout: Layout): Promise<void> {
+  for (const position of layout.unique.keys()) {
+    await sql(`DROP INDEX IF EXISTS ${uniqueIndexName(table, position)}`);
+  }
 }
 
 /** The names that are in `names` and not in `others`. */
