@@ -82,6 +82,15 @@ export class Client {
     });
   }
 
+  async toolListBytes(): Promise<number> {
+    let bytes = 0;
+    this.#onOutput = (chunk) => {
+      bytes += Buffer.byteLength(chunk);
+    };
+    await this.#exchange("tools/list", () => ({}), 1, 1);
+    return bytes;
+  }
+
   residentMegabytes(): number {
     return Number(execFileSync("ps", ["-o", "rss=", "-p", String(this.#child.pid)])) / 1024;
   }

@@ -3,6 +3,7 @@ import { cpus, type } from "node:os";
 import { printHeader } from "./compare.ts";
 import { measureDev } from "./dev.ts";
 import { measureGenerator, measureProjectTests } from "./generator.ts";
+import { measureOpenApi } from "./openapi.ts";
 import { measureScale } from "./scale.ts";
 import { measurePython, measureTypeScript } from "./servers.ts";
 import { installAll, run } from "./workspace.ts";
@@ -12,6 +13,7 @@ const groups: Record<string, () => Promise<void>> = {
   typescript: measureTypeScript,
   python: measurePython,
   dev: measureDev,
+  openapi: measureOpenApi,
   scale: measureScale,
   tests: measureProjectTests,
 };

@@ -144,8 +144,12 @@ export class SchemaConverter {
   /** One schema for each type or alternative that is allowed, or none if any value is. */
   #options(schema: Fields, merged: Set<unknown>, position: Position): PlainSchema[] {
     this.#values += 1;
-    if (this.#values > MAX_VALUES && this.#detail.depth > 0) {
-      throw new SchemaTooLarge();
+    if (this.#values > MAX_VALUES) {
+      if (this.#detail.depth > 0) {
+        throw new SchemaTooLarge();
+      }
+      // Nothing is left to give up but the alternatives themselves.
+      return [];
     }
 
     const { anyOf, oneOf, ...shared } = schema;

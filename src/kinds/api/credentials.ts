@@ -1,5 +1,6 @@
 // The variables of an API's server, and what to put in them.
 import type { Security } from "../../openapi/catalog.ts";
+import { trimmedText } from "../../openapi/text.ts";
 import type { Variable } from "../../settings/project.ts";
 
 function tokenPlacement({ token }: Security): string {
@@ -7,7 +8,7 @@ function tokenPlacement({ token }: Security): string {
     return "in the Authorization header, after Bearer unless it has a space in it";
   }
   return token.in === "query"
-    ? `as the query parameter ${token.name}`
+    ? `as the query parameter ${trimmedText(token.name, 100)}`
     : `in the ${token.name} ${token.in}`;
 }
 

@@ -4,14 +4,14 @@ import { type ApiOperation, type Method, routeOf } from "../../openapi/catalog.t
 import { type Filterable, matchesFilter, passesFilters, tagCounts } from "../../openapi/filters.ts";
 import { MAX_NAME_LENGTH, shortName } from "../../openapi/names.ts";
 import { baseUrlProblem } from "../../openapi/servers.ts";
-import { joinSentences } from "../../openapi/text.ts";
+import { joinSentences, trimmedText } from "../../openapi/text.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { apiOf } from "./kept.ts";
 
 export const MAX_TOOLS = 40;
 export const MAX_LIST_BYTES = 40_000;
 /** What a tool adds to the list beside its own words: hints, the result's schema, `reply_fields`. */
-const BYTES_PER_TOOL = 660;
+const BYTES_PER_TOOL = 760;
 const SHOWN_TAGS = 30;
 
 const METHODS: Record<Choice<"access">, Method[]> = {
@@ -40,7 +40,10 @@ export function skippedLines(settings: Settings): string[] {
   const { catalog, ...filters } = apiOf(settings);
   return catalog.skipped
     .filter((each) => passesFilters(each, filters))
-    .map((each) => `${routeOf(each)}${each.id ? ` (${each.id})` : ""}: ${each.reason}`);
+    .map(
+      (each) =>
+        `${routeOf(each)}${each.id ? ` (${trimmedText(each.id, 100)})` : ""}: ${each.reason}`,
+    );
 }
 
 export function describeOperation({ summary, description, deprecated }: ApiOperation): string {
