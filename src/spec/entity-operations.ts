@@ -33,7 +33,7 @@ function reachOfDelete(entity: Entity, all: Entity[]): Set<string> {
 }
 
 /** What a delete does to other records, in sentences that each start with a space. */
-function describeDeletion(entity: Entity, all: Entity[]): string {
+export function describeDeletion(entity: Entity, all: Entity[]): string {
   const reached = reachOfDelete(entity, all);
   const referring = (action: Field["onDelete"]): string =>
     namesOf(

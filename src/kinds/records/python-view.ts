@@ -1,8 +1,8 @@
 // The names that a record domain's entities, tools and prompts have in Python source.
-import { pascalCase } from "change-case";
+import { pascalCase, snakeCase } from "change-case";
 import { handlerName, type Plan } from "../../plan/derive.ts";
 import type { Entity, Schema, Verb, Workflow } from "../../spec/domain.ts";
-import { addressOf } from "../../spec/entity-operations.ts";
+import { addressOf, describeDeletion } from "../../spec/entity-operations.ts";
 import { PYTHON_KEYWORDS } from "../../spec/names.ts";
 
 const LINE_WIDTH = 100;
@@ -12,22 +12,21 @@ const TYPES: Record<string, string> = {
   integer: "int",
   number: "float",
   boolean: "bool",
-  array: "list[str]",
 };
 
-/** The functions of store/descriptions.py, by the tool whose description each completes. */
-const PHRASES: Partial<Record<Verb, string>> = {
-  list: "filter_clause",
-  search: "searched_fields",
-  transition: "allowed_moves",
-  delete: "orphan_warning",
+/** The code that completes a tool's description, given the name of its entity's constant. */
+const PHRASES: Partial<Record<Verb, (symbol: string) => string>> = {
+  list: (symbol) => `filter_clause(${symbol})`,
+  search: (symbol) => `searched_fields(${symbol})`,
+  transition: (symbol) => `allowed_moves(${symbol})`,
+  delete: (symbol) => `${symbol}.delete_warning`,
 };
 
 const words = (text: string): string[] => text.split(/\s+/);
 
 /** What an entity's constant and types stand beside, and the letters that ruff finds ambiguous. */
 const GLOBALS = words(`I O Any Annotated Sequence TypedDict Unpack Content Entity Page Stamps ID
-  PAGING QUERY ENTITIES READ_ONLY ADDITIVE DESTRUCTIVE DESTRUCTIVE_IDEMPOTENT`);
+  IDS_SCHEMA PAGING QUERY ENTITIES READ_ONLY ADDITIVE DESTRUCTIVE DESTRUCTIVE_IDEMPOTENT`);
 /** What the functions that take a user's names need for themselves. */
 const LOCALS = words(`l list str prompt table record records text text_block change_state
   complete_id embed_record open_table shorten`);
@@ -66,7 +65,8 @@ function entityImport(names: string[]): string {
   return `from ..entities import (\n${sorted.map((name) => `    ${name},\n`).join("")})`;
 }
 
-const typeOf = ({ type }: Schema): string | undefined => TYPES[String(type)];
+const typeOf = ({ type, items }: Schema): string | undefined =>
+  items ? `list[${typeOf(items)}]` : TYPES[String(type)];
 const stateFieldOf = ({ fields }: Entity): string =>
   fields.find((field) => field.transitions)?.name ?? "";
 const tableOf = ({ name }: Entity): string => `${name}_table`;
@@ -102,17 +102,29 @@ function nameEntities(entities: Entity[]): NamedEntity[] {
   }));
 }
 
-function entityView(entity: NamedEntity, { entities, definitions }: Records): View {
+/** The arguments of `Entity`. What depends on other entities is worked out here. */
+function definitionOf(entity: Entity, { entities, definitions }: Records): object {
+  const shared = Object.entries(definitions[entity.plural] ?? {});
+  const hasEffects = entities.some(({ fields }) =>
+    fields.some(({ to, onDelete }) => to === entity.name && onDelete),
+  );
+  return {
+    ...Object.fromEntries(shared.map(([key, value]) => [snakeCase(key), value])),
+    delete_warning: describeDeletion(entity, entities) || undefined,
+    delete_has_effects: hasEffects || undefined,
+  };
+}
+
+function entityView(entity: NamedEntity, records: Records): View {
   const { symbol, type, fieldsType, fields } = entity;
-  const isReferredTo = entities.some((other) => other.fields.some(({ to }) => to === entity.name));
-  const definition = { ...definitions[entity.plural], is_referred_to: isReferredTo || undefined };
   return {
     ...entity,
     address: addressOf(entity),
-    definition: JSON.parse(JSON.stringify(definition)),
+    definition: JSON.parse(JSON.stringify(definitionOf(entity, records))),
     imports: {
       entity: entityImport([symbol]),
       record: entityImport([symbol, type]),
+      drafts: entityImport([symbol, fieldsType]),
       fields: entityImport([symbol, type, fieldsType]),
     },
     types: Object.fromEntries(fields.map(({ name, schema }) => [name, typeOf(schema)])),
@@ -124,10 +136,10 @@ function entityView(entity: NamedEntity, { entities, definitions }: Records): Vi
 
 /** A description in the form that the `sentence` helper takes: text, and the code between it. */
 function toolView({ name, of }: Plan["tools"][number], entities: NamedEntity[]): View {
-  const symbol = entities.find((entity) => entity.name === of?.entity.name)?.symbol;
+  const symbol = entities.find((entity) => entity.name === of?.entity.name)?.symbol ?? "";
   const { before = "", after = "" } = of?.wording ?? {};
   const phrase = of && PHRASES[of.verb];
-  const call = `${phrase}(${symbol})`;
+  const call = phrase?.(symbol);
   const oneLine = `    description=f"${before}{${call}}${after}",`;
   return {
     name,

@@ -13,7 +13,7 @@ from pathlib import Path
 from .entities import ENTITIES
 from .mcp import Refusal
 from .store.database import atomic, open_database, quote, sql
-from .store.layout import Layout, to_layout
+from .store.layout import Layout, is_list, to_layout
 from .store.migration import migrate
 from .store.rows import stored_layouts
 from .store.structure import claim_store, column_type, create_table, save_layout
@@ -53,8 +53,8 @@ def _prepare_table(name: str, source: Layout, existing: Layout | None) -> None:
     save_layout(name, to_layout({"types": source["types"], "defaults": source["defaults"]}))
 
 
-def _to_column(value: object, type: str | None) -> object:
-    if type == "array" and isinstance(value, str):
+def _to_column(value: object, type: str) -> object:
+    if is_list(type) and isinstance(value, str):
         return json.loads(value)
     return bool(value) if type == "boolean" and value is not None else value
 
@@ -67,7 +67,7 @@ def _copy_rows(source: sqlite3.Connection, name: str, types: dict[str, str]) -> 
     count = 0
     while rows := cursor.fetchmany(MAX_PARAMETERS // len(names)):
         cells = (cell for row in rows for cell in zip(row, names, strict=True))
-        values = (_to_column(value, types.get(field)) for value, field in cells)
+        values = (_to_column(value, types.get(field, "")) for value, field in cells)
         sql(insert + ", ".join(marks for _ in rows), *values)
         count += len(rows)
     return count

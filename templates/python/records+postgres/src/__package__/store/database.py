@@ -65,6 +65,20 @@ def atomic(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     return run
 
 
+@contextmanager
+def transaction() -> Iterator[None]:
+    """Stores all that the block writes to any table or, if it raises, nothing.
+
+    Others may change a record that the block has only read. A deadlock is refused, because a block
+    cannot run again as an `atomic` function can.
+    """
+    if _transaction_connection.get():
+        yield
+        return
+    with explaining_failure(_NOT_WRITTEN), _transaction():
+        yield
+
+
 def quote(name: str) -> str:
     """Steers clear of PostgreSQL's own names, and of the length at which it cuts them."""
     if name in SYSTEM_COLUMNS:
@@ -102,6 +116,9 @@ def _transaction() -> Iterator[None]:
 
 
 def _commit(connection: psycopg.Connection) -> None:
+    # After an error that was caught, PostgreSQL would roll back and report no failure.
+    if connection.info.transaction_status == psycopg.pq.TransactionStatus.INERROR:
+        raise cannot_use("a statement in the transaction failed", _NOT_WRITTEN)
     try:
         connection.commit()
     except psycopg.Error as error:

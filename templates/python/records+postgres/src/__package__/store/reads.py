@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ..mcp.json_values import as_number
 from .database import quote, sql
 from .entity import Entity, Fields
+from .layout import type_of
 from .rows import FILTERED_ID, INDEXED_LENGTH, index_key
 
 
@@ -30,7 +31,7 @@ def select_matching(
     lists = [name for name in filters if entity.fields[name]["type"] == "array"]
 
     for name, value in filters.items():
-        column, type = f"record.{quote(name)}", entity.fields[name]["type"]
+        column, type = f"record.{quote(name)}", type_of(entity, name)
         exact = f"%s = ANY({column})" if name in lists else f"%s = {column}"
         if name not in lists:
             indexed = f"{index_key(column, type)} = {index_key('%s', type)}"

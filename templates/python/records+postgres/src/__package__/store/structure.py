@@ -5,21 +5,16 @@ from psycopg.types.json import Jsonb
 from ..mcp import Refusal
 from .connections import LOCK_WAIT_SECONDS
 from .database import cannot_use, quote, sql
-from .layout import Layout
+from .layout import Layout, is_list
 
 FORMAT = 1
 LAYOUT_LOCK = 0x4D435053  # "MCPS"
 
-_COLUMN_TYPES = {
-    "string": "text",
-    "array": "text[]",
-    "number": "double precision",
-    "boolean": "boolean",
-}
+_COLUMN_TYPES = {"string": "text", "number": "double precision", "boolean": "boolean"}
 
 
 def column_type(type: str) -> str:
-    return _COLUMN_TYPES.get(type, "bigint")
+    return "text[]" if is_list(type) else _COLUMN_TYPES.get(type, "bigint")
 
 
 def exists(name: str) -> bool:

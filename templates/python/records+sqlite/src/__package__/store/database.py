@@ -70,7 +70,10 @@ def quote(name: str) -> str:
 
 @contextmanager
 def transaction() -> Iterator[None]:
-    """Takes the write lock first, so that what the block reads still holds when it writes."""
+    """Stores all that the block writes to any table or, if it raises, nothing.
+
+    The write lock is taken first, so that what the block reads still holds when it writes.
+    """
     if _is_in_transaction.get():
         yield
         return

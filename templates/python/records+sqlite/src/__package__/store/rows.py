@@ -21,6 +21,12 @@ def stored_layouts() -> dict[str, Layout]:
     return {name: to_layout(json.loads(layout)) for name, layout in rows}
 
 
+def save_layout(entity_name: str, layout: Layout) -> None:
+    save = """INSERT INTO _entities (name, layout) VALUES (?, ?)
+        ON CONFLICT (name) DO UPDATE SET layout = excluded.layout"""
+    sql(save, entity_name, to_json(layout))
+
+
 def lock_layout(entity_name: str) -> Layout:
     """The layout holds until the transaction ends, since that locks the whole store."""
     [(layout,)] = sql("SELECT layout FROM _entities WHERE name = ?", entity_name)

@@ -23,7 +23,11 @@ def shorten(entity: Entity[Record], record: Record) -> Record:
     """Cuts the longest texts and lists of a record that is too long for a result, and says so."""
     _refuse_unknown_values(entity, record)
     notice = _cut_notice(entity, record)
-    cuttable = [name for name in record if "enum" not in entity.fields.get(name, {})]
+    cuttable = [
+        name
+        for name in record
+        if "enum" not in entity.fields.get(name, {}) and name not in entity.references
+    ]
 
     shown = dict(record)
     keep = LONGEST_CUT
