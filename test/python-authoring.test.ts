@@ -100,7 +100,8 @@ test("the loader passes over helpers, and a tool may call another", async (t) =>
 });
 
 test("whatever a function raises, the call is answered and the next write runs", async (t) => {
-  const source = '@tool(title="T", annotations=ADDITIVE)\ndef first() -> str: return next(iter([]))';
+  const source =
+    '@tool(title="T", annotations=ADDITIVE)\ndef first() -> str: return next(iter([]))';
   add(t, "tools/first.py", IMPORTS + source);
   const wire = await connect(t, project.launch);
   assert.match(await wire.refusal("first"), /failed unexpectedly/);

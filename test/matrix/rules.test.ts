@@ -105,7 +105,10 @@ for (const { own, other } of implementations) {
       }
       const supplier = { name: "Acme", email: "ada@example.com" };
       assert.match(await wire.refusal("suppliers_create", { ...supplier, email: "ada" }), /email/);
-      assert.match(await wire.refusal("suppliers_create", { ...supplier, site: "ftp://a" }), /site/);
+      assert.match(
+        await wire.refusal("suppliers_create", { ...supplier, site: "ftp://a" }),
+        /site/,
+      );
 
       const second = await open(t, env, strict, other);
       for (const reader of [wire, second]) {
@@ -150,11 +153,19 @@ for (const { own, other } of implementations) {
 
       await wire.call("suppliers_create", { name: "One", email: "ada@example.com" });
       const twin = { name: "Two", email: "ADA@example.com" };
-      assert.match(await wire.refusal("suppliers_create", twin), /^supplier 1 already has this email/);
+      assert.match(
+        await wire.refusal("suppliers_create", twin),
+        /^supplier 1 already has this email/,
+      );
       await wire.call("suppliers_update", { id: 1, email: twin.email });
 
       const top = { item_id: 1, shelf: "top" };
-      await createAll(wire, "stocks", [top, { ...top, item_id: 2 }, { item_id: 1 }, { item_id: 1 }]);
+      await createAll(wire, "stocks", [
+        top,
+        { ...top, item_id: 2 },
+        { item_id: 1 },
+        { item_id: 1 },
+      ]);
       assert.match(
         await wire.refusal("stocks_update", { id: 2, item_id: 1 }),
         /^stock 1 already has this item_id and shelf\./,
