@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 
 const examples = {
+  blank: ["--domain", "blank", "--node", "22"],
   notes: ["--domain", "notes", "--node", "22"],
   tickets: [
     "--domain",

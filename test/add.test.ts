@@ -107,7 +107,10 @@ describe("add", { concurrency: 2 }, () => {
       NO: { optional: true },
     });
     const example = parseEnv(read(dir, ".env.example"));
-    assert.deepEqual({ ...example }, { MCP_DATABASE: "", MCP_TOKEN: "", API_KEY: "", NO: "" });
+    assert.deepEqual(
+      { ...example },
+      { MCP_DATABASE: "", MCP_STATE_KEY: "", MCP_TOKEN: "", API_KEY: "", NO: "" },
+    );
     assert.match(read(dir, "README.md"), /^\| `API_KEY` \| Yes \| Yes \| The "key" \\\| from X/m);
     assert.deepEqual(
       JSON.parse(read(dir, "server.json")).packages[0].environmentVariables.slice(1),

@@ -112,7 +112,7 @@ test("installed TypeScript keeps its data in the user's folder, unless it has da
   rmSync(path.join(dir, "src"), { recursive: true });
   const locate = (platform, env) => {
     const script = `Object.defineProperty(process, "platform", { value: "${platform}" });
-      import("./dist/paths.js").then(({ dataPath }) => console.log(dataPath))`;
+      import("./dist/store/paths.js").then(({ dataPath }) => console.log(dataPath))`;
     return run(process.execPath, ["-e", script], { cwd: dir, env });
   };
   await assertUserDataFolders(locate);
@@ -126,8 +126,9 @@ test("installed Python keeps its data in the same folder", async () => {
   const cwd = path.join(scratchFolder(), "site-packages");
   cpSync(packageFolder(project), path.join(cwd, "server_mcp"), { recursive: true });
   await assertUserDataFolders((platform, env) => {
-    const script = `import sys, server_mcp.mcp.types; sys.platform = "${platform}"
-from server_mcp.paths import DATA_PATH; print(DATA_PATH)`;
+    const script = `import importlib, sys, server_mcp.store.paths as paths
+sys.platform = "${platform}"
+print(importlib.reload(paths).DATA_PATH)`;
     return run(project.launch.command, ["-c", script], { cwd, env });
   });
 });

@@ -42,9 +42,15 @@ describe("update", { concurrency: 2 }, () => {
   for (const language of languages) {
     test(`${language}: an untouched project becomes a new one`, async () => {
       const dir = releasedProject(language, "notes");
+      const settings = read(dir, "mcp-server.json");
       await grown(dir, "update");
+      assert.equal(read(dir, "mcp-server.json"), settings);
+
+      // These two hold the spec, which stays as that release wrote it.
+      const apart = { "mcp-server.json": "", ".mcp-server.lock": "" };
       const node = language === "python" ? [] : ["--node", "20"];
-      assert.deepEqual(snapshot(dir), snapshot(await written("--language", language, ...node)));
+      const fresh = await written("--language", language, ...node);
+      assert.deepEqual({ ...snapshot(dir), ...apart }, { ...snapshot(fresh), ...apart });
     });
 
     test(`${language}: custom/ works unedited, and its forwarders go when it does`, async (t) => {

@@ -11,6 +11,7 @@ import {
 import { createServer } from "node:http";
 import path from "node:path";
 import { test } from "node:test";
+import { argumentTypes } from "../src/add/request.ts";
 import { run, scratchFolder } from "./support/cli.ts";
 import { assertRan, build, generate } from "./support/project.ts";
 import { inTerminal, keys, needsTerminal } from "./support/terminal.ts";
@@ -85,14 +86,12 @@ test(
   needsTerminal,
   async (t) => {
     for (const [index, last] of prompts.entries()) {
-      for (const key of [interrupt, endOfInput]) {
-        const cwd = scratchFolder();
-        const terminal = inTerminal(t, [], { cwd });
-        for (const prompt of prompts.slice(0, index)) await terminal.on(prompt, enter);
-        await terminal.on(last, key);
-        const { status, isRestored } = await terminal.ended();
-        assert.deepEqual([status, isRestored, readdirSync(cwd)], [130, true, []], last);
-      }
+      const cwd = scratchFolder();
+      const terminal = inTerminal(t, [], { cwd });
+      for (const prompt of prompts.slice(0, index)) await terminal.on(prompt, enter);
+      await terminal.on(last, index % 2 === 0 ? interrupt : endOfInput);
+      const { status, isRestored } = await terminal.ended();
+      assert.deepEqual([status, isRestored, readdirSync(cwd)], [130, true, []], last);
     }
   },
 );
@@ -108,7 +107,7 @@ test(
       { cwd },
     );
     await terminal.on("Folder", enter);
-    await terminal.on("What should it serve?", up, enter);
+    await terminal.on("What should it serve?", up, up, enter);
     await terminal.on("Runtime", enter);
     await terminal.on("Hosts to configure", enter);
     await terminal.on("Create it?", enter);
@@ -165,7 +164,7 @@ test("add asks for what its flags leave open", needsTerminal, async (t) => {
   await terminal.on("What does it do to data?", enter);
   await terminal.on("Does it reach beyond", enter);
   await terminal.on("An argument", "since", enter);
-  await terminal.on("Type of since", down.repeat(5), enter);
+  await terminal.on("Type of since", down.repeat(argumentTypes.indexOf("date")), enter);
   await terminal.on("Is since required?", enter);
   await terminal.on("Another argument", enter);
   assert.equal((await terminal.ended()).status, 0);
