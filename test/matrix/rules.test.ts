@@ -39,11 +39,12 @@ entities:
 `),
 );
 
-/** `other` opens the same store. On SQLite that is the other language. */
+/** `other` opens the same store, in the other language. */
 const implementations = [
   { own: typescript.sqlite, other: python.sqlite },
   { own: python.sqlite, other: typescript.sqlite },
-  { own: typescript.postgres, other: typescript.postgres },
+  { own: typescript.postgres, other: python.postgres },
+  { own: python.postgres, other: typescript.postgres },
 ];
 
 const idsOf = ({ items }) => items.map(({ id }) => id);

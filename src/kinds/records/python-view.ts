@@ -4,6 +4,7 @@ import { handlerName, type Plan } from "../../plan/derive.ts";
 import type { Entity, Schema, Verb, Workflow } from "../../spec/domain.ts";
 import { addressOf, describeDeletion } from "../../spec/entity-operations.ts";
 import { PYTHON_KEYWORDS } from "../../spec/names.ts";
+import type { TestData } from "./test-data.ts";
 
 const LINE_WIDTH = 100;
 
@@ -82,7 +83,7 @@ function byName(views: View[]): Record<string, View> {
 
 /** The part of `recordsView` that this one builds on. */
 interface Records {
-  entities: Entity[];
+  entities: (Entity & { has: Partial<Record<Verb, true>>; test: TestData })[];
   definitions: Record<string, object>;
 }
 
@@ -229,5 +230,10 @@ export function pythonView(view: object, plan: Plan): object {
     tools: byName(plan.tools.map((tool) => toolView(tool, entities))),
     prompts: byName(plan.prompts.map((prompt) => promptView(prompt, entities, promptLocals))),
     old: oldView(entities, plan),
+    testsRefusal: records.entities.some(
+      ({ has, test }) =>
+        has.get || (test.canCreate && (has.delete || (has.update && test.parents.length > 0))),
+    ),
+    testsRpcError: records.entities.some(({ has }) => !has.get || !has.create),
   };
 }

@@ -12,6 +12,13 @@ const MAX_LISTED_VALUES = 200;
 /** A field that must differ in each record: by a number in its text, or by a list of values. */
 type Distinct = { field: string; numbered?: Numbered; values?: unknown[] };
 
+/** The part of an entity's test data that decides what a test file imports. */
+export interface TestData {
+  canCreate: boolean;
+  distinct: Distinct[];
+  parents: object[];
+}
+
 function wordsFor(field: Field, word = "Sample"): string {
   return `${word} ${sentenceCase(field.name).toLowerCase()}`;
 }
@@ -31,7 +38,7 @@ function isFreeText(entity: Entity, field: Field): boolean {
 }
 
 /** Gives each entity's test data, by its name. */
-export function testDataOf(entities: Entity[], plan: Plan): Map<string, { canCreate: boolean }> {
+export function testDataOf(entities: Entity[], plan: Plan): Map<string, TestData> {
   const has = (name: string | undefined, verb: Verb): boolean =>
     plan.tools.some(({ of }) => of && of.entity.name === name && of.verb === verb);
 

@@ -94,6 +94,7 @@ export function recordsView(entities: Entity[], plan: Plan): object {
   const verbs = new Set(plan.tools.map((tool) => tool.of?.verb));
   const testData = testDataOf(entities, plan);
   const views = entities.map((entity) => entityView(entity, plan, testData.get(entity.name)));
+  const creating = [...testData.values()].filter((test) => test.canCreate);
   const fields = entities.flatMap((entity) => entity.fields);
   const hasType = (...types: Field["type"][]): boolean =>
     fields.some((field) => types.includes(field.type));
@@ -129,7 +130,8 @@ export function recordsView(entities: Entity[], plan: Plan): object {
     definitions: Object.fromEntries(
       entities.map((entity) => [entity.plural, definitionOf(entity)]),
     ),
-    testsCreate: [...testData.values()].some((test) => test.canCreate),
+    testsCreate: creating.length > 0,
+    testsNumber: creating.some((test) => test.distinct.length > 0),
     entities: views,
     entitiesByName: Object.fromEntries(views.map((view) => [view.name, view])),
   };

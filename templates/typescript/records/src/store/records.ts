@@ -106,8 +106,9 @@ export function shorten<R extends { id: number }>({ entity }: { entity: Entity }
   let maxLength = LONGEST_CUT;
   while (jsonLength(shown) > MAX_RESULT_LENGTH && maxLength >= SHORTEST_CUT) {
     for (const [name, value] of Object.entries(record)) {
-      const isEnum = entity.fields[name]?.enum !== undefined;
-      shown[name] = isEnum ? value : cutValue(value, maxLength, notice);
+      // The notice would not fit the schema of an enum, or of a list of ids.
+      const isKept = entity.fields[name]?.enum ?? ownValue(entity.references ?? {}, name);
+      shown[name] = isKept ? value : cutValue(value, maxLength, notice);
     }
     maxLength /= 2;
   }

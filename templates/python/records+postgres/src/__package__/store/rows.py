@@ -5,9 +5,11 @@ The indexes follow the stored layout, in case a newer version of this server run
 
 from typing import Literal
 
+from psycopg.errors import UniqueViolation
+from psycopg.rows import TupleRow
 from psycopg.types.json import Jsonb
 
-from .database import quote, sql
+from .database import cannot_use, quote, sql
 from .entity import Fields
 from .layout import Layout, list_filters, to_layout
 from .search import search_text
@@ -42,7 +44,7 @@ def insert_row(entity_name: str, values: Fields, layout: Layout) -> int:
     columns = ", ".join(map(quote, row))
     placeholders = ", ".join("%s" for _ in row)
     insert = f"INSERT INTO {quote(entity_name)} ({columns}) VALUES ({placeholders}) RETURNING id"
-    [(id,)] = sql(insert, *row.values())
+    [(id,)] = _write(insert, *row.values())
 
     for field in values.keys() & list_filters(layout):
         index_items(entity_name, field, [id])
@@ -53,7 +55,7 @@ def update_row(entity_name: str, id: int, changes: Fields, layout: Layout) -> No
     assignments = ", ".join(f"{quote(name)} = %s" for name in changes)
     update = f"""UPDATE {quote(entity_name)} SET {assignments}, updated_at = clock_timestamp()
         WHERE id = %s"""
-    sql(update, *changes.values(), id)
+    _write(update, *changes.values(), id)
 
     if changes.keys() & layout["search"]:
         index_text(entity_name, [id], layout)
@@ -90,3 +92,10 @@ def index_items(entity_name: str, field: str, ids: list[int]) -> None:
     insert = f"""INSERT INTO _mcp_list_items
         SELECT DISTINCT %s, %s, {item}, id FROM {quote(entity_name)} WHERE id = ANY(%s)"""
     sql(insert, entity_name, field, ids)
+
+
+def _write(statement: str, *values: object) -> list[TupleRow]:
+    try:
+        return sql(statement, *values)
+    except UniqueViolation as error:  # A newer version has made a field unique.
+        raise cannot_use(str(error.diag.message_primary), " Nothing was written.") from None

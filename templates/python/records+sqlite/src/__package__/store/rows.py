@@ -4,11 +4,12 @@ The indexes follow the stored layout, in case a newer version of this server run
 """
 
 import json
+import sqlite3
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
-from ..mcp import to_json
+from ..mcp import Refusal, to_json
 from ..mcp.json_values import as_number
 from .database import quote, sql
 from .entity import Fields
@@ -44,7 +45,7 @@ def insert_row(entity_name: str, values: Fields, layout: Layout) -> int:
     columns = ", ".join(map(quote, row))
     placeholders = ", ".join("?" for _ in row)
     insert = f"INSERT INTO {quote(entity_name)} ({columns}) VALUES ({placeholders}) RETURNING id"
-    [(id,)] = sql(insert, *map(to_column, row.values()))
+    [(id,)] = _write(insert, *row.values())
 
     _index_changes(entity_name, id, values, layout)
     return int(id)
@@ -58,7 +59,7 @@ def update_row(entity_name: str, id: int, changes: Fields, layout: Layout) -> No
 
     row = {**changes, "updated_at": _to_timestamp(now)}
     assignments = ", ".join(f"{quote(name)} = ?" for name in row)
-    sql(f"UPDATE {table} SET {assignments} WHERE id = ?", *map(to_column, row.values()), id)
+    _write(f"UPDATE {table} SET {assignments} WHERE id = ?", *row.values(), id)
     _index_changes(entity_name, id, changes, layout)
 
 
@@ -101,6 +102,13 @@ def index_items(entity_name: str, id: int, field: str, items: Iterable[str]) -> 
     sql(delete, entity_name, id, field)
     for item in set(items):
         sql("INSERT INTO _list_items VALUES (?, ?, ?, ?)", entity_name, field, item, id)
+
+
+def _write(statement: str, *values: object) -> list[sqlite3.Row]:
+    try:
+        return sql(statement, *map(to_column, values))
+    except sqlite3.IntegrityError as error:  # A newer version has made a field unique.
+        raise Refusal(f"Cannot use the store: {error}. Nothing was written.") from None
 
 
 def _index_changes(entity_name: str, id: int, changes: Fields, layout: Layout) -> None:
