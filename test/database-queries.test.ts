@@ -56,7 +56,7 @@ test("a query that cannot work, or does more than it says, is a mistake", () => 
     [{ sql: "WITH k AS (SELECT 1) delete from t", effect: "change" }, /effect: delete/],
     [{ sql: "INSERT OR REPLACE INTO t VALUES (1)", effect: "add" }, /effect: change/],
     [{ sql: "INSERT INTO t VALUES (1) ON CONFLICT DO UPDATE SET v = 1", effect: "add" }, /change/],
-    [{ sql: "SELECT :a", arguments: { a: { type: "ref", to: "t" } } }, /use integer/],
+    [{ sql: "SELECT :a", arguments: { a: { type: "ref", onDelete: "clear" } } }, /not apply/],
     [{ sql: "SELECT :a", arguments: { a: { ...text, search: true } } }, /a.search does not apply/],
     [{ sql: "SELECT :a", arguments: { a: { ...text, default: 1 } } }, /a.default .*string/],
     [{ sql: "SELECT :a_b", arguments: { a_b: text, aB: text } }, /aB is the same as "a_b"/],

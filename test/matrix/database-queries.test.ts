@@ -35,6 +35,36 @@ Count Invoices:
     countries: { type: list }
     minTotal: { type: number, default: 0 }
     large: { type: boolean, default: false }
+big_spenders:
+  description: How many customers spent at least so much
+  sql: |
+    SELECT count(*) FROM (
+      SELECT 1 FROM invoice GROUP BY customer~id HAVING round(sum(total), 2) >= :amount
+    ) AS spenders
+  arguments:
+    amount: { type: decimal, required: true, minimum: 0, maximum: 1000 }
+find_customers:
+  description: Customers by any of their marks
+  sql: |
+    SELECT last~name FROM customer
+    WHERE email = :email OR customer~id = :id OR customer~id IN (:ids) OR company = :site
+      OR city = :city OR postal~code = :code OR customer~id * 0.5 = :half OR customer~id < :below
+    ORDER BY customer~id
+  arguments:
+    email: { type: email }
+    id: { type: ref, to: customer }
+    ids: { type: refs }
+    site: { type: url }
+    city: { type: enum, values: [Oslo, Vienne] }
+    code: { type: string, pattern: "^[0-9]+$" }
+    half: { type: decimal, scale: 1 }
+    below: { type: number }
+reprice:
+  description: Set the price of a track
+  effect: change
+  sql: UPDATE track SET unit~price = :price WHERE track~id = 1 RETURNING CAST(unit~price AS TEXT)
+  arguments:
+    price: { type: decimal, default: 0.99 }
 import:
   description: ${JSON.stringify(AWKWARD)}
   sql: ${JSON.stringify(`SELECT '${AWKWARD}' AS "a"`)}
@@ -54,6 +84,41 @@ delete_genre:
   arguments:
     id: { type: integer }
 `;
+
+async function assertFieldTypes(wire) {
+  for (const [amount, count] of [
+    ["45.62", 5],
+    [45.62, 5],
+    ["45.630", 3],
+    [0, 59],
+  ]) {
+    assert.deepEqual((await wire.call("big_spenders", { amount })).rows, [[count]], `${amount}`);
+  }
+  for (const [args, names] of [
+    [{}, []],
+    [{ email: "leonekohler@surfeu.de", site: "https://example.com/" }, ["Köhler"]],
+    [{ id: "3", ids: [5, 4] }, ["Tremblay", "Hansen", "Wichterlová"]],
+    [{ city: "Oslo", code: "70174" }, ["Köhler", "Hansen"]],
+    [{ half: "1.5", below: 1.5 }, ["Gonçalves", "Tremblay"]],
+  ]) {
+    assert.deepEqual((await wire.call("find_customers", args)).rows.flat(), names);
+  }
+  for (const [tool, args, message] of [
+    ["big_spenders", { amount: 1.005 }, /^amount must be a decimal with at most 13 digits/],
+    ["big_spenders", { amount: "1.005" }, /amount must match/],
+    ["big_spenders", { amount: "-0.01" }, /^amount must be at least 0\./],
+    ["big_spenders", { amount: "1000.01" }, /^amount must be at most 1000\./],
+    ["reprice", { price: 1e13 }, /^price must be a decimal/],
+    ["find_customers", { email: "nobody" }, /email must/],
+    ["find_customers", { site: "ftp://example.com" }, /site must/],
+    ["find_customers", { code: "x" }, /code must/],
+    ["find_customers", { ids: ["x"] }, /ids\[0\] must/],
+  ]) {
+    assert.match(await wire.refusal(tool, args), message);
+  }
+  assert.deepEqual((await wire.call("reprice", { price: 19.99 })).returning.rows, [["19.99"]]);
+  assert.deepEqual((await wire.call("reprice")).returning.rows, [["0.99"]]);
+}
 
 describe("saved queries", { concurrency: 2 }, () => {
   for (const engine of [sqlite, postgres]) {
@@ -75,9 +140,12 @@ describe("saved queries", { concurrency: 2 }, () => {
         ];
         assert.deepEqual(tools.map(hints).sort(), [
           ["add_genre", false, false],
+          ["big_spenders", true, false],
           ["count_invoices", true, false],
           ["delete_genre", false, true],
+          ["find_customers", true, false],
           ["import", true, false],
+          ["reprice", false, true],
           ["sly", true, false],
           ["top_customers", true, false],
         ]);
@@ -99,6 +167,7 @@ describe("saved queries", { concurrency: 2 }, () => {
         ]) {
           assert.deepEqual(await rows("count_invoices", args), [[count]], JSON.stringify(args));
         }
+        await assertFieldTypes(wire);
         assert.deepEqual(await rows("import"), [[AWKWARD]]);
         assert.match(await wire.refusal("sly"), /read-?only/);
 

@@ -20,7 +20,7 @@ import { pythonOn, typescriptOn } from "../suites/database-variants.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { connect } from "../support/wire.ts";
 
-const typescript = typescriptOn(22, "sdk");
+const typescript = typescriptOn(24, "stdlib");
 const python = pythonOn("stdlib");
 
 sqliteDatabaseSuite(typescript);
@@ -121,7 +121,7 @@ function processes() {
   });
 }
 
-for (const variant of [typescriptOn(20, "stdlib"), typescriptOn(24, "stdlib"), pythonOn("sdk")]) {
+for (const variant of [typescriptOn(20, "stdlib"), typescriptOn(22, "sdk"), pythonOn("sdk")]) {
   test(`a runaway query stops using the CPU, and no child is left: ${variant.name}`, async (t) => {
     const { wire, query } = await serveDatabase(t, variant, sqlite, {
       env: { MCP_QUERY_SECONDS: "600" },

@@ -98,5 +98,6 @@ export const database: Kind = {
   traits: ({ onlyQueries }) => (onlyQueries ? [] : ["freesql"]),
   exampleCall: (settings) =>
     settings.onlyQueries ? exampleQueryCall(savedQueriesOf(settings)) : { name: "database_tables" },
-  view: (settings) => queriesView(savedQueriesOf(settings)),
+  view: (settings) =>
+    queriesView(savedQueriesOf(settings).filter((query) => isOffered(query, settings.access))),
 };

@@ -32,21 +32,34 @@ function settingAt(tokens: Token[], index: number): Setting {
   return isTested ? "tested for null" : "elsewhere";
 }
 
-function placeholderFor(field: Field, number: number, setting: Setting, engine: Engine): string {
-  const isList = field.schema.type === "array";
-  if (engine === "sqlite") {
-    const isExpanded = isList && setting === "in a list";
-    return isExpanded ? `SELECT value FROM json_each(?${number})` : `?${number}`;
+function sqlitePlaceholder(field: Field, mark: string, setting: Setting): string {
+  // It is bound as text, which SQLite would take for greater than any sum.
+  if (field.type === "decimal" && setting !== "tested for null") {
+    return `CAST(${mark} AS NUMERIC)`;
   }
+  const isExpanded = field.schema.type === "array" && setting === "in a list";
+  return isExpanded ? `SELECT value FROM json_each(${mark})` : mark;
+}
 
+function postgresPlaceholder(field: Field, mark: string, setting: Setting): string {
   if (setting === "tested for null") {
-    return `$${number}::text`;
+    return `${mark}::text`;
   }
-  if (!isList) {
-    return `$${number}`;
+  // Beside an integer, PostgreSQL would expect one, and refuse a fraction.
+  if (field.type === "decimal" || field.type === "number") {
+    return `${mark}::numeric`;
   }
-  const items = `SELECT json_array_elements_text($${number})`;
+  if (field.schema.type !== "array") {
+    return mark;
+  }
+  const items = `SELECT json_array_elements_text(${mark})${field.type === "refs" ? "::bigint" : ""}`;
   return setting === "in a list" ? items : `ARRAY(${items})`;
+}
+
+function placeholderFor(field: Field, number: number, setting: Setting, engine: Engine): string {
+  return engine === "sqlite"
+    ? sqlitePlaceholder(field, `?${number}`, setting)
+    : postgresPlaceholder(field, `$${number}`, setting);
 }
 
 export function bindArguments(

@@ -24,7 +24,7 @@ const MAX_NAME_LENGTH = 60;
 const BUILT_IN_TOOL = /^database_(tables|describe|query|execute)$/;
 
 /** The keys of a field that say what a value may be. The others say how a store keeps it. */
-const ARGUMENT_KEYS = `type title description required default values pattern scale
+const ARGUMENT_KEYS = `type title description required default values pattern scale to
   minLength maxLength maxItems minimum maximum`.split(/\s+/);
 
 function checkNames(names: string[], report: Report): void {
@@ -41,17 +41,15 @@ function checkNames(names: string[], report: Report): void {
 }
 
 function resolveArgument(name: string, spec: FieldSpec, report: Report): Field {
-  if (spec.type.startsWith("ref")) {
-    report(["type"], "points to an entity, and a database has none; use integer or list");
-    return resolveField(name, { type: "integer" }, report);
-  }
   for (const key of Object.keys(spec).filter((key) => !ARGUMENT_KEYS.includes(key))) {
     report([key], "does not apply to an argument; remove it");
   }
   if (wireName(name) === "constructor") {
     report([], "is a name that every JavaScript object has; choose another");
   }
-  return resolveField(name, spec, report);
+  // Here a ref is just an id, and `to` only words its description.
+  const isReference = spec.type === "ref" || spec.type === "refs";
+  return resolveField(name, isReference ? { to: "row", ...spec } : spec, report);
 }
 
 function resolveQuery(name: string, spec: QuerySpec, engine: Engine, report: Report): SavedQuery {
