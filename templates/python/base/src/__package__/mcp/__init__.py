@@ -1,6 +1,6 @@
 """All that a tool, resource or prompt needs from the runtime."""
 
-from .context import Context, Refusal, current_context
+from .context import Caller, Context, Refusal, current_context
 from .decorators import prompt, resource, tool
 from .definitions import Body, Content, Page, Reply, Schema, Stop, object_schema, text_block
 from .hints import ADDITIVE, DESTRUCTIVE, DESTRUCTIVE_IDEMPOTENT, READ_ONLY, open_world
@@ -13,6 +13,7 @@ __all__ = [
     "DESTRUCTIVE_IDEMPOTENT",
     "READ_ONLY",
     "Body",
+    "Caller",
     "Content",
     "Context",
     "Page",

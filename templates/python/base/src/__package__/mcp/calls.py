@@ -7,13 +7,15 @@ threads of their own, so writes that wait for a lock cannot use up those of the 
 import asyncio
 import inspect
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
+from .asking import run_rounds
 from .context import Context, running_request
 from .signatures import signature_of
 
@@ -137,10 +139,15 @@ async def call_by_name(
     *,
     writes: bool = False,
 ) -> Any:
-    work = signature_of(function).bind(arguments, context)
+    def run_function() -> Awaitable[Any]:
+        # A function that asks runs again, and must not see what it did to its arguments before.
+        given = deepcopy(arguments) if context.can_ask else arguments
+        work = signature_of(function).bind(given, context)
+        return _writes.run(work) if writes else _read(work)
+
     running_request.set(context)
     try:
-        return await (_writes.run(work) if writes else _read(work))
+        return await run_rounds(run_function, context)
     except asyncio.CancelledError:
         context.cancel()
         raise

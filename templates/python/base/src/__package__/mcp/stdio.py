@@ -61,10 +61,6 @@ def claim_streams() -> Streams:
     return streams
 
 
-def _ignore(response: Params) -> None:
-    """A server that asks the client nothing expects no response."""
-
-
 class Stdio:
     """The connection to the client. Create it in the event loop."""
 
@@ -76,10 +72,14 @@ class Stdio:
         self._writing = threading.Lock()
         self._unanswered: set[Id] = set()
         self._answered = asyncio.Event()
+        self._open_questions: set[Id] = set()
+        """The server's own requests to a legacy client."""
+        self._receive_response: ReceiveResponse = lambda response: None
+        self._has_input_ended = False
         self._is_stopping = False
 
     def send(self, message: Params) -> None:
-        """Any thread may send a notification. Responses come from the event loop.
+        """Any thread may send a notification. All else comes from the event loop.
 
         While output is full this blocks, and so no more requests are taken.
         """
@@ -87,15 +87,23 @@ class Stdio:
         line = f"{to_json({'jsonrpc': '2.0', **message})}\n".encode(errors="backslashreplace")
         with self._writing:
             self._write(line)
-        if "method" not in message and message.get("id") in self._unanswered:
+
+        if message.get("method") == "notifications/cancelled":
+            self._open_questions.discard(message["params"]["requestId"])
+        elif "method" in message and "id" in message:
+            self._open_questions.add(message["id"])
+            if self._has_input_ended:
+                self._loop.call_soon(self._fail_open_questions)
+        elif message.get("id") in self._unanswered:
             self._unanswered.remove(message["id"])
             self._answered.set()
 
-    async def serve(self, receive: Receive, receive_response: ReceiveResponse = _ignore) -> None:
+    async def serve(self, receive: Receive, receive_response: ReceiveResponse) -> None:
         """Feeds `receive` until input ends or a signal comes, and sees every request answered.
 
         The caller then has a moment to end subscriptions and cancel what still runs.
         """
+        self._receive_response = receive_response
         keep_writes_in_order()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda number, frame: self._stop())
@@ -104,17 +112,19 @@ class Stdio:
 
         while (line := await self._lines.get()) != _END_OF_INPUT:
             self._room_for_lines.release()
-            self._take_line(line, receive, receive_response)
+            self._take_line(line, receive)
 
+        self._has_input_ended = True
+        self._fail_open_questions()
         await self._finish_calls()
         exit_within()
 
-    def _take_line(self, line: bytes, receive: Receive, receive_response: ReceiveResponse) -> None:
+    def _take_line(self, line: bytes, receive: Receive) -> None:
         value = None
         try:
             value = _parse(line)
             if is_response(value):
-                receive_response(value)
+                self._take_response(value)
                 return
             message = to_message(value)
             check_version(message.params)
@@ -128,6 +138,27 @@ class Stdio:
             self._unanswered.add(message.id)
         self._unanswered.discard(cancelled_id(message))
         receive(message)
+
+    def _take_response(self, response: Params) -> None:
+        """Passes on a result or an error that is well formed, so that no call waits for ever."""
+        id = id_of(response)
+        if id is None or id not in self._open_questions:
+            return
+        self._open_questions.remove(id)
+
+        match response:
+            case {"result": dict(result)}:
+                self._receive_response({"id": id, "result": result})
+            case {"error": {"code": int(code), "message": str(message)}}:
+                self._receive_response(RpcError(code, message).response(id))
+            case _:
+                malformed = RpcError(INVALID_REQUEST, "The client's response is malformed")
+                self._receive_response(malformed.response(id))
+
+    def _fail_open_questions(self) -> None:
+        too_late = RpcError(INTERNAL_ERROR, "The server stopped before the answer came")
+        for id in list(self._open_questions):
+            self._take_response(too_late.response(id))
 
     async def _finish_calls(self) -> None:
         with suppress(TimeoutError):

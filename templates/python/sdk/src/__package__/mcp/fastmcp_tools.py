@@ -13,9 +13,10 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from . import definitions
+from .asking import InputRequired
 from .pydantic_tools import to_pydantic_tool
 from .schemas.type_hints import UnsupportedHint
-from .sdk_context import serving_tool_call, to_tool_result
+from .sdk_context import serving_tool_call, to_question_result, to_tool_result
 from .tool_calls import CheckedTool, preparing
 
 
@@ -51,4 +52,7 @@ class SchemaTool(Tool):
 
     async def run(self, arguments: dict[str, Any]) -> ToolResult:
         async with serving_tool_call() as context:
-            return to_tool_result(await self.call(arguments, context))
+            try:
+                return to_tool_result(await self.call(arguments, context))
+            except InputRequired as question:
+                return to_question_result(question)

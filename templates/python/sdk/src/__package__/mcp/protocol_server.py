@@ -15,6 +15,7 @@ from mcp.server import ServerRequestContext
 from mcp.server.context import CallNext, HandlerResult
 from mcp.types import RequestParams
 
+from .asking import InputRequired
 from .definitions import Server
 from .methods import Method, capabilities_of, find, methods_of
 from .protocol import MODERN_VERSION, Params, RpcError, envelope_of, unknown_method
@@ -41,8 +42,13 @@ def add_methods(app: FastMCP, methods: Mapping[str, Method]) -> None:
 
 
 async def _handle(method: Method, request: Request, _: RequestParams) -> Params:
-    async with context_for(request.session) as context:
-        result = await method(dict(request.params or {}), context)
+    params = dict(request.params or {})
+    state, responses = params.get("requestState"), params.get("inputResponses")
+    async with context_for(request.session, state, responses) as context:
+        try:
+            result = await method(params, context)
+        except InputRequired as question:
+            return question.result()
     if request.protocol_version == MODERN_VERSION:
         result |= envelope_of(request.method)
     return result

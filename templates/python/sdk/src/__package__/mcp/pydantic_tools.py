@@ -17,6 +17,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field, PydanticUserError, TypeAdapter
 
 from . import definitions
+from .asking import InputRequired
 from .calls import call_by_name
 from .definitions import DefinitionError, Schema
 from .json_values import shorten
@@ -24,7 +25,7 @@ from .protocol import MAX_REFUSAL_LENGTH
 from .schemas.arguments import tidy
 from .schemas.keywords import subschemas_of
 from .schemas.type_hints import UnsupportedHint
-from .sdk_context import serving_tool_call, to_tool_result
+from .sdk_context import serving_tool_call, to_question_result, to_tool_result
 from .signatures import signature_of
 from .tool_calls import checked_output_schema, to_call_result
 
@@ -88,7 +89,10 @@ def _create_tool(
         arguments = {key.removesuffix("_"): value for key, value in values.items()}
         async with serving_tool_call() as context:
             function, writes = definition.function, definition.writes
-            return finish(await call_by_name(function, arguments, context, writes=writes))
+            try:
+                return finish(await call_by_name(function, arguments, context, writes=writes))
+            except InputRequired as question:
+                return to_question_result(question)
 
     signature = signature_of(definition.function)
     parameters = [

@@ -2,10 +2,13 @@
 
 import asyncio
 
-from .context import Context
+from .asking import InputRequired, Interview, LegacyInterview, shows_forms
+from .context import Context, ReportProgress
 from .definitions import Server, text_block
+from .legacy_questions import LegacyQuestions
 from .methods import Method, capabilities_of, find, methods_of
 from .protocol import (
+    CAPABILITIES_KEY,
     INTERNAL_ERROR,
     LEGACY_VERSIONS,
     MODERN_VERSION,
@@ -22,6 +25,7 @@ from .protocol import (
     present,
     unknown_method,
 )
+from .request_state import StateSigner
 from .stdio import Stdio
 from .subscriptions import Subscriptions
 from .tool_calls import CheckedTool, preparing
@@ -33,6 +37,9 @@ class Session:
         self._info = {"name": server.name, "version": server.version}
         self._offer = {"capabilities": capabilities_of(server), "instructions": server.instructions}
         self._subscriptions = Subscriptions(server, stdio.send)
+        self._signer = StateSigner()
+        self._legacy_questions = LegacyQuestions(stdio.send)
+        self._legacy_capabilities: object = None
         self._awaited: dict[asyncio.Task[None], Id] = {}
         """The requests whose answers the client still wants."""
 
@@ -55,7 +62,7 @@ class Session:
         }
 
     async def run(self) -> None:
-        await self._stdio.serve(self._receive)
+        await self._stdio.serve(self._receive, self._legacy_questions.receive)
         self._subscriptions.close()
         for task in list(self._awaited):
             self._cancel(task)
@@ -87,7 +94,8 @@ class Session:
                 send_if_awaited({"method": "notifications/progress", "params": params})
 
         try:
-            result = await self._dispatch(request, Context(report))
+            dispatch = self._dispatch_modern if is_modern(request.params) else self._dispatch_legacy
+            result = await dispatch(request, report)
             send_if_awaited({"id": request.id, "result": result})
         except RpcError as error:
             send_if_awaited(error.response(request.id))
@@ -97,17 +105,30 @@ class Session:
             if task in self._awaited:
                 del self._awaited[task]
 
-    async def _dispatch(self, request: Message, context: Context) -> Params:
-        methods = self._modern_methods if is_modern(request.params) else self._legacy_methods
-        if request.method not in methods:
-            raise unknown_method(request.method)
+    async def _dispatch_legacy(self, request: Message, report: ReportProgress) -> Params:
+        method = _find_method(self._legacy_methods, request)
+        can_ask = shows_forms(self._legacy_capabilities)
+        interview = LegacyInterview(self._legacy_questions.send) if can_ask else None
+        return await method(request.params, Context(report, interview=interview))
 
-        result = await methods[request.method](request.params, context)
-        if is_modern(request.params):
-            result |= {**envelope_of(request.method), "_meta": {SERVER_KEY: self._info}}
-        return result
+    async def _dispatch_modern(self, request: Message, report: ReportProgress) -> Params:
+        method = _find_method(self._modern_methods, request)
+        params = request.params
+        signed = params.get("requestState")
+        state = None if signed is None else self._signer.verify(signed, request)
+        can_ask = shows_forms(params["_meta"][CAPABILITIES_KEY])
+        interview = Interview(state, params.get("inputResponses")) if can_ask else None
+
+        try:
+            result = await method(params, Context(report, interview=interview))
+            result |= envelope_of(request.method)
+        except InputRequired as question:
+            result = question.result()
+            result["requestState"] = self._signer.sign(question.state, request)
+        return result | {"_meta": {SERVER_KEY: self._info}}
 
     async def _initialize(self, params: Params, context: Context) -> Params:
+        self._legacy_capabilities = params.get("capabilities")
         asked = params.get("protocolVersion")
         version = asked if asked in LEGACY_VERSIONS else LEGACY_VERSIONS[0]
         return {"protocolVersion": version, "serverInfo": self._info, **self._offer}
@@ -143,6 +164,12 @@ class Session:
             return await tool.call(arguments, context)
         except (Exception, SystemExit) as error:  # A library such as argparse may call sys.exit.
             return {"content": [text_block(explain_to_client(error))], "isError": True}
+
+
+def _find_method(methods: dict[str, Method], request: Message) -> Method:
+    if request.method not in methods:
+        raise unknown_method(request.method)
+    return methods[request.method]
 
 
 def serve(server: Server) -> None:

@@ -7,6 +7,7 @@ import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import Message as Event
@@ -114,6 +115,7 @@ class Gate:
             # Strangers are counted apart, so that they cannot lock out a team behind one proxy.
             self._limit.count(peer)
             raise
+        request.scope["user"] = AuthenticatedUser(caller)
         call.user = caller.subject or caller.client_id
         call.expires_at = caller.expires_at
         self._limit.count(f"{peer} {call.user}")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from fastmcp import FastMCP
 from fastmcp.server.http import StarletteWithLifespan
+from mcp.server.auth.middleware.auth_context import AuthContextMiddleware
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Send
@@ -49,7 +50,8 @@ async def sdk_handlers(app: FastMCP) -> AsyncIterator[Handlers]:
     streaming = _create_handler(app, json_response=False)
     plain = _create_handler(app, json_response=True)
     async with streaming.lifespan(streaming), plain.lifespan(plain):
-        yield Handlers(streaming, plain)
+        # From these the SDK learns who is calling, and binds the state between rounds to them.
+        yield Handlers(AuthContextMiddleware(streaming), AuthContextMiddleware(plain))
 
 
 def _create_handler(app: FastMCP, *, json_response: bool) -> StarletteWithLifespan:
