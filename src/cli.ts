@@ -5,7 +5,7 @@ import { refuseSwallowedFlags } from "./terminal/npm-flags.ts";
 
 const SUBCOMMANDS = ["check", "config", "install", "uninstall", "add", "update", "graduate"];
 /** Scripts written for 0.1.0 may use these as a new project's folder. */
-const ALSO_FOLDER_NAMES = ["call", "dev", "help"];
+const ALSO_FOLDER_NAMES = ["call", "dev", "export", "help", "import"];
 
 async function loadCommand(name: string): Promise<Command> {
   const module: { command: Command } = await import(`./commands/${name}.ts`);
@@ -58,7 +58,7 @@ async function run(args: string[]): Promise<void> {
   await command.parseAsync(args.slice(subcommand ? 1 : 0), { from: "user" });
 }
 
-function explain(error: unknown): { message: string; exitCode: number } {
+function explain(error: unknown): { message: string; exitCode: number; details?: object } {
   if (error instanceof Failure) return error;
   if (error instanceof CommanderError) {
     return { message: `${error.message.replace(/^error: /, "")}\nSee --help.`, exitCode: 2 };
@@ -71,8 +71,10 @@ function explain(error: unknown): { message: string; exitCode: number } {
 const args = process.argv.slice(2);
 run(args).catch((error: unknown) => {
   if (error instanceof CommanderError && error.exitCode === 0) return;
-  const { message, exitCode } = explain(error);
-  if (beforeDashes(args).includes("--json")) console.log(JSON.stringify({ error: message }));
+  const { message, exitCode, details } = explain(error);
+  if (beforeDashes(args).includes("--json")) {
+    console.log(JSON.stringify({ error: message, ...details }));
+  }
   console.error(message);
   process.exitCode = exitCode;
 });

@@ -26,9 +26,11 @@ export interface Target {
   connect(era: Era): Connection;
 }
 
-export function projectTarget(dir: string, commandName = "call"): Target {
-  requireProject(dir, `For any other server: create-mcp-server ${commandName} -- node server.js`);
-  const project = loadProject(dir);
+/** The environment to run a project's code in, and the values in it that must not be shown. */
+export function projectEnvironment(project: Project): {
+  env: NodeJS.ProcessEnv;
+  secrets: string[];
+} {
   // The real environment wins over .env, which wins over the project's local settings.
   const saved = envFileVariables(project.dir);
   const defaults = Object.entries(project.launch.env).filter(([name]) => !saved[name]);
@@ -37,9 +39,17 @@ export function projectTarget(dir: string, commandName = "call"): Target {
   const secretVariables = project.variables.filter(({ secret }) => secret);
   const declared = [...project.secrets, ...secretVariables.map(({ name }) => name)];
   const environments = [process.env, project.launch.env, saved];
+  const secrets = spellingsOf(environments.flatMap((each) => secretsInEnvironment(each, declared)));
+  return { env, secrets };
+}
+
+export function projectTarget(dir: string, commandName = "call"): Target {
+  requireProject(dir, `For any other server: create-mcp-server ${commandName} -- node server.js`);
+  const project = loadProject(dir);
+  const { env, secrets } = projectEnvironment(project);
   return {
     label: project.dir,
-    secrets: spellingsOf(environments.flatMap((each) => secretsInEnvironment(each, declared))),
+    secrets,
     project,
     connect: () => new StdioConnection(project.launch, { cwd: project.dir, env }),
   };

@@ -9,6 +9,8 @@ const otherCommands = `
 Commands (each has its own --help):
   call [tool]        call a tool, or list what a server offers
   dev [dir]          serve a project, and reload it at each save
+  import <file>      add records from CSV or JSON Lines
+  export             print an entity's records as CSV or JSON Lines
   check [dir]        conformance-test a project, a command or a URL
   config [dir]       print host config
   install [dir]      write it into a host's file
