@@ -6,6 +6,7 @@ import { measureGenerator, measureProjectTests } from "./generator.ts";
 import { measureOpenApi } from "./openapi.ts";
 import { measureScale } from "./scale.ts";
 import { measurePython, measureTypeScript } from "./servers.ts";
+import { measureTransfer } from "./transfer.ts";
 import { installAll, run } from "./workspace.ts";
 
 const groups: Record<string, () => Promise<void>> = {
@@ -15,6 +16,7 @@ const groups: Record<string, () => Promise<void>> = {
   dev: measureDev,
   openapi: measureOpenApi,
   scale: measureScale,
+  transfer: measureTransfer,
   tests: measureProjectTests,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups);

@@ -71,7 +71,7 @@ class Column {
 
   /** An exported record comes back as it was: no default fills its gaps, and its blanks stay. */
   read(cell: unknown, isExported: boolean): unknown {
-    if (cell === undefined) return this.initial;
+    if (cell === undefined) return isExported ? this.field.schema.default : this.initial;
     const isAbsent = cell === null || (this.#isCsv && cell === "");
     if (isEmpty(cell) && (isAbsent || !isExported || !isFreeText(this.field))) {
       return isExported ? undefined : this.initial;
