@@ -73,6 +73,24 @@ export class Client {
     return this.#exchange("tools/call", call, count, inFlight);
   }
 
+  sendWithoutWaiting(params: Call, count = 1): void {
+    for (let sent = 0; sent < count; sent++) {
+      const request = { jsonrpc: "2.0", id: this.#nextId++, method: "tools/call", params };
+      this.#child.stdin?.write(`${JSON.stringify(request)}\n`);
+    }
+  }
+
+  /** From then on, only `kill` ends the server. */
+  stopReading(): void {
+    this.#child.stdout?.pause();
+  }
+
+  async kill(): Promise<void> {
+    this.#child.stdin?.destroy();
+    this.#child.kill("SIGKILL");
+    await once(this.#child, "exit");
+  }
+
   /** Resolves when the server next sends this notification. */
   notice(method: string): Promise<void> {
     return new Promise((resolve) => {

@@ -3,6 +3,7 @@ import { cpus, type } from "node:os";
 import { printHeader } from "./compare.ts";
 import { measureDev } from "./dev.ts";
 import { measureGenerator, measureProjectTests } from "./generator.ts";
+import { measureLoad } from "./load.ts";
 import { measureOpenApi } from "./openapi.ts";
 import { measureScale } from "./scale.ts";
 import { measurePython, measureTypeScript } from "./servers.ts";
@@ -17,6 +18,7 @@ const groups: Record<string, () => Promise<void>> = {
   openapi: measureOpenApi,
   scale: measureScale,
   transfer: measureTransfer,
+  load: measureLoad,
   tests: measureProjectTests,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups);
