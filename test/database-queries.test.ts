@@ -48,6 +48,7 @@ test("a query that cannot work, or does more than it says, is a mistake", () => 
     [{ sql: "SELECT ?" }, /^q.sql has the placeholder \?; write it as :name/],
     [{ sql: "SELECT @a" }, /^q.sql has the placeholder @a/],
     [{ sql: "SELECT 1; SELECT 2" }, /more than one statement/],
+    [{ sql: "SELECT '\u00a0', v\u00a0FROM t" }, /no-break or invisible space after v;/],
     [{ sql: "VACUUM INTO 'copy'" }, /must be a SELECT/],
     [{ sql: "-- nothing" }, /must be a SELECT/],
     [{ sql: "UPDATE t SET v = 1" }, /give the query effect: change/],

@@ -12,7 +12,10 @@ export interface Token {
   end: number;
 }
 
-const COMMON = [/::/, /:[\p{L}_][\p{L}\p{M}\d_]*/u, /[\p{L}\p{M}\d_$]+/u, /\S/];
+const COMMON = [/::/, /:[\p{L}_][\p{L}\p{M}\d_]*/u, /[\p{L}\p{M}\d_$]+/u, /[^ \t\n\f\r]/];
+
+/** SQL that was copied from a web page has these, and either engine reads them as part of a name. */
+const ODD_SPACE = /^[\p{Zs}\p{Cf}]$/u;
 
 /** A block comment is found by its start. */
 const PATTERNS: Record<Engine, RegExp[]> = {
@@ -74,6 +77,12 @@ function effectShown(words: string): Effect {
 export function statementProblem(tokens: Token[], effect: Effect): string | undefined {
   const words = tokens.map(({ text, word }) => (/^['"`[$]|^e'/i.test(text) ? "''" : word));
   const [first = ""] = words;
+  const space = tokens.findIndex(({ text }) => ODD_SPACE.test(text));
+  if (space !== -1) {
+    const place = space === 0 ? "at its start" : `after ${tokens[space - 1]?.text.slice(0, 60)}`;
+    return `has a no-break or invisible space ${place}; replace it with a plain one`;
+  }
+
   const end = words.indexOf(";");
   if (end !== -1 && words.slice(end).some((word) => word !== ";")) {
     return "holds more than one statement; give each a query of its own";
