@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -9,7 +9,7 @@ import { variant } from "./suites/variant.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
 import { fullFiles, pathsOf, scratchRoot } from "./support/files.ts";
 import { assertWireShowsPlan } from "./support/listed.ts";
-import { assertRan, build, generate, runOwnTests } from "./support/project.ts";
+import { assertRan, generate, runOwnTests } from "./support/project.ts";
 import { packageFolder } from "./support/python.ts";
 import { connect, launchServer } from "./support/wire.ts";
 
@@ -23,24 +23,6 @@ for (const each of [typescript, python]) {
   test(`${each.name}: the wire shows the plan, and the released schemas`, async (t) => {
     const project = await each.shared(fullFiles);
     await assertWireShowsPlan(await connect(t, project.launch), project.plan);
-  });
-
-  test(`${each.name}: a name added to OFF_LIMITS is hidden, and a path there stops the start`, async (t) => {
-    const project = await each.create(["--domain", "files"]);
-    const file = path.join(
-      project.dir,
-      project.files.find((name) => /\/names\.\w+$/.test(name)),
-    );
-    const add = async (entry) => {
-      writeFileSync(file, readFileSync(file, "utf8").replace('[".git"', `[".git", "${entry}"`));
-      await build(project);
-    };
-    await add("*.CSV");
-    assert.deepEqual(await pathsOf(await connect(t, project.launch), "files_list"), ["welcome.md"]);
-    await add("config/secrets.json");
-    const refused = launchServer(t, project.launch);
-    assert.equal(await refused.exited, 1);
-    assert.match(refused.stderr, /^OFF_LIMITS takes names, not paths: config\/secrets\.json/);
   });
 
   test(`${each.name}: the root is the sample unless MCP_ROOT names a folder`, async (t) => {
@@ -79,31 +61,6 @@ test("a --root inside the project gets no sample", async (t) => {
   const wire = await connect(t, JSON.parse(created.stdout).launch);
   assert.deepEqual(await pathsOf(wire, "files_list"), ["a.txt"]);
   assert.ok(!existsSync(path.join(dir, "data")));
-});
-
-test("a watch past the limit is refused until another stops", async () => {
-  const ts = await typescript.shared(fullFiles);
-  const script = `
-    const { watchFile } = await import("./src/files/index.ts");
-    const stops = Array.from({ length: 10_000 }, () => watchFile("a", () => {}));
-    try { watchFile("b", () => {}); } catch (error) { console.log(error.message); }
-    stops[0]();
-    watchFile("b", () => {});`;
-  const args = ["--import", "tsx", "--input-type=module", "-e", script];
-  const message = "At most 10000 files can be watched. Unsubscribe from some.\n";
-  assert.equal(execFileSync(process.execPath, args, { cwd: ts.dir, encoding: "utf8" }), message);
-
-  const py = await python.shared(fullFiles);
-  const folder = packageFolder(py);
-  const program = `
-from ${path.basename(folder)}.files import watch_file
-stops = [watch_file("a", print) for _ in range(10_000)]
-try: watch_file("b", print)
-except Exception as error: print(error)
-stops[0]()
-watch_file("b", print)`;
-  const options = { cwd: path.dirname(folder), encoding: "utf8" };
-  assert.equal(execFileSync(py.launch.command, ["-c", program], options), message);
 });
 
 const places = [

@@ -8,44 +8,38 @@ import { assertTidy, pythonOn, typescriptOn } from "../suites/database-variants.
 import { provided } from "../support/nodes.ts";
 import { assertRan, runOwnTests } from "../support/project.ts";
 
-// Each access level meets each engine, in both languages. The runtime changes no file of this domain.
+// Each access level, and each language on each engine. The runtime changes no file of this domain.
 const projects = [
-  ["read", sqlite, typescriptOn(22, "stdlib"), pythonOn("stdlib")],
-  ["read", postgres, typescriptOn(20, "stdlib"), pythonOn("stdlib")],
-  ["write", sqlite, typescriptOn(20, "sdk"), pythonOn("sdk")],
-  ["write", postgres, typescriptOn(22, "stdlib"), pythonOn("stdlib")],
-  ["full", sqlite, typescriptOn(24, "stdlib"), pythonOn("stdlib")],
-  ["full", postgres, typescriptOn(22, "stdlib"), pythonOn("stdlib")],
+  ["read", sqlite, pythonOn("stdlib")],
+  ["write", sqlite, typescriptOn(24, "stdlib")],
+  ["write", postgres, pythonOn("stdlib")],
+  ["full", postgres, typescriptOn(24, "stdlib")],
 ];
 
 describe("database projects", { concurrency: 2 }, () => {
-  for (const [access, engine, ...variants] of projects) {
-    for (const variant of variants) {
-      test(`${variant.name}, ${engine.name}, ${access}`, async (t) => {
-        const project = await variant.create(databaseFlags(engine, access));
-        await assertTidy(project);
-        const real = await engine.database(t, TABLE_T);
-        const env = { ...real.env, MCP_TEST_DATABASE: provided("MCP_TEST_DATABASE") };
-        assertRan(await runOwnTests(project, env));
-        assert.deepEqual(await real.rows("SELECT v FROM t"), [["a"], ["b"]]);
+  for (const [access, engine, variant] of projects) {
+    test(`${variant.name}, ${engine.name}, ${access}`, async (t) => {
+      const project = await variant.create(databaseFlags(engine, access));
+      await assertTidy(project);
+      const real = await engine.database(t, TABLE_T);
+      const env = { ...real.env, MCP_TEST_DATABASE: provided("MCP_TEST_DATABASE") };
+      assertRan(await runOwnTests(project, env));
+      assert.deepEqual(await real.rows("SELECT v FROM t"), [["a"], ["b"]]);
 
-        const sources = project.files.filter((file) => file.startsWith("src/"));
-        const code = sources
-          .map((file) => readFileSync(path.join(project.dir, file), "utf8"))
-          .join();
-        assert.equal(/database_execute|COMMIT"|\.commit\(/.test(code), access !== "read");
-        assert.equal(/CREATE\|ALTER\|DROP/.test(code), access === "full");
-      });
-    }
-  }
+      const sources = project.files.filter((file) => file.startsWith("src/"));
+      const code = sources.map((file) => readFileSync(path.join(project.dir, file), "utf8")).join();
+      assert.equal(/database_execute|COMMIT"|\.commit\(/.test(code), access !== "read");
+      assert.equal(/CREATE\|ALTER\|DROP/.test(code), access === "full");
 
-  for (const variant of [typescriptOn(22, "stdlib"), pythonOn("stdlib")]) {
-    test(`${variant.name}: the tests say so when MCP_TEST_DATABASE is unset`, async () => {
-      const { status, stdout, stderr } = await runOwnTests(
-        await variant.create(databaseFlags(postgres, "read")),
-      );
-      assert.notEqual(status, 0);
-      assert.match(stdout + stderr, /Set MCP_TEST_DATABASE to a PostgreSQL URL/);
+      if (engine === postgres) {
+        const { status, stdout, stderr } = await runOwnTests(project);
+        assert.notEqual(status, 0);
+        assert.match(stdout + stderr, /Set MCP_TEST_DATABASE to a PostgreSQL URL/);
+      }
     });
   }
+
+  test("TypeScript's code that only reads PostgreSQL passes its checks", async () => {
+    await assertTidy(await typescriptOn(24, "stdlib").create(databaseFlags(postgres, "read")));
+  });
 });

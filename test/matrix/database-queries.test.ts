@@ -122,7 +122,7 @@ async function assertFieldTypes(wire) {
 
 describe("saved queries", { concurrency: 2 }, () => {
   for (const engine of [sqlite, postgres]) {
-    for (const variant of [typescriptOn(22, "stdlib"), pythonOn("stdlib")]) {
+    for (const variant of [typescriptOn(24, "stdlib"), pythonOn("stdlib")]) {
       test(`${variant.name}, ${engine.name}`, async (t) => {
         const file = specFile(QUERIES.replaceAll("~", engine === postgres ? "_" : ""));
         const flags = [...databaseFlags(engine, "full"), "--queries", file, "--only-queries"];

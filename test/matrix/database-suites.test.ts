@@ -141,7 +141,9 @@ for (const variant of [typescriptOn(20, "stdlib"), typescriptOn(22, "sdk"), pyth
       await eventually(() => !processes().some((each) => each.pid === pid), 10);
     }
   });
+}
 
+for (const variant of [typescript, python]) {
   test(`no file stays open, and a worker that dies is replaced: ${variant.name}`, async (t) => {
     const { wire, database, query, refused } = await serveDatabase(t, variant, sqlite);
     await query("SELECT * FROM t");

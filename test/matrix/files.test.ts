@@ -1,59 +1,83 @@
-// Every files project as it is generated, and the behaviour suite on the SDKs.
+// Files projects as they are generated and edited, and the behaviour suite on the SDKs.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
 import { describe, test } from "node:test";
+import { assertTidy, pythonOn, typescriptOn } from "../suites/database-variants.ts";
 import { filesSuite } from "../suites/files.ts";
-import { variant } from "../suites/variant.ts";
-import { nodes } from "../support/nodes.ts";
-import { assertRan, generate, runOwnTests, tool } from "../support/project.ts";
-import { assertClean, generatePython, pythonVariant } from "../support/python.ts";
+import { fullFiles, pathsOf } from "../support/files.ts";
+import { assertRan, runOwnTests } from "../support/project.ts";
+import { packageFolder } from "../support/python.ts";
+import { connect, launchServer } from "../support/wire.ts";
 
 const VERBS = ["list", "read", "search", "write", "edit", "move", "delete"];
+const typescript = typescriptOn(24, "stdlib");
+const python = pythonOn("stdlib");
 
-async function generateOnNode22(flags) {
-  const project = await generate(["--node", "22", ...flags]);
-  const command = nodes[22];
-  return { ...project, launch: { ...project.launch, command }, test: { ...project.test, command } };
-}
-
-async function assertCleanTypeScript({ dir }) {
-  assertRan(await tool("tsc", ["--noEmit"], dir));
-  assertRan(await tool("biome", ["check", "--error-on-warnings"], dir));
-}
-
+// Each access level once. The runtime changes no file of this domain.
 describe("a files project passes its own tests and checks", { concurrency: 2 }, () => {
-  for (const [access, count] of Object.entries({ read: 3, write: 6, full: 7 })) {
-    // The runtime changes no file of this domain, so one level stands for the SDKs.
-    for (const runtime of access === "write" ? ["sdk"] : ["stdlib"]) {
-      for (const [language, create, assertLints] of [
-        ["TypeScript", generateOnNode22, assertCleanTypeScript],
-        ["Python", generatePython, assertClean],
-      ]) {
-        test(`${language}, ${runtime}, ${access}`, async () => {
-          const flags = ["--domain", "files", "--runtime", runtime, "--access", access];
-          const project = await create(flags);
-          assert.deepEqual(
-            project.plan.tools.map(({ name }) => name),
-            VERBS.slice(0, count).map((verb) => `files_${verb}`),
-          );
-          const canWrite = project.files.some((file) => /\/write\.(ts|py)$/.test(file));
-          assert.equal(canWrite, access !== "read");
-          await assertLints(project);
-          assertRan(await runOwnTests(project));
-        });
-      }
-    }
+  for (const [access, count, variant] of [
+    ["read", 3, typescript],
+    ["write", 6, python],
+    ["full", 7, typescript],
+  ]) {
+    test(`${variant.name}, ${access}`, async () => {
+      const project = await variant.shared(["--domain", "files", "--access", access]);
+      assert.deepEqual(
+        project.plan.tools.map(({ name }) => name),
+        VERBS.slice(0, count).map((verb) => `files_${verb}`),
+      );
+      const canWrite = project.files.some((file) => /\/write\.(ts|py)$/.test(file));
+      assert.equal(canWrite, access !== "read");
+      await assertTidy(project);
+      assertRan(await runOwnTests(project));
+    });
   }
-
-  test("TypeScript, Node 20", async () => {
-    const project = await generate(["--domain", "files", "--access", "full", "--node", "20"]);
-    await assertCleanTypeScript(project);
-    assertRan(await runOwnTests(project));
-  });
 });
 
-filesSuite(
-  variant("TypeScript, SDK, Node 22", [], {
-    create: (flags) => generateOnNode22(["--runtime", "sdk", ...flags]),
-  }),
-);
-filesSuite(pythonVariant("Python, FastMCP", ["--runtime", "sdk"]));
+for (const each of [typescript, python]) {
+  test(`${each.name}: a name added to OFF_LIMITS is hidden, and a path there stops the start`, async (t) => {
+    const project = await each.create(["--domain", "files"]);
+    const file = path.join(
+      project.dir,
+      project.files.find((name) => /\/names\.\w+$/.test(name)),
+    );
+    const add = (entry) =>
+      writeFileSync(file, readFileSync(file, "utf8").replace('[".git"', `[".git", "${entry}"`));
+    add("*.CSV");
+    assert.deepEqual(await pathsOf(await connect(t, project.launch), "files_list"), ["welcome.md"]);
+    add("config/secrets.json");
+    const refused = launchServer(t, project.launch);
+    assert.equal(await refused.exited, 1);
+    assert.match(refused.stderr, /^OFF_LIMITS takes names, not paths: config\/secrets\.json/);
+  });
+}
+
+test("a watch past the limit is refused until another stops", async () => {
+  const ts = await typescript.shared(fullFiles);
+  const script = `
+    const { watchFile } = await import("./src/files/index.ts");
+    const stops = Array.from({ length: 10_000 }, () => watchFile("a", () => {}));
+    try { watchFile("b", () => {}); } catch (error) { console.log(error.message); }
+    stops[0]();
+    watchFile("b", () => {});`;
+  const args = ["--input-type=module", "-e", script];
+  const message = "At most 10000 files can be watched. Unsubscribe from some.\n";
+  assert.equal(execFileSync(ts.launch.command, args, { cwd: ts.dir, encoding: "utf8" }), message);
+
+  const py = await python.shared(fullFiles);
+  const folder = packageFolder(py);
+  const program = `
+from ${path.basename(folder)}.files import watch_file
+stops = [watch_file("a", print) for _ in range(10_000)]
+try: watch_file("b", print)
+except Exception as error: print(error)
+stops[0]()
+watch_file("b", print)`;
+  const options = { cwd: path.dirname(folder), encoding: "utf8" };
+  assert.equal(execFileSync(py.launch.command, ["-c", program], options), message);
+});
+
+filesSuite(typescriptOn(24, "sdk"));
+filesSuite(pythonOn("sdk"));

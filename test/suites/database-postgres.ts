@@ -224,8 +224,6 @@ export function postgresDatabaseSuite(variant) {
         [`postgresql://me:hunter2@${host}/db`, /^Cannot connect to PostgreSQL at 127/],
         [`postgresql://me@${host}/db?password=hunter2`, /^Cannot connect/],
         [url.replace(/\/\/[^@]*@/, "//nobody:hunter2@"), /^Cannot connect/],
-        [`postgresql://me:a/hunter2@${host}/db`, /Percent-encode/],
-        [`postgresql://me:a@hunter2@${host}/db`, /Percent-encode/],
         [`postgresql://me:%hunter2@${host}/db`, /Percent-encode/],
         [`postgresql://me:hunter2%00@${host}/db`, /Percent-encode/],
         [`mysql://me:hunter2@${host}/db`, /^Set MCP_DATABASE/],

@@ -16,7 +16,10 @@ async function assertUnreachable(wire, path, message) {
   for (const [name, args] of calls) assert.equal(await wire.refusal(name, args), message, name);
   for (const uri of [`file:///${path}`, `file:///${encodeURIComponent(path)}`]) {
     const error = await wire.error("resources/read", { uri });
-    assert.deepEqual(error, { code: -32602, message, data: { uri } });
+    assert.equal(error.code, -32602, uri);
+    // The TypeScript SDK rewrites any other URI before the server sees it.
+    if (new URL(uri).href === uri)
+      assert.deepEqual(error, { code: -32602, message, data: { uri } });
     assert.equal((await wire.error("resources/subscribe", { uri })).message, message);
   }
   const prompt = { name: "summarize_file", arguments: { path } };
