@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { importsOf } from "../src/update/imports.ts";
+import { importsOf } from "../src/project/imports.ts";
 import { answersOfMine, writeCustomTool } from "./support/custom-tools.ts";
 import { edit, editJson, grown, read, refused, snapshot, written } from "./support/grow.ts";
 import { releasedProject, releasedWithStore, releasesWithStores } from "./support/released.ts";

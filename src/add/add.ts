@@ -4,11 +4,13 @@ import path from "node:path";
 import { rewriteLock } from "../change/apply.ts";
 import type { ProjectChange } from "../change/project-change.ts";
 import { NOTHING_RENDERED, reconcile } from "../change/reconcile.ts";
-import { hashOf, textAt } from "../disk/files.ts";
+import { type FileSet, hashOf, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
+import { domainOf } from "../kinds/index.ts";
 import { projectOf } from "../languages/project.ts";
 import { hintsOf } from "../plan/describe.ts";
 import { planWith } from "../project/added.ts";
+import { questionModulesFor } from "../project/files.ts";
 import { remainingAdditions, withoutDeleted } from "../project/layout.ts";
 import { loadLocal, loadLock } from "../project/load.ts";
 import { hasCustomLayout, LOCK_FILE, type Lock } from "../project/lock.ts";
@@ -26,6 +28,17 @@ export function currentLock(dir: string): Lock {
   );
 }
 
+/** The modules for questions that the files import, and the project does not hold yet. */
+function missingModules(importers: FileSet, { settings, files }: Lock): [string, string][] {
+  const modules = questionModulesFor(
+    importers,
+    settings,
+    domainOf(settings),
+    planWith(settings, []),
+  );
+  return [...modules].filter(([file]) => !(file in files));
+}
+
 export function decideAddition(dir: string, request: Request): ProjectChange {
   const { added } = request;
   const lock = currentLock(dir);
@@ -38,12 +51,21 @@ export function decideAddition(dir: string, request: Request): ProjectChange {
     );
   }
 
-  const files = renderAddition(request, lock);
+  if (request.confirms && hasCustomLayout(lock)) {
+    throw new UsageError(
+      "This project has the layout of 0.1.0, whose tools cannot ask. Run `create-mcp-server update` first.",
+    );
+  }
+
+  const ownFiles = renderAddition(request, lock);
+  const modules = request.confirms ? missingModules(ownFiles, lock) : [];
+  const files = new Map([...ownFiles, ...modules]);
   const hashes = Object.fromEntries([...files].map(([file, text]) => [file, hashOf(text)]));
   const result = reconcile(NOTHING_RENDERED, { files: hashes, manifests: {} }, files, (file) =>
     textAt(path.join(dir, file)),
   );
-  const next = { ...lock, added: [...lock.added, added] };
+  const next = { ...lock, files: { ...lock.files }, added: [...lock.added, added] };
+  for (const [file, text] of modules) next.files[file] = hashOf(text);
   if (hasCustomLayout(lock)) next.files = listInCustomIndex(dir, lock, added, result);
   result.changes.push(...rewriteLock(dir, next));
 

@@ -46,17 +46,19 @@ function objectSchema(properties: Record<string, Schema>, required: string[]): o
 }
 
 /** The hints as an expression, and the names that a tool's file imports, in the linter's order. */
-function hintsView(annotations: Annotations, isPython: boolean): object {
+function hintsView(annotations: Annotations, isPython: boolean, confirms: boolean): object {
   const name = (isPython ? constantCase : camelCase)(hintsName(annotations));
   const wrapper = annotations.openWorldHint ? [isPython ? "open_world" : "openWorld"] : [];
-  const imports = [name, ...wrapper, "tool", ...(isPython ? [] : ["object"])];
+  const imports = [...wrapper, "tool"];
+  const inPython = [name, ...(confirms ? ["Context"] : []), ...imports];
   return {
     hints: wrapper.length > 0 ? `${wrapper}(${name})` : name,
-    importedNames: imports.sort().join(", "),
+    importedNames: (isPython ? inPython : [name, "object", ...imports].sort()).join(", "),
   };
 }
 
-function viewOf({ added, args, external }: Request, { settings }: Lock): object {
+function viewOf(request: Request, { settings }: Lock): object {
+  const { added, args, external, confirms = false } = request;
   const required = args.filter((field) => field.required).map(({ name }) => name);
   const sample = byName(args, ({ schema }) =>
     added.kind === "tool" ? sampleOf(schema) : "sample",
@@ -95,7 +97,9 @@ function viewOf({ added, args, external }: Request, { settings }: Lock): object 
   const properties = byName(args, ({ schema }) => schema);
   return {
     ...common,
-    ...hintsView(annotations, settings.language === "python"),
+    ...hintsView(annotations, settings.language === "python", confirms),
+    confirms,
+    question: `${added.title}?`,
     annotations,
     reason: reasonOf(added),
     hasEnum: args.some(({ schema }) => schema.enum),

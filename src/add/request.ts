@@ -14,6 +14,7 @@ export interface AddFlags {
   effect?: Effect;
   idempotent?: boolean;
   external?: boolean;
+  confirm?: boolean;
   uri?: string;
 }
 
@@ -22,6 +23,8 @@ export interface Request {
   args: Field[];
   /** It reaches beyond the server's own data, so no generated test may run it. */
   external: boolean;
+  /** A tool that asks the person before it runs. */
+  confirms?: boolean;
   warnings: string[];
 }
 
@@ -125,6 +128,7 @@ export function requestOf(kind: FeatureType, givenName: string, flags: AddFlags)
       added: { kind, ...common, effect, repeatable: idempotent, external },
       args,
       external,
+      confirms: flags.confirm ?? false,
       warnings,
     };
   }

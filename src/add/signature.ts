@@ -5,7 +5,10 @@ import type { Field, Schema } from "../spec/domain.ts";
 import { PYTHON_KEYWORDS } from "../spec/names.ts";
 
 /** Keywords, the names that the rendered file uses, and one that ruff finds ambiguous. */
-const TAKEN_IN_PYTHON = [...PYTHON_KEYWORDS, "locals", "lines", "text_block", "l"];
+const TAKEN_IN_PYTHON = [
+  ...PYTHON_KEYWORDS,
+  ..."locals lines text_block l context question arguments with_details".split(" "),
+];
 const TAKEN_FOR_FUNCTIONS = "tool resource prompt open_world str int float bool list".split(" ");
 
 const PYTHON_TYPES: Record<string, string> = {

@@ -1,36 +1,15 @@
 // `add view`: writes the page for one tool. The update that goes with it brings the code to serve it.
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { suggestName } from "../call/arguments.ts";
 import type { ProjectChange } from "../change/project-change.ts";
 import { UsageError } from "../errors.ts";
 import { planWith } from "../project/added.ts";
-import { customIndexOf } from "../project/custom-folder.ts";
 import { hasCustomLayout, type Lock } from "../project/lock.ts";
-import { ownSourceFiles } from "../project/own-files.ts";
-import { namesInFolder, viewFileOf } from "../project/views.ts";
+import { viewFileOf } from "../project/views.ts";
 import { renderTemplate } from "../render/render.ts";
+import { suggestName } from "../terminal/suggest.ts";
 import { currentLock } from "./add.ts";
-import { namesIn } from "./hand-written.ts";
-
-const TOOL_FILE = /(?<!\.(d|test|spec))\.(m?[jt]s|py)$/;
-
-/** The tools that the owner wrote into the tables of custom/, for 0.1.0. */
-function handWrittenTools(dir: string, { files, settings }: Lock): string[] {
-  const folder = `${path.posix.dirname(customIndexOf(settings))}/`;
-  const extension = settings.language === "python" ? "py" : "ts";
-  return [...ownSourceFiles(dir, files)]
-    .filter(([file]) => file.startsWith(folder))
-    .flatMap(([, text]) => namesIn(text, extension, "tool"));
-}
-
-function toolNames(dir: string, lock: Lock): string[] {
-  return [
-    ...namesInFolder(dir, lock.settings, "tools", TOOL_FILE),
-    ...lock.added.filter(({ kind }) => kind === "tool").map(({ name }) => name),
-    ...handWrittenTools(dir, lock),
-  ];
-}
+import { toolNames } from "./tool-names.ts";
 
 function explainUnknown(tool: string, names: string[], { settings }: Lock): string {
   const hasTool = (access: typeof settings.access): boolean =>

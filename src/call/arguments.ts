@@ -1,9 +1,9 @@
 // From what was typed to a call's arguments, by the schema of the tool or prompt.
-import { closest, distance } from "fastest-levenshtein";
 import { type Fields, show } from "../client/json.ts";
 import type { Prompt, Schema } from "../client/protocol.ts";
 import { alternativesOf, dereference, listedValues } from "../client/schema.ts";
 import { UsageError } from "../errors.ts";
+import { suggestName } from "../terminal/suggest.ts";
 import type { GivenArguments } from "./request.ts";
 import { readValue, typesOf } from "./values.ts";
 
@@ -45,21 +45,6 @@ export function readArguments(owner: string, schema: Schema, given: GivenArgumen
     throw error;
   }
   return Object.fromEntries(values);
-}
-
-/** A sentence that offers the nearest name, or nothing if none is near. */
-export function suggestName(typed: string, names: string[]): string {
-  if (names.length === 0) {
-    return "";
-  }
-  const wanted = typed.toLowerCase();
-  const byLowerCase = new Map(names.map((name) => [name.toLowerCase(), name]));
-  const candidates = [...byLowerCase.keys()];
-
-  const nearest = closest(wanted, candidates);
-  const isNear = distance(wanted, nearest) <= Math.max(2, wanted.length / 2);
-  const found = isNear ? nearest : candidates.find((name) => name.includes(wanted));
-  return found ? ` Did you mean ${byLowerCase.get(found)}?` : "";
 }
 
 /** How each argument is typed, such as `title=<string>` and `[limit=<integer>]`. */

@@ -63,6 +63,7 @@ addition(
   `name:type[:optional], of ${argumentTypes.join(", ").replace("enum", "enum=a,b")}`,
   new Option("--effect <effect>", "what it does to data; default change").choices(effects),
   new Option("--idempotent", "a second, equal change or delete changes nothing more"),
+  new Option("--confirm", "it asks the person before it runs"),
 );
 addition(
   "resource",

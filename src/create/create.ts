@@ -8,6 +8,7 @@ import { languages } from "../languages/index.ts";
 import { projectOf, whyUntestable } from "../languages/project.ts";
 import type { Plan } from "../plan/derive.ts";
 import { resolveAnswers } from "../project/answers.ts";
+import { checkConfirming } from "../project/confirming.ts";
 import { projectFiles } from "../project/files.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import type { Project } from "../settings/project.ts";
@@ -49,6 +50,7 @@ export async function draftProject(
 ): Promise<Draft> {
   const dir = path.resolve(folder);
   const answers = await resolveAnswers(flags, dir);
+  checkConfirming(answers.settings, flags);
   const obstacle = obstacleAt(dir, flags.force);
   if (obstacle) throw new UsageError(obstacle);
 

@@ -98,6 +98,7 @@ export async function resolveAnswers(
     node: flags.node ?? (language === "python" ? undefined : defaultNode),
     data: keepsData ? alike.data : undefined,
     hosts: flags.host ?? old?.hosts ?? [],
+    confirm: (flags.confirm ?? old?.confirm) || undefined,
     env: old?.env,
     publish: old?.publish,
     ...source,

@@ -9,6 +9,7 @@ import type { Plan } from "../plan/derive.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { Domain } from "../spec/domain.ts";
 import { folders, templatesIn } from "../templates.ts";
+import { withConfirmation } from "./confirmation.ts";
 import { type Partials, runTemplate } from "./helpers.ts";
 import { type Compat, type View, viewOf } from "./view.ts";
 
@@ -72,6 +73,8 @@ export function renderTemplate(name: string, view: object, file: string): string
 interface Target {
   path: string;
   view: object;
+  /** It is the file of a tool that must ask first. */
+  confirms?: boolean;
 }
 
 /** A path with `__plural__`, `__prompt__`, `__resource__` or `__tool__` is one file for each. */
@@ -106,7 +109,8 @@ function targetsOf(template: string, view: View): Target[] {
     if (!name) return target;
     // A tool that the plan leaves out has no file.
     const tool = view.tools.find((each) => each.name === name);
-    return tool ? { path: target.path, view: { ...target.view, tool } } : [];
+    if (!tool) return [];
+    return { path: target.path, view: { ...target.view, tool }, confirms: tool.confirms };
   });
 }
 
@@ -114,13 +118,14 @@ function renderLayers(layers: string[], view: View, traits: Set<string>): FileSe
   const pieces = new Map<string, string>();
   for (const layer of layers) {
     for (const template of Object.keys(templatesIn(layer))) {
-      for (const { path, view: scope } of targetsOf(template, view)) {
+      for (const { path, view: scope, confirms } of targetsOf(template, view)) {
         const text = renderTemplate(`${layer}/${template}`, scope, path.replace(/\.d\/[^/]+$/, ""));
         if (!text.trim() && !PYTHON_MARKER.test(path)) continue;
         if (pieces.has(path)) throw new Error(`Two layers render ${path}`);
         // The one import in which Node 20 differs.
         const needsDropIn = traits.has("node20") && path.endsWith(".ts");
-        pieces.set(path, needsDropIn ? withSqliteDropIn(text) : text);
+        const source = needsDropIn ? withSqliteDropIn(text) : text;
+        pieces.set(path, confirms ? withConfirmation(path, source) : source);
       }
     }
   }
@@ -155,15 +160,19 @@ export function render(
   return renderLayers(layersWith(traits), view, traits);
 }
 
-/** Modules at the paths of 0.1.0, which forward to today's. A project holds those that it imports. */
-export function renderForwarders(
+/**
+ * Modules that a project holds only while it imports them: with `compat` those at the paths of 0.1.0,
+ * which forward to today's, and with `confirm` those that word a tool's question.
+ */
+export function renderOptional(
+  trait: "compat" | "confirm",
   settings: Settings,
   domain: Domain,
   plan: Plan,
   compat: Compat,
 ): FileSet {
-  const traits = traitsOf(settings).add("compat");
-  const layers = layersWith(traits).filter((layer) => traitsIn(layer).includes("compat"));
+  const traits = traitsOf(settings).add(trait);
+  const layers = layersWith(traits).filter((layer) => traitsIn(layer).includes(trait));
   return renderLayers(layers, viewOf(settings, domain, plan, compat), traits);
 }
 

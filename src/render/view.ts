@@ -24,7 +24,7 @@ interface Named {
 
 export interface View {
   lang: LanguageView;
-  tools: Named[];
+  tools: (Named & { confirms: boolean })[];
   resources: Named[];
   prompts: Named[];
   entities?: { plural: string }[];
@@ -71,6 +71,7 @@ export function viewOf(settings: Settings, domain: Domain, plan: Plan, compat: C
     hints: hintsOf(tool.annotations),
     hintsName: hintsName(tool.annotations),
     handler: handlerName(tool),
+    confirms: settings.confirm?.includes(tool.name) ?? false,
   }));
 
   return {

@@ -16,6 +16,8 @@ export interface ProjectFlags extends Chosen {
   database?: string;
   queries?: string;
   onlyQueries?: boolean;
+  /** `--no-confirm` makes it false. */
+  confirm?: string[] | false;
   host?: Choice<"host">[];
   name?: string;
   description?: string;
@@ -30,6 +32,12 @@ export function parseHosts(text: string, earlier: Choice<"host">[] = []): Choice
     throw new InvalidArgumentError(`Choose from ${choices.host.join(", ")}.`);
   }
   return [...new Set([...earlier, ...ids])];
+}
+
+function parseToolNames(text: string, earlier?: string[] | false): string[] {
+  const names = text.split(/[\s,]+/).filter(Boolean);
+  if (names.length === 0) throw new InvalidArgumentError("Name a tool, or use --no-confirm.");
+  return [...new Set([...(earlier || []), ...names])];
 }
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -78,6 +86,12 @@ export function addProjectOptions(command: Command, isNew = true): Command {
     .option("--queries <file>", "for a database: saved queries as JSON or YAML, each a tool")
     .option("--only-queries", "offer the saved queries and nothing else")
     .addOption(new Option("--no-only-queries", "offer free SQL again").hideHelp(isNew))
+    .option(
+      "--confirm <tools>",
+      `separated by commas: tools that ask the person first${isNew ? "" : "; replaces the list"}`,
+      parseToolNames,
+    )
+    .addOption(new Option("--no-confirm", "let no built-in tool ask first").hideHelp(isNew))
     .option("--host <ids>", `separated by commas: ${choices.host.join(", ")}`, parseHosts)
     .option("--name <name>", help("the name in a host", "from the folder"))
     .option("--description <text>", help("what the server is for", "from the domain"));

@@ -77,6 +77,8 @@ export const settingsSchema = z.strictObject({
       ),
   ),
   hosts: z.array(z.enum(choices.host)),
+  /** The built-in tools that ask the person before they run. */
+  confirm: z.optional(z.array(z.string())),
   /** The environment variables that the owner's tools read. Their values are never stored here. */
   env: z.optional(z.record(variableNameSchema, variableSchema)),
   /** Present once `add publish` has run. */

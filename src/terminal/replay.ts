@@ -17,7 +17,8 @@ export function flagWords(
     // A URL's query may hold a key.
     if (name === "openapi")
       return [`--${name}`, String(value).replace(/^(https?:[^?]*)\?.*/is, "$1")];
-    const values = name === "host" && Array.isArray(value) ? [value.join(",")] : [value].flat();
+    const takesCommas = name === "host" || name === "confirm";
+    const values = takesCommas && Array.isArray(value) ? [value.join(",")] : [value].flat();
     return values.filter(Boolean).flatMap((each) => [`--${name}`, String(each)]);
   });
 }

@@ -9,11 +9,11 @@ import { languages } from "../languages/index.ts";
 import type { Added } from "../project/added.ts";
 import { additionsInCustom, customIndexOf, renderCustomIndex } from "../project/custom-folder.ts";
 import { renderProject } from "../project/files.ts";
+import { importedBy } from "../project/imports.ts";
 import { hasCustomLayout, type Lock, lockOf } from "../project/lock.ts";
 import { ownSourceFiles } from "../project/own-files.ts";
-import { renderForwarders } from "../render/render.ts";
+import { renderOptional } from "../render/render.ts";
 import type { Settings } from "../settings/schema.ts";
-import { importsOf } from "./imports.ts";
 import { movedPath } from "./moved-package.ts";
 
 export interface Carried {
@@ -26,21 +26,6 @@ export interface Carried {
 function sdkToolsOf(settings: Settings): string {
   const file = settings.language === "python" ? "sdk_tools.py" : "sdk-tools.ts";
   return `${languages[settings.language].sourceFolder(settings)}/mcp/${file}`;
-}
-
-/** Those of the forwarders that the files import, directly or through one another. */
-function importedBy(files: FileSet, forwarders: FileSet): FileSet {
-  const needed: FileSet = new Map();
-  const unread = [...files];
-  for (const [file, text] of unread) {
-    for (const target of importsOf(file, text)) {
-      const forwarder = forwarders.get(target);
-      if (forwarder === undefined || needed.has(target)) continue;
-      needed.set(target, forwarder);
-      unread.push([target, forwarder]);
-    }
-  }
-  return needed;
 }
 
 /** Renders the project, with whatever the owner's code from 0.1.0 still needs. */
@@ -64,7 +49,11 @@ export function renderCarrying(
   const hasSdkTools = isCarrying && old.settings.runtime === "sdk" && isEdited(sdkToolsFile);
   const compat = { custom, sdkTools: hasSdkTools && settings.runtime === "sdk" };
 
-  const { domain, plan, files } = renderProject(settings, compat, hasViews);
+  const importers: FileSet = new Map();
+  for (const [file, text] of ownSourceFiles(dir, old.files)) {
+    importers.set(movedPath(file, old.settings, settings), text);
+  }
+  const { domain, plan, files } = renderProject(settings, compat, hasViews, importers);
   if (!isCarrying) return { old, next: lockOf(files, settings, added), files };
 
   const hashes = { ...old.files };
@@ -72,17 +61,16 @@ export function renderCarrying(
   // Without the SDK those tools would vanish. No file has this hash, which makes that a conflict.
   else if (hasSdkTools) hashes[sdkToolsFile] = "the owner's";
 
-  const importers: FileSet = new Map();
-  for (const [file, text] of ownSourceFiles(dir, old.files)) {
-    importers.set(movedPath(file, old.settings, settings), text);
-  }
   if (custom) {
     const text = renderCustomIndex(inCustom, settings);
     files.set(customIndexOf(settings), text);
     if (!isEdited(index)) importers.set(customIndexOf(settings), text);
   }
 
-  const forwarders = importedBy(importers, renderForwarders(settings, domain, plan, compat));
+  const forwarders = importedBy(
+    importers,
+    renderOptional("compat", settings, domain, plan, compat),
+  );
   for (const [file, text] of forwarders) files.set(file, text);
   const next = lockOf(files, settings, added);
   if (custom || compat.sdkTools || forwarders.size > 0)

@@ -1,4 +1,5 @@
 // Who has the last word on a file that both the owner and the generator want to change.
+import path from "node:path";
 import {
   asConflict,
   type Dispute,
@@ -10,14 +11,21 @@ import { choices } from "../choices.ts";
 import { customIndexOf } from "../project/custom-folder.ts";
 import { featureTypeOf } from "../project/layout.ts";
 import { hasCustomLayout, type Lock } from "../project/lock.ts";
+import { asksFirst } from "../render/confirmation.ts";
 import type { Settings } from "../settings/schema.ts";
 import { adviceOnMove } from "./compat.ts";
 
 /** Why keeping an edited tool would allow more than the new settings do, if it would. */
-function excessOf({ next }: Dispute, old: Settings, settings: Settings): string | undefined {
+function excessOf(dispute: Dispute, old: Settings, settings: Settings): string | undefined {
+  const { file, mine, next } = dispute;
   if (next === undefined) return "the server no longer has this tool";
   const level = ({ access }: Settings): number => choices.access.indexOf(access);
   if (level(settings) < level(old)) return `the lower access, ${settings.access}, changes it`;
+
+  const confirms = ({ confirm = [] }: Settings): boolean => confirm.includes(path.parse(file).name);
+  if (confirms(settings) && !confirms(old) && !asksFirst(mine)) {
+    return "it must now ask first. To keep your edits, add the lines that ask and run this again";
+  }
 }
 
 function judgeFeature(dispute: Dispute, old: Settings, settings: Settings): Verdict {

@@ -2,6 +2,7 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { refuseClashes } from "../add/clashes.ts";
+import { ownToolNames } from "../add/tool-names.ts";
 import { rewrite, rewriteLock, rewriteSettings } from "../change/apply.ts";
 import { dependenciesDiffer } from "../change/manifest.ts";
 import type { ProjectChange } from "../change/project-change.ts";
@@ -10,6 +11,7 @@ import { domainOf } from "../kinds/index.ts";
 import { projectOf } from "../languages/project.ts";
 import { planWith } from "../project/added.ts";
 import { resolveAnswers } from "../project/answers.ts";
+import { checkConfirming } from "../project/confirming.ts";
 import { jsonText } from "../project/files.ts";
 import {
   featureTypeOf,
@@ -26,7 +28,7 @@ import { builtInSpec, isBuiltInSpec } from "../spec/built-in.ts";
 import { renderCarrying } from "./compat.ts";
 import { reconcileMoving } from "./moved-package.ts";
 import { judgeDispute } from "./ownership.ts";
-import { dataWarnings, hostEntryNotice } from "./warnings.ts";
+import { confirmWarnings, dataWarnings, hostEntryNotice } from "./warnings.ts";
 
 function refuseNewLanguage(dir: string, old: Settings, next: Settings): void {
   if (old.language === next.language) return;
@@ -72,6 +74,9 @@ export async function decideUpdate(
 
   const added = remainingAdditions(dir, lock);
   refuseClashes(settings, added);
+  if (settings.confirm) {
+    checkConfirming(settings, flags, found && ownToolNames(dir, { ...found, added }));
+  }
   const hasViews = addsView || toolsWithViews(dir, lock.settings).length > 0;
   const { old, next, files } = renderCarrying(dir, lock, settings, added, hasViews);
   const ownFeatures: string[] = [];
@@ -109,7 +114,12 @@ export async function decideUpdate(
     conflicts,
     notices,
     plan,
-    warnings: [...plan.warnings, ...dataWarnings(applied, answers), ...orphans],
+    warnings: [
+      ...plan.warnings,
+      ...dataWarnings(applied, answers),
+      ...confirmWarnings(lock.settings, settings, plan),
+      ...orphans,
+    ],
     dependenciesChanged: found !== undefined && dependenciesDiffer(lock.manifests, next.manifests),
     hostEntryChanged: entryNotice !== undefined,
   };

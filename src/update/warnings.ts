@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { kindOf } from "../kinds/index.ts";
 import type { Kind } from "../kinds/kind.ts";
+import type { Plan } from "../plan/derive.ts";
 import type { Project } from "../settings/project.ts";
-import type { Answers } from "../settings/schema.ts";
+import type { Answers, Settings } from "../settings/schema.ts";
 import { ownCommand } from "../terminal/replay.ts";
 
 /** Whether the server makes its data itself, and does not open what the user brought. */
@@ -33,6 +34,15 @@ function dataMove(old: Answers, next: Answers): string[] {
 export function dataWarnings(old: Answers, next: Answers): string[] {
   const ofKind = kindOf(old.settings).updateWarnings?.(old.settings, next.settings) ?? [];
   return [...ofKind, ...dataMove(old, next)];
+}
+
+export function confirmWarnings(old: Settings, next: Settings, plan: Plan): string[] {
+  const dropped = plan.tools
+    .map(({ name }) => name)
+    .filter((name) => old.confirm?.includes(name) && !next.confirm?.includes(name));
+  if (dropped.length === 0) return [];
+  const advice = next.confirm ? " The new list replaces the old one, so name all that should." : "";
+  return [`${dropped.join(", ")} will no longer ask first.${advice}`];
 }
 
 /** What to do about the hosts that have the old entry, if it changes. */

@@ -3,7 +3,8 @@ import type { ApiOperation, PlainSchema } from "../../openapi/catalog.ts";
 import { PYTHON_KEYWORDS } from "../../spec/names.ts";
 
 /** The names that a rendered file or its linter has another use for. */
-const RESERVED = "False None True ENDPOINT arguments call_api context read_api variables l I O";
+const RESERVED =
+  "False None True ENDPOINT arguments call_api context read_api variables with_details l I O";
 const RESERVED_FOR_FUNCTIONS =
   "tool resource open_world object_schema str int float bool list dict";
 

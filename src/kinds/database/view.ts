@@ -9,6 +9,7 @@ import type { SavedQuery } from "./queries.ts";
 const TAKEN_IN_PYTHON = [
   ...PYTHON_KEYWORDS,
   ...["read_rows", "change_rows", "decimal_param", "to_json", "statement"],
+  ...["context", "details", "with_details"],
 ];
 
 /** Every other type is a `str`. */
@@ -101,6 +102,7 @@ function queryView({ operation, sql, params, arguments: fields }: SavedQuery): o
         : pythonName(operation.name),
       parameters: inPythonOrder.map(pythonParameter),
       values: params.map(pythonValue),
+      members: fields.map(({ name }) => `"${name}": ${pythonName(name)}`).join(";; "),
     },
   };
 }

@@ -26,11 +26,12 @@ const PHRASES: Partial<Record<Verb, (symbol: string) => string>> = {
 const words = (text: string): string[] => text.split(/\s+/);
 
 /** What an entity's constant and types stand beside, and the letters that ruff finds ambiguous. */
-const GLOBALS = words(`I O Any Annotated Sequence TypedDict Unpack Content Entity Page Stamps ID
+const GLOBALS =
+  words(`I O Any Annotated Sequence TypedDict Unpack Content Context Entity Page Stamps ID
   IDS_SCHEMA PAGING QUERY ENTITIES READ_ONLY ADDITIVE DESTRUCTIVE DESTRUCTIVE_IDEMPOTENT`);
 /** What the functions that take a user's names need for themselves. */
 const LOCALS = words(`l list str prompt table record records text text_block change_state
-  complete_id embed_record open_table shorten`);
+  complete_id embed_record open_table shorten context describe_change move`);
 
 /** The same for the modules of 0.1.0. Its forwarders must arrive at the names that it gave. */
 const OLD_GLOBALS = words(`I O embed_record open_table TypedDict Stamps ID PAGING QUERY ENTITIES

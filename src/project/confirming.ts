@@ -1,0 +1,54 @@
+// Checks the names under `confirm`. A wrong one would leave a tool running unasked.
+
+import { choices } from "../choices.ts";
+import { UsageError } from "../errors.ts";
+import type { ProjectFlags } from "../settings/flags.ts";
+import { SETTINGS_FILE, type Settings } from "../settings/schema.ts";
+import { suggestName } from "../terminal/suggest.ts";
+import { planWith } from "./added.ts";
+
+const MAX_LISTED_TOOLS = 12;
+
+function builtInTools(settings: Settings, access = settings.access): string[] {
+  return planWith({ ...settings, access }, []).tools.map(({ name }) => name);
+}
+
+function adviceOnUnknown(name: string, settings: Settings): string {
+  const tools = builtInTools(settings);
+  const listing = tools.length <= MAX_LISTED_TOOLS ? ` Its tools are ${tools.join(", ")}.` : "";
+  return suggestName(name, builtInTools(settings, "full")) || listing;
+}
+
+/** `ownTools` are those that the owner wrote. */
+export function checkConfirming(
+  settings: Settings,
+  flags: ProjectFlags,
+  ownTools: string[] = [],
+): void {
+  if (!settings.confirm) return;
+  const place = flags.confirm ? "--confirm" : `"confirm" in ${SETTINGS_FILE}`;
+  const fix = flags.confirm ? "" : " Give the right list with --confirm, or use --no-confirm.";
+  const levels = choices.access.map((access) => ({
+    access,
+    tools: builtInTools(settings, access),
+  }));
+
+  for (const name of settings.confirm) {
+    if (ownTools.includes(name)) {
+      const call = settings.language === "python" ? "context.confirm" : "await context.confirm";
+      throw new UsageError(
+        `${place}: ${name} is your own tool, which no update changes. To make it ask, start its function with \`${call}("...")\`.${fix}`,
+      );
+    }
+    const having = levels.filter(({ tools }) => tools.includes(name)).map(({ access }) => access);
+    if (having.length === 0) {
+      throw new UsageError(
+        `${place}: this server has no tool ${JSON.stringify(name)}.${adviceOnUnknown(name, settings)}${fix}`,
+      );
+    }
+    // A stored name outlasts a lower access, so that the tool asks again when it comes back.
+    if (flags.confirm && !having.includes(settings.access)) {
+      throw new UsageError(`${place}: ${name} needs a higher access. Add --access ${having[0]}.`);
+    }
+  }
+}
