@@ -63,6 +63,8 @@ export function lockText(lock: Lock): string {
     const inside = members.length > 0 ? `${members.join(",")}\n${indent}` : "";
     return isList ? `[${inside}]` : `{${inside}}`;
   };
-  // Parsing puts the keys in the schema's order, so equal locks have equal text.
-  return `${lines(JSON.parse(JSON.stringify(lockSchema.parse(lock, { jitless: true }))), 0)}\n`;
+  // The files are sorted and parsing orders the other keys, so equal locks have equal text.
+  const files = Object.fromEntries(Object.entries(lock.files).sort(([a], [b]) => (a < b ? -1 : 1)));
+  const ordered = lockSchema.parse({ ...lock, files }, { jitless: true });
+  return `${lines(JSON.parse(JSON.stringify(ordered)), 0)}\n`;
 }

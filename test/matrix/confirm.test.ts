@@ -124,7 +124,7 @@ for (const language of ["typescript", "python"]) {
       const { wire, start, agree, decline, assertAsks } = await personAt(t, project, env);
 
       const roof = { title: "Roof", context: "Leaks" };
-      const creation = "Create this project?\n\ntitle: Roof\ncontext: Leaks\nstatus: open";
+      const creation = "Create this project?\n\ntitle: Roof\ncontext: Leaks";
       await assertAsks("projects_create", roof, creation);
       assert.match(await decline("projects_create_many", { items: [roof, roof] }), /^Create 2 /);
       assert.match(await decline("projects_search", { query: "Ro" }), /\?\n\nquery: Ro\n/);
@@ -230,7 +230,10 @@ for (const language of ["typescript", "python"]) {
 
         const put = call("api_write", "put_pet", { id: 3, body: { name: "Rex" } });
         await assertAsks(...put, 'Send PUT /pets/{id}?\n\nid: 3\nbody: {"name":"Rex"}');
-        await assertAsks(...call("api_read", "get_pet", { id: 3 }), "Send GET /pets/{id}?\n\nid: 3");
+        await assertAsks(
+          ...call("api_read", "get_pet", { id: 3 }),
+          "Send GET /pets/{id}?\n\nid: 3",
+        );
         const removal = call("api_delete", "delete_pet", { id: 3 });
         await assertAsks(...removal, "Send DELETE /pets/{id}?\n\nid: 3");
         assert.deepEqual(api.requests, []);
