@@ -120,7 +120,7 @@ function renderLayers(layers: string[], view: View, traits: Set<string>): FileSe
     for (const template of Object.keys(templatesIn(layer))) {
       for (const { path, view: scope, confirms } of targetsOf(template, view)) {
         const text = renderTemplate(`${layer}/${template}`, scope, path.replace(/\.d\/[^/]+$/, ""));
-        if (!text.trim() && !PYTHON_MARKER.test(path)) continue;
+        if (!text.trim() && !PYTHON_MARKER.test(template)) continue;
         if (pieces.has(path)) throw new Error(`Two layers render ${path}`);
         // The one import in which Node 20 differs.
         const needsDropIn = traits.has("node20") && path.endsWith(".ts");

@@ -96,7 +96,11 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
       after: ". Use it when you have no id.",
       effect: "read",
     },
-    query: false,
+    query: {
+      title: `Query ${nouns}`,
+      before: `Filter, sort, count, group or total ${nouns} by any field. Use it to answer a question in one call.`,
+      effect: "read",
+    },
     create: {
       title: `Create ${noun}`,
       before: `Save a new ${noun}. Use it once for each: a repeat makes a second one.${about}`,

@@ -3,13 +3,13 @@ import { type Page, Refusal } from "../mcp/index.ts";
 import type { Entity, Fields, Paging, StoredRecord } from "./types.ts";
 
 /** Hosts cut results that are longer than about 40,000 characters. */
-const MAX_RESULT_LENGTH = 39_000;
+export const MAX_RESULT_LENGTH = 39_000;
 const LONGEST_CUT = 32_768;
 const SHORTEST_CUT = 64;
 
 export const ID_PATTERN = /^[1-9]\d{0,14}$/;
 
-const jsonLength = (value: unknown): number => JSON.stringify(value).length;
+export const jsonLength = (value: unknown): number => JSON.stringify(value).length;
 
 /** A field may be called `constructor`, which every object inherits. */
 export function ownValue<Value>(values: Record<string, Value>, name: string): Value | undefined {

@@ -48,11 +48,15 @@ def select_matching(
     return _select_newest(entity, source, conditions, order, before_id, limit)
 
 
+def word_conditions(words: Sequence[str]) -> list[Condition]:
+    escaped = [re.sub(r"[\\%_]", r"\\\g<0>", word) for word in words]
+    return [Condition("_search LIKE %s", [f"%{word}%"]) for word in escaped]
+
+
 def select_containing(
     entity: Entity[Any], words: Sequence[str], before_id: int, limit: int
 ) -> Iterator[Fields]:
-    escaped = [re.sub(r"[\\%_]", r"\\\g<0>", word) for word in words]
-    conditions = [Condition("_search LIKE %s", [f"%{word}%"]) for word in escaped]
+    conditions = word_conditions(words)
     source = f"{quote(entity.name)} record"
     return _select_newest(entity, source, conditions, "id", before_id, limit)
 

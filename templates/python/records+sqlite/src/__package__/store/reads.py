@@ -42,9 +42,8 @@ def select_matching(
     return _select_newest(entity, source, conditions, order, before_id, limit)
 
 
-def select_containing(
-    entity: Entity[Any], words: Sequence[str], before_id: int, limit: int
-) -> Iterator[Fields]:
+def word_conditions(words: Sequence[str]) -> list[Condition]:
+    """What a search table called `found` must hold."""
     conditions: list[Condition] = []
     phrases = []
     for word in words:
@@ -54,7 +53,13 @@ def select_containing(
             conditions.append(Condition("instr(found.text, ?)", [word]))
     if phrases:
         conditions.append(Condition("found.text MATCH ?", [" ".join(phrases)]))
+    return conditions
 
+
+def select_containing(
+    entity: Entity[Any], words: Sequence[str], before_id: int, limit: int
+) -> Iterator[Fields]:
+    conditions = word_conditions(words)
     source = f"""{search_table(entity.name)} found
         CROSS JOIN {quote(entity.name)} record ON record.id = found.rowid"""
     return _select_newest(entity, source, conditions, "found.rowid", before_id, limit)

@@ -31,7 +31,7 @@ def shorten(entity: Entity[Record], record: Record) -> Record:
 
     shown = dict(record)
     keep = LONGEST_CUT
-    while _json_length(shown) > MAX_RESULT_LENGTH and keep >= SHORTEST_CUT:
+    while json_length(shown) > MAX_RESULT_LENGTH and keep >= SHORTEST_CUT:
         shown |= {name: _cut(record[name], keep, notice) for name in cuttable}
         keep //= 2
     return cast(Record, shown)
@@ -43,7 +43,7 @@ def to_page(entity: Entity[Record], records: Iterable[Fields], limit: int) -> Pa
     length = 0
     for record in records:
         item = shorten(entity, cast(Record, record))
-        length += _json_length(item)
+        length += json_length(item)
         if items and (len(items) == limit or length > MAX_RESULT_LENGTH):
             return {"items": items, "nextCursor": str(items[-1]["id"])}
         items.append(item)
@@ -79,14 +79,14 @@ def _cut_notice(entity: Entity[Any], record: Fields) -> str:
 
 
 def _cut(value: object, keep: int, notice: str) -> object:
-    if isinstance(value, list) and _json_length(value) > keep:
-        kept_items = len(value) * keep // _json_length(value)
+    if isinstance(value, list) and json_length(value) > keep:
+        kept_items = len(value) * keep // json_length(value)
         return [*value[:kept_items], notice]
     if isinstance(value, str) and len(value) > keep:
         return f"{value[:keep]} {notice}"
     return value
 
 
-def _json_length(value: object) -> int:
+def json_length(value: object) -> int:
     """As hosts count: in UTF-16 units."""
     return len(to_json(value).encode("utf-16-le")) // 2
