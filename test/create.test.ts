@@ -53,11 +53,12 @@ test("the plan follows from the domain and the access level", async () => {
   const hints = ({ annotations: a }) =>
     [a.readOnlyHint, a.destructiveHint, a.idempotentHint, a.openWorldHint].map(Number).join("");
   const { tools, resources, prompts } = await planOf("--domain", "tickets", "--access", "full");
-  assert.deepEqual(Object.fromEntries(tools.slice(0, 7).map((each) => [each.name, hints(each)])), {
+  assert.deepEqual(Object.fromEntries(tools.slice(0, 8).map((each) => [each.name, hints(each)])), {
     ...{
       tickets_list: "1010",
       tickets_get: "1010",
       tickets_search: "1010",
+      tickets_query: "1010",
       tickets_create: "0000",
     },
     ...{ tickets_update: "0110", tickets_transition: "0110", tickets_delete: "0110" },
@@ -73,7 +74,7 @@ test("the plan follows from the domain and the access level", async () => {
   assert.equal(await verbs(), "list get search create update");
   assert.equal(await verbs("--access", "read"), "list get search");
   const plain = ["--entity", "reading", "--field", "value:number"];
-  assert.equal(await verbs(...plain), "list get create update");
+  assert.equal(await verbs(...plain), "list get query create update");
   assert.equal((await planOf(...plain)).capabilities.prompts, undefined);
 });
 
