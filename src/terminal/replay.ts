@@ -1,11 +1,21 @@
+import path from "node:path";
 import type { ProjectFlags } from "../settings/flags.ts";
 import { commandLine } from "./shell.ts";
+
+const NAME = "create-mcp-server";
+
+/** Whether the shell finds `program` by its name. What npm adds to the PATH ends with npm. */
+function isOnPath(program: string): boolean {
+  const folders = process.env.PATH?.split(path.delimiter) ?? [];
+  return !process.env.npm_command && folders.some((each) => path.join(each, NAME) === program);
+}
 
 /** This program with other arguments, written the way that it was started. */
 export function ownCommand(args: string[]): string {
   if (process.env.npm_command === "init")
     return commandLine(["npm", "create", "mcp-server", "--", ...args]);
-  return commandLine(["node", process.argv[1] ?? "", ...args]);
+  const program = process.argv[1] ?? "";
+  return commandLine(isOnPath(program) ? [NAME, ...args] : ["node", program, ...args]);
 }
 
 export function flagWords(

@@ -43,7 +43,7 @@ export function credentialAdvice(security: Security): string {
     basic === "also" && `Or put a user and password in ${login}.`,
     otherHeaders.length > 0 &&
       `Put ${otherHeaders.join(" and ")} in MCP_API_HEADERS, as a JSON object.`,
-    "Set them in the project's .env file, which Git ignores; .env.example shows how.",
+    "Credentials go in the project's .env file, which Git ignores; .env.example shows how.",
   ]
     .filter(Boolean)
     .join("\n");

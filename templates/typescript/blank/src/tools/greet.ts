@@ -5,9 +5,12 @@ export default tool({
   title: "Greet",
   description: "Greet someone by name. Use it to check that the server answers.",
   annotations: readOnly,
-  inputSchema: object({ name: { type: "string", description: "Who to greet", maxLength: 200 } }, [
-    "name",
-  ]),
+  inputSchema: object(
+    {
+      name: { type: "string", description: "Who to greet", maxLength: 200 },
+    },
+    ["name"],
+  ),
   outputSchema: object({ message: { type: "string" } }, ["message"]),
   run: ({ name }) => ({ message: `Hello, ${name}!` }),
 });
