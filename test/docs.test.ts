@@ -8,7 +8,9 @@ import { fieldTypes, limits } from "../src/spec/schema.ts";
 import { repository } from "./support/cli.ts";
 
 const read = (file) => readFileSync(path.join(repository, file), "utf8");
-const pages = readdirSync(path.join(repository, "docs")).map((page) => `docs/${page}`);
+const pages = readdirSync(path.join(repository, "docs"), { recursive: true })
+  .filter((file) => file.endsWith(".md"))
+  .map((file) => path.posix.join("docs", ...file.split(path.sep)));
 const codeIn = (text) => [...text.matchAll(/`([^`]+)`/g)].map(([, code]) => code);
 
 /** The cells of the table whose first heading is `heading`. */
@@ -58,14 +60,32 @@ test("the architecture names every folder of src/", () => {
   assert.deepEqual(documented.sort(), folders.map((name) => `src/${name}/`).sort());
 });
 
-test("the README lists every page, and every link leads somewhere", () => {
-  for (const page of pages) assert.ok(read("README.md").includes(`](${page})`), page);
-  for (const page of ["README.md", ...pages]) {
-    for (const [, target] of read(page).matchAll(/\]\((?!\w+:)([^)#]+)/g)) {
-      assert.ok(
-        existsSync(path.join(repository, path.dirname(page), target)),
-        `${page}: ${target}`,
-      );
-    }
-  }
+test("the README's table links every page", () => {
+  const rows = table("README.md", "Page").flat().join("\n");
+  assert.deepEqual(
+    pages.filter((page) => !rows.includes(`](${page})`)),
+    [],
+  );
+});
+
+/** What GitHub makes of a page's headings. */
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test("every link leads to a file, and to a heading if it names one", () => {
+  const broken = ["README.md", ...pages].flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]+))?\)/g)]
+      .filter(([, target, anchor]) => {
+        const file = target ? path.join(path.dirname(page), target) : page;
+        if (!existsSync(path.join(repository, file))) return true;
+        return anchor && !anchorsOf(file).includes(anchor);
+      })
+      .map(([link]) => `${page}: ${link}`),
+  );
+  assert.deepEqual(broken, []);
 });

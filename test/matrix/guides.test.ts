@@ -1,0 +1,156 @@
+// The README, the tutorial and the guides, followed step by step. support/page.ts says how.
+import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import path from "node:path";
+import { json } from "node:stream/consumers";
+import { test } from "node:test";
+import { cli, repository } from "../support/cli.ts";
+import { connectHost } from "../support/dev.ts";
+import { startIssuer } from "../support/issuer.ts";
+import { closedPort, runSql, scratchDatabase } from "../support/postgres.ts";
+import { assertRan, tool } from "../support/project.ts";
+import { assertClean } from "../support/python.ts";
+import { Reader } from "../support/reader.ts";
+
+/** Starts a server from the entry that `install --host cursor` wrote, with the official client. */
+function connectAsCursor(t, { home }, name) {
+  const { mcpServers } = JSON.parse(readFileSync(path.join(home, ".cursor", "mcp.json"), "utf8"));
+  return connectHost(t, "legacy", mcpServers[name]);
+}
+
+async function assertCleanTypeScript({ dir }) {
+  assertRan(await tool("tsc", ["--noEmit"], dir));
+  assertRan(await tool("biome", ["check", "--error-on-warnings"], dir));
+}
+
+/** The API of examples/library-api.yaml, as far as the guide uses it. */
+async function startLibrary(t) {
+  const book = { id: 7, title: "Persuasion", author: "Jane Austen", genre: "fiction" };
+  let isOnLoan = false;
+
+  async function answer(request) {
+    if (request.headers["x-member-key"] !== "your-member-key") return [401, { error: "No key." }];
+    const route = `${request.method} ${request.url}`;
+    if (route === "GET /v1/books?author=Austen") {
+      return [200, [book], { link: '</v1/books?author=Austen&page=2>; rel="next"' }];
+    }
+    if (route !== "POST /v1/books/7/loans") return [404, { error: `No route for ${route}` }];
+    if (isOnLoan) return [409, { error: "That book is on loan." }];
+    isOnLoan = true;
+    return [201, { bookId: book.id, ...(await json(request)) }];
+  }
+
+  const http = createServer(async (request, response) => {
+    const [status, body, headers] = await answer(request);
+    response.writeHead(status, { "content-type": "application/json", ...headers });
+    response.end(JSON.stringify(body));
+  });
+  await once(http.listen(0, "127.0.0.1"), "listening");
+  t.after(() => http.close().closeAllConnections());
+  return `http://127.0.0.1:${http.address().port}`;
+}
+
+test("README.md", async (t) => {
+  const reader = new Reader(t);
+  reader.folder = path.join(reader.home, "clone");
+  mkdirSync(reader.folder);
+  for (const name of ["bin", "examples"]) {
+    symlinkSync(path.join(repository, name), path.join(reader.folder, name));
+  }
+  await reader.follow("README.md");
+});
+
+test("a linked generator suggests commands by its name, unless npm put it on the PATH", async (t) => {
+  const reader = new Reader(t);
+  const linked = await reader.run("create-mcp-server one --domain blank");
+  assert.match(linked, /^ {2}create-mcp-server call greet/m);
+  const underNpx = await reader.run("npm_command=exec create-mcp-server two --domain blank");
+  assert.match(underNpx, /^ {2}node \S+ call greet/m);
+});
+
+for (const [language, assertCleanProject] of [
+  ["TypeScript", assertCleanTypeScript],
+  ["Python", assertClean],
+]) {
+  test(`the tutorial, in ${language}`, async (t) => {
+    const reader = new Reader(t);
+    const answers = [];
+    async function after({ text }) {
+      if (!text.includes("create-mcp-server install")) return;
+      const host = await connectAsCursor(t, reader, "hello");
+      answers.push(await host.text("days_between", { start: "2030-01-01", end: "2030-03-01" }));
+    }
+    await reader.follow("docs/tutorial.md", { language, after });
+
+    assert.deepEqual(answers.map(JSON.parse), [{ days: 59 }]);
+    await assertCleanProject({ dir: reader.folder });
+  });
+}
+
+const guides = {
+  async "api.md"(t, reader, page) {
+    const document = readFileSync(path.join(repository, "examples", "library-api.yaml"), "utf8");
+    const onLoopback = document.replace(/https:\/\/[^/]+/, await startLibrary(t));
+    writeFileSync(path.join(reader.home, "library-api.yaml"), onLoopback);
+    await reader.follow(page);
+
+    const { client } = await connectAsCursor(t, reader, "library");
+    const { tools } = await client.listTools();
+    assert.deepEqual(
+      tools.map(({ name }) => name),
+      ["borrow_book", "get_book", "list_books"],
+    );
+    assert.match(tools[2].description, /before you borrow it/);
+  },
+
+  async "database.md"(t, reader, page) {
+    const { url, drop } = await scratchDatabase();
+    // A role belongs to the whole PostgreSQL server, which other tests share.
+    const role = `reader_${randomUUID().slice(0, 8)}`;
+    t.after(async () => {
+      await drop();
+      await runSql(process.env.MCP_TEST_DATABASE, `DROP ROLE IF EXISTS ${role}`);
+    });
+    await runSql(
+      url,
+      `CREATE TABLE repairs (id integer);
+       CREATE TABLE services (id integer);
+       CREATE TABLE customers (id integer, name text, city text);
+       INSERT INTO customers VALUES (1, 'Harbour Couriers', 'Lisbon'), (2, 'Hilltop School', 'Lisbon');`,
+    );
+    const { host, pathname } = new URL(url);
+    const standIns = { mcp_reader: role, "localhost:5432/workshop": host + pathname };
+    await reader.follow(page, { standIns, database: url });
+  },
+
+  "spreadsheet.md": (_, reader, page) => reader.follow(page),
+
+  async "team.md"(t, reader, page) {
+    const issuer = await startIssuer(t);
+    const port = await closedPort();
+    const standIns = {
+      "--port 3000": `--port ${port}`,
+      "127.0.0.1:3000": `127.0.0.1:${port}`,
+      "https://login.example.com": issuer.url,
+    };
+    await reader.follow(page, { standIns });
+
+    const env = {
+      MCP_TOKEN: await issuer.sign({ aud: "https://tickets.example.com/mcp", scope: "mcp:read" }),
+    };
+    const call = (...args) =>
+      cli(["call", ...args, "--url", `http://127.0.0.1:${port}/mcp`], { env });
+    assert.match((await call("tickets_list")).stdout, /The printer is jammed/);
+    assert.match((await call("tickets_create", "title=Toner")).stderr, /403/);
+  },
+};
+
+for (const name of readdirSync(path.join(repository, "docs", "guides"))) {
+  test(`the guide ${name}`, (t) => {
+    assert.ok(guides[name], "Every guide needs an entry in `guides`.");
+    return guides[name](t, new Reader(t), `docs/guides/${name}`);
+  });
+}
