@@ -59,6 +59,22 @@ async function writeTemplates() {
   );
 }
 
+/** Creating a project imports these without calling them, so they load at their first use. */
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(child_process|os)$/ }, ({ path: name, namespace }) =>
+      namespace === "lazy" ? { path: name, external: true } : { path: name, namespace: "lazy" },
+    );
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, async ({ path: name }) => {
+      const getters = Object.keys((await import(name)).default).map(
+        (key) => `get ${key}() { return require("${name}").${key}; }`,
+      );
+      return { contents: `module.exports = { ${getters.join(", ")} };` };
+    });
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 await writeTemplates();
 const { metafile, outputFiles } = await build({
@@ -73,6 +89,7 @@ const { metafile, outputFiles } = await build({
   mainFields: ["module", "main"],
   // graceful-fs only mends the asynchronous calls, which we do not make, and is slow to load.
   alias: { "graceful-fs": "node:fs" },
+  plugins: [lazyBuiltins],
   outExtension: { ".js": ".cjs" },
   define: { "import.meta.url": "__filename" },
   write: false,

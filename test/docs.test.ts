@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { command } from "../src/commands/create.ts";
-import { fieldTypes, limits } from "../src/spec/schema.ts";
+import { fieldTypes, limits } from "../src/spec/vocabulary.ts";
 import { repository } from "./support/cli.ts";
 
 const read = (file) => readFileSync(path.join(repository, file), "utf8");

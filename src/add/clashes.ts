@@ -6,7 +6,7 @@ import { domainOf } from "../kinds/index.ts";
 import { type Added, type Feature, planWith } from "../project/added.ts";
 import { customSourceOf } from "../project/custom-folder.ts";
 import { featureTypeOf, sourceOf } from "../project/layout.ts";
-import type { Lock } from "../project/lock.ts";
+import type { Lock } from "../project/lock-schema.ts";
 import { ownSourceFiles } from "../project/own-files.ts";
 import type { Settings } from "../settings/schema.ts";
 import { namesIn } from "./hand-written.ts";

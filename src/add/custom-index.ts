@@ -5,7 +5,7 @@ import { describeConflict, type Reconciled } from "../change/reconcile.ts";
 import { hashOf, plainText, savedLike, textAt } from "../disk/files.ts";
 import type { Added, FeatureType } from "../project/added.ts";
 import { customIndexOf, customNamesOf, renderCustomIndex } from "../project/custom-folder.ts";
-import type { Lock } from "../project/lock.ts";
+import type { Lock } from "../project/lock-schema.ts";
 
 /** A one-line import of a file in the same folder, in either language. */
 const SIBLING_IMPORT = /^import .* from "\.\/(.+)\.ts";$|^from \.(\w+) import [\w, ]+$/;

@@ -11,7 +11,8 @@ import { projectOf } from "../languages/project.ts";
 import { planWith } from "../project/added.ts";
 import { renderProject } from "../project/files.ts";
 import { loadAnswers } from "../project/load.ts";
-import { type Lock, lockOf } from "../project/lock.ts";
+import { lockOf } from "../project/lock.ts";
+import type { Lock } from "../project/lock-schema.ts";
 
 /** Files that gain lines at their end, whatever else they hold. */
 const APPENDED = ["README.md", ".gitignore"];

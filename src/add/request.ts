@@ -5,7 +5,8 @@ import type { Added, FeatureType } from "../project/added.ts";
 import type { Effect, Field } from "../spec/domain.ts";
 import { resolveField } from "../spec/field.ts";
 import { nameProblem, wireName } from "../spec/names.ts";
-import { descriptionSchema, fieldTypes } from "../spec/schema.ts";
+import { descriptionSchema } from "../spec/schema.ts";
+import { fieldTypes } from "../spec/vocabulary.ts";
 
 export interface AddFlags {
   title?: string;

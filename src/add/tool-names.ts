@@ -2,7 +2,7 @@
 import path from "node:path";
 import { customIndexOf } from "../project/custom-folder.ts";
 import { sourceOf } from "../project/layout.ts";
-import type { Lock } from "../project/lock.ts";
+import type { Lock } from "../project/lock-schema.ts";
 import { ownSourceFiles } from "../project/own-files.ts";
 import { namesInFolder } from "../project/views.ts";
 import { namesIn } from "./hand-written.ts";

@@ -1,15 +1,19 @@
 // What update, graduate and add have in common: decide, write, make it start, report.
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Command } from "commander";
+import { parse } from "jsonc-parser";
 import { type Change, exclusively } from "../disk/changes.ts";
 import { exists, hashOf, plainText, refuseLinksOut, savedLike, textAt } from "../disk/files.ts";
 import { Failure, UsageError } from "../errors.ts";
 import { whyUntestable } from "../languages/project.ts";
 import { publicPlan } from "../plan/describe.ts";
 import { requireProject } from "../project/load.ts";
-import { LOCK_FILE, type Lock, lockText } from "../project/lock.ts";
-import { SETTINGS_FILE, type Settings } from "../settings/schema.ts";
+import { LOCK_FILE, lockText } from "../project/lock.ts";
+import { type Lock, lockSchema } from "../project/lock-schema.ts";
+import { SETTINGS_FILE } from "../settings/files.ts";
+import type { Settings } from "../settings/schema.ts";
 import { markerOf, runSteps, stepsAfter } from "./install-or-build.ts";
 import { editedJson } from "./manifest.ts";
 import type { ChangeFlags, ProjectChange } from "./project-change.ts";
@@ -34,8 +38,13 @@ export function rewrite(dir: string, file: string, text: string | undefined): Ch
   return [{ file, text: text && savedLike(old, text), replaces: hashOf(old) }];
 }
 
-export const rewriteLock = (dir: string, lock: Lock): Change[] =>
-  rewrite(dir, LOCK_FILE, lockText(lock));
+/** A lock that would differ only in the order of its keys is left as it is. */
+export function rewriteLock(dir: string, lock: Lock): Change[] {
+  const text = lockText(lockSchema.parse(lock, { jitless: true }));
+  const old = textAt(path.join(dir, LOCK_FILE));
+  const isSame = old !== undefined && isDeepStrictEqual(parse(plainText(old)), parse(text));
+  return isSame ? [] : rewrite(dir, LOCK_FILE, text);
+}
 
 /** Changes only the keys that differ, so that the owner's comments and layout stay. */
 export function rewriteSettings(dir: string, settings: Settings): Change[] {

@@ -3,7 +3,7 @@ import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import type { Change } from "../disk/changes.ts";
 import type { FileSet } from "../disk/files.ts";
 import { hashOf, plainText, savedLike } from "../disk/files.ts";
-import type { Lock } from "../project/lock.ts";
+import type { Lock } from "../project/lock-schema.ts";
 import { mergeManifest } from "./manifest.ts";
 
 type Hashes = Pick<Lock, "files" | "manifests">;

@@ -5,7 +5,7 @@ import { type FSWatcher, lstatSync, readdirSync, type Stats, statSync, watch } f
 import path from "node:path";
 import { ENV_FILE } from "../project/env-file.ts";
 import { LOCK_FILE } from "../project/lock.ts";
-import { LOCAL_FILE } from "../settings/schema.ts";
+import { LOCAL_FILE } from "../settings/files.ts";
 
 const WATCHED = [
   ...["src", "bin", "server.py", "package.json", "package-lock.json", "tsconfig.json"],

@@ -1,7 +1,17 @@
 // Writes a new project: staged beside its place, then moved in whole.
+// It uses node:fs, since loading fs-extra would take longer than all the writing.
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import path from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import fs from "fs-extra";
 import { Cancelled, UsageError } from "../errors.ts";
 import type { FileSet } from "./files.ts";
 import { hashOf, STAGE } from "./files.ts";
@@ -12,13 +22,12 @@ const INCIDENTAL = [".git", ".DS_Store", "Thumbs.db", "desktop.ini"];
 /** Why a project cannot go into `dir`, if it cannot. */
 export function obstacleAt(dir: string, force = false): string | undefined {
   let nearest = dir;
-  while (!fs.existsSync(nearest) && nearest !== path.dirname(nearest))
-    nearest = path.dirname(nearest);
-  if (!fs.statSync(nearest).isDirectory()) return `${nearest} is a file. Choose another folder.`;
+  while (!existsSync(nearest) && nearest !== path.dirname(nearest)) nearest = path.dirname(nearest);
+  if (!statSync(nearest).isDirectory()) return `${nearest} is a file. Choose another folder.`;
   if (nearest !== dir || force) return;
-  const [first] = fs
-    .readdirSync(dir)
-    .filter((entry) => !INCIDENTAL.includes(entry) && !STAGE.test(entry));
+  const [first] = readdirSync(dir).filter(
+    (entry) => !INCIDENTAL.includes(entry) && !STAGE.test(entry),
+  );
   if (first === undefined) return;
   return `${dir} is not empty (it holds ${first}). Choose another folder, or add --force to write beside what is there.`;
 }
@@ -32,23 +41,26 @@ export async function writeNewProject(
 ): Promise<string[]> {
   const obstacle = obstacleAt(dir, force);
   if (obstacle) throw new UsageError(obstacle);
-  if (fs.existsSync(dir)) {
+  if (existsSync(dir)) {
     const { exclusively } = await import("./changes.ts");
     await stopIfInterrupted(signal);
     const changes = [...files].map(([file, text]) => ({ file, text, replaces: hashOf(text) }));
     return exclusively(dir, (apply) => apply(changes));
   }
-  fs.ensureDirSync(path.dirname(dir));
-  const holder = fs.mkdtempSync(path.join(path.dirname(dir), ".create-mcp-server-new-"));
+  mkdirSync(path.dirname(dir), { recursive: true });
+  const holder = mkdtempSync(path.join(path.dirname(dir), ".create-mcp-server-new-"));
   // A folder of its own, because mkdtemp's is private to the user whatever the umask says.
   const stage = path.join(holder, "project");
   try {
-    for (const [file, text] of files) fs.outputFileSync(path.join(stage, file), text);
+    for (const folder of new Set([...files.keys()].map(path.posix.dirname))) {
+      mkdirSync(path.join(stage, folder), { recursive: true });
+    }
+    for (const [file, text] of files) writeFileSync(path.join(stage, file), text);
     await stopIfInterrupted(signal);
-    fs.renameSync(stage, dir);
+    renameSync(stage, dir);
     return [];
   } finally {
-    fs.removeSync(holder);
+    rmSync(holder, { recursive: true, force: true });
   }
 }
 

@@ -1,19 +1,15 @@
 // The settings that follow from the flags of create and update.
 import { statSync } from "node:fs";
 import path from "node:path";
+import { choices } from "../choices.ts";
 import { pathWithin, typedPath } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
 import { domainOf, kindOf, readSource } from "../kinds/index.ts";
 import type { Source } from "../kinds/kind.ts";
 import { runsTypeScript } from "../languages/typescript.ts";
+import { SCHEMA_FILE, SETTINGS_FORMAT } from "../settings/files.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
-import {
-  type Answers,
-  SCHEMA_FILE,
-  SETTINGS_FORMAT,
-  type Settings,
-  settingsSchema,
-} from "../settings/schema.ts";
+import type { Answers, Settings } from "../settings/schema.ts";
 import { serverName } from "../spec/names.ts";
 import { shaped } from "../spec/problems.ts";
 import { contradictionIn } from "./contradictions.ts";
@@ -61,6 +57,15 @@ function chooseName(flags: ProjectFlags, dir: string, domainName: string): strin
   const name = serverName(flags.name);
   if (name) return name;
   throw new UsageError(`--name ${flags.name} has no ASCII form. Use letters, digits and hyphens.`);
+}
+
+const hasUsersText = (flags: ProjectFlags): boolean =>
+  Object.entries(flags).some(([name, value]) => typeof value !== "boolean" && !(name in choices));
+
+/** Choices alone cannot make wrong settings, and the schema is slow to load. */
+async function checkShape(settings: Settings): Promise<void> {
+  const { settingsSchema } = await import("../settings/schema.ts");
+  shaped(settingsSchema, { value: settings, place: ([key]) => `--${String(key)}` });
 }
 
 /** A flag wins, then what the project had `before`, then the default. */
@@ -120,6 +125,6 @@ export async function resolveAnswers(
     if (!settings.data) env[kind.data.variable] = target;
   }
 
-  shaped(settingsSchema, { value: settings, place: ([key]) => `--${String(key)}` });
+  if (hasUsersText(flags)) await checkShape(settings);
   return { settings, local: { env } };
 }

@@ -2,8 +2,9 @@
 
 import { choices } from "../choices.ts";
 import { UsageError } from "../errors.ts";
+import { SETTINGS_FILE } from "../settings/files.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
-import { SETTINGS_FILE, type Settings } from "../settings/schema.ts";
+import type { Settings } from "../settings/schema.ts";
 import { suggestName } from "../terminal/suggest.ts";
 import { planWith } from "./added.ts";
 

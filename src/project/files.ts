@@ -4,13 +4,8 @@ import { domainOf } from "../kinds/index.ts";
 import { derivePlan, type Plan } from "../plan/derive.ts";
 import { render, renderOptional } from "../render/render.ts";
 import type { Compat } from "../render/view.ts";
-import {
-  type Answers,
-  LOCAL_FILE,
-  SCHEMA_FILE,
-  SETTINGS_FILE,
-  type Settings,
-} from "../settings/schema.ts";
+import { LOCAL_FILE, SCHEMA_FILE, SETTINGS_FILE } from "../settings/files.ts";
+import type { Answers, Settings } from "../settings/schema.ts";
 import type { Domain } from "../spec/domain.ts";
 import { importedBy } from "./imports.ts";
 import { LOCK_FILE, lockOf, lockText } from "./lock.ts";

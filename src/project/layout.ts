@@ -6,7 +6,7 @@ import type { Plan } from "../plan/derive.ts";
 import type { Settings } from "../settings/schema.ts";
 import type { Added, Feature, FeatureType } from "./added.ts";
 import { customSourceOf, customTestOf } from "./custom-folder.ts";
-import type { Lock } from "./lock.ts";
+import type { Lock } from "./lock-schema.ts";
 
 export function sourceOf({ kind, name }: Feature, settings: Settings): string {
   const { sourceFolder, extension } = languages[settings.language];

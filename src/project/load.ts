@@ -5,24 +5,18 @@ import { isHalfChanged } from "../disk/changes.ts";
 import { Failure, UsageError } from "../errors.ts";
 import { kindOf } from "../kinds/index.ts";
 import { projectOf } from "../languages/project.ts";
+import { LOCAL_FILE, SETTINGS_FILE, SETTINGS_FORMAT } from "../settings/files.ts";
 import type { Project } from "../settings/project.ts";
 import type { Answers } from "../settings/schema.ts";
-import {
-  LOCAL_FILE,
-  type Local,
-  localSchema,
-  SETTINGS_FILE,
-  SETTINGS_FORMAT,
-  type Settings,
-  settingsSchema,
-} from "../settings/schema.ts";
+import { type Local, localSchema, type Settings, settingsSchema } from "../settings/schema.ts";
 import { parseJson } from "../spec/json.ts";
 import { type Document, part, shaped } from "../spec/problems.ts";
 import { checkedSpec } from "../spec/read.ts";
-import { limits } from "../spec/schema.ts";
 import { readTextFile } from "../spec/text-file.ts";
+import { limits } from "../spec/vocabulary.ts";
 import { contradictionIn } from "./contradictions.ts";
-import { LOCK_FILE, LOCK_FORMAT, type Lock, lockSchema } from "./lock.ts";
+import { LOCK_FILE, LOCK_FORMAT } from "./lock.ts";
+import { type Lock, lockSchema } from "./lock-schema.ts";
 
 /** Indentation makes the stored spec larger than the one that it came from. */
 const MAX_BYTES = 16 * limits.bytes;

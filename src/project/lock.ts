@@ -1,38 +1,19 @@
 // .mcp-server.lock: what was rendered, so that an update can tell the user's edits from its own.
 import { parse as parseToml } from "smol-toml";
-import * as z from "zod/mini";
 import { version } from "../../package.json";
 import type { FileSet } from "../disk/files.ts";
-import { hashOf, isProjectPath } from "../disk/files.ts";
-import { type Settings, settingsSchema } from "../settings/schema.ts";
-import { type Added, addedSchema } from "./added.ts";
+import { hashOf } from "../disk/files.ts";
+import type { Settings } from "../settings/schema.ts";
+import type { Added } from "./added.ts";
+import type { Lock } from "./lock-schema.ts";
 
 export const LOCK_FILE = ".mcp-server.lock";
 export const LOCK_FORMAT = 2;
 /** The lock of a project that has the layout of 0.1.0, with a catalog and custom/. */
-const CUSTOM_LAYOUT_FORMAT = 1;
+export const CUSTOM_LAYOUT_FORMAT = 1;
 
 /** The files that are compared key by key. */
 const MANIFESTS = ["package.json", "pyproject.toml", "server.json", "manifest.json"];
-
-export const lockSchema = z.strictObject({
-  format: z.literal([CUSTOM_LAYOUT_FORMAT, LOCK_FORMAT]),
-  generator: z.string(),
-  files: z.record(z.string(), z.string()).check(
-    z.refine((files) => Object.keys(files).every(isProjectPath), {
-      error: ({ input }) =>
-        `names ${Object.keys(input as object).find((file) => !isProjectPath(file))}, which is outside the project; restore the lock from version control`,
-    }),
-  ),
-  manifests: z.record(z.string(), z.unknown()),
-  added: z.array(addedSchema),
-  /** Present while the owner has code written for 0.1.0: the modules that are kept for it. */
-  forwarders: z.optional(z.array(z.string())),
-  /** What the files were rendered from. mcp-server.json may be ahead of it. */
-  settings: settingsSchema,
-});
-
-export type Lock = z.infer<typeof lockSchema>;
 
 export const hasCustomLayout = ({ format }: Lock): boolean => format === CUSTOM_LAYOUT_FORMAT;
 
@@ -63,8 +44,7 @@ export function lockText(lock: Lock): string {
     const inside = members.length > 0 ? `${members.join(",")}\n${indent}` : "";
     return isList ? `[${inside}]` : `{${inside}}`;
   };
-  // The files are sorted and parsing orders the other keys, so equal locks have equal text.
   const files = Object.fromEntries(Object.entries(lock.files).sort(([a], [b]) => (a < b ? -1 : 1)));
-  const ordered = lockSchema.parse({ ...lock, files }, { jitless: true });
-  return `${lines(JSON.parse(JSON.stringify(ordered)), 0)}\n`;
+  // Without undefined values, which JSON does not have.
+  return `${lines(JSON.parse(JSON.stringify({ ...lock, files })), 0)}\n`;
 }

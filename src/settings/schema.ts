@@ -3,13 +3,7 @@ import * as z from "zod/mini";
 import { choices } from "../choices.ts";
 import { serverName } from "../spec/names.ts";
 import { descriptionSchema, queriesSchema, specSchema } from "../spec/schema.ts";
-
-export const SETTINGS_FILE = "mcp-server.json";
-export const SETTINGS_FORMAT = 1;
-/** Lets editors complete mcp-server.json, with no network and no path of this machine. */
-export const SCHEMA_FILE = ".mcp-server.schema.json";
-/** Git-ignored. It holds the paths that belong to this machine. */
-export const LOCAL_FILE = ".mcp-server.local.json";
+import { SETTINGS_FORMAT } from "./files.ts";
 
 export const ownerSchema = z
   .string()

@@ -1,7 +1,8 @@
 // A domain in the one form that planning reads, whichever source described it.
 import type { Schema } from "../../templates/typescript/base/src/mcp/schema.ts";
 import type { Choice } from "../choices.ts";
-import type { FieldSpec, verbs } from "./schema.ts";
+import type { FieldSpec } from "./schema.ts";
+import type { verbs } from "./vocabulary.ts";
 
 export type { Schema };
 

@@ -3,7 +3,8 @@ import type { Field, Verb } from "./domain.ts";
 import type { Report } from "./field.ts";
 import { nameProblem, wireName } from "./names.ts";
 import type { Path } from "./problems.ts";
-import { type EntitySpec, verbs } from "./schema.ts";
+import type { EntitySpec } from "./schema.ts";
+import { verbs } from "./vocabulary.ts";
 
 /** PostgreSQL refuses an index entry of about 2,700 bytes. */
 const MAX_UNIQUE_BYTES = 2400;

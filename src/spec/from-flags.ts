@@ -1,7 +1,8 @@
 // A spec of one entity from --entity and --field, which the wizard also fills in.
 import { UsageError } from "../errors.ts";
 import { checkedSpec } from "./read.ts";
-import { fieldTypes, type Spec } from "./schema.ts";
+import type { Spec } from "./schema.ts";
+import { fieldTypes } from "./vocabulary.ts";
 
 const FIELD = /^([^:]+)(?::(\w+)(?:=(.*?))?)??(:required)?$/s;
 

@@ -1,4 +1,4 @@
-import * as z from "zod/mini";
+import type * as z from "zod/mini";
 import { UsageError } from "../errors.ts";
 
 export type Path = PropertyKey[];
@@ -70,7 +70,7 @@ export function shaped<Shape extends z.ZodMiniType>(
   schema: Shape,
   document: Document,
 ): z.infer<Shape> {
-  const { data, error } = z.safeParse(schema, document.value, { error: explain, jitless: true });
+  const { data, error } = schema.safeParse(document.value, { error: explain, jitless: true });
   const problems = (error?.issues ?? []).flatMap((issue) =>
     issue.code === "unrecognized_keys"
       ? issue.keys.map((key) => ({ path: [...issue.path, key], message: issue.message }))

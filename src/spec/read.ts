@@ -1,8 +1,9 @@
 import { UsageError } from "../errors.ts";
 import { type Document, part, refuseProblems, shaped } from "./problems.ts";
 import { resolveSpec } from "./resolve.ts";
-import { limits, type Spec, specSchema } from "./schema.ts";
+import { type Spec, specSchema } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
+import { limits } from "./vocabulary.ts";
 
 const MAX_OPENAPI_BYTES = 64 * 1024 * 1024;
 

@@ -1,43 +1,6 @@
 // The shape of a domain spec. What the shape cannot say is checked in resolve.ts.
 import * as z from "zod/mini";
-
-export const limits = {
-  bytes: 512 * 1024,
-  entities: 100,
-  fields: 100,
-  prompts: 100,
-  queries: 200,
-  values: 100,
-};
-
-export const fieldTypes = [
-  "string",
-  "text",
-  "integer",
-  "number",
-  "decimal",
-  "boolean",
-  "date",
-  "datetime",
-  "email",
-  "url",
-  "enum",
-  "list",
-  "ref",
-  "refs",
-] as const;
-
-export const verbs = [
-  "list",
-  "get",
-  "search",
-  "query",
-  "create",
-  "create_many",
-  "update",
-  "transition",
-  "delete",
-] as const;
+import { fieldTypes, limits, verbs } from "./vocabulary.ts";
 
 function optional<Shape extends z.ZodMiniType>(shape: Shape, description: string) {
   return z.optional(shape).check(z.describe(description));

@@ -7,7 +7,7 @@ import type { FileSet } from "../disk/files.ts";
 import { hashOf, textAt } from "../disk/files.ts";
 import { UsageError } from "../errors.ts";
 import { languages } from "../languages/index.ts";
-import type { Lock } from "../project/lock.ts";
+import type { Lock } from "../project/lock-schema.ts";
 import type { Settings } from "../settings/schema.ts";
 
 const packageOf = (settings: Settings): string =>

@@ -10,7 +10,8 @@ import {
 import { choices } from "../choices.ts";
 import { customIndexOf } from "../project/custom-folder.ts";
 import { featureTypeOf } from "../project/layout.ts";
-import { hasCustomLayout, type Lock } from "../project/lock.ts";
+import { hasCustomLayout } from "../project/lock.ts";
+import type { Lock } from "../project/lock-schema.ts";
 import { asksFirst } from "../render/confirmation.ts";
 import type { Settings } from "../settings/schema.ts";
 import { adviceOnMove } from "./compat.ts";

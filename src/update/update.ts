@@ -20,10 +20,12 @@ import {
   withoutDeleted,
 } from "../project/layout.ts";
 import { loadAnswers, loadLock } from "../project/load.ts";
-import { LOCK_FILE, type Lock, lockOf } from "../project/lock.ts";
+import { LOCK_FILE, lockOf } from "../project/lock.ts";
+import type { Lock } from "../project/lock-schema.ts";
 import { toolsWithViews } from "../project/views.ts";
+import { LOCAL_FILE, SETTINGS_FILE } from "../settings/files.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
-import { LOCAL_FILE, SETTINGS_FILE, type Settings } from "../settings/schema.ts";
+import type { Settings } from "../settings/schema.ts";
 import { builtInSpec, isBuiltInSpec } from "../spec/built-in.ts";
 import { renderCarrying } from "./compat.ts";
 import { reconcileMoving } from "./moved-package.ts";

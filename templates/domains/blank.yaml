@@ -1,5 +1,5 @@
 name: blank
-description: A Model Context Protocol server
+description: Custom tools
 
 operations:
   - name: greet

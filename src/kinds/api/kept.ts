@@ -1,7 +1,8 @@
 // The catalog that a project keeps of its document, beside mcp-server.json.
 import { existsSync } from "node:fs";
 import path from "node:path";
-import * as z from "zod/mini";
+import type { Schema } from "../../../templates/typescript/base/src/mcp/schema.ts";
+import { findProblems } from "../../../templates/typescript/base/src/mcp/validate.ts";
 import { UsageError } from "../../errors.ts";
 import { CATALOG_FILE, CATALOG_FORMAT, type Catalog } from "../../openapi/catalog.ts";
 import type { Settings } from "../../settings/schema.ts";
@@ -28,33 +29,49 @@ export function apiOf({ openapi }: Pick<Settings, "openapi">): ApiSettings & { c
   return { ...openapi, catalog };
 }
 
-/** Names become files and code, so a file from someone else's repository is checked first. */
-function catalogSchema(): z.ZodMiniType {
-  const texts = z.array(z.string());
-  const argument = z.string().check(z.regex(/^[\w.-]+$/));
-  const method = z.enum(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]);
-  return z.object({
-    format: z.literal(CATALOG_FORMAT),
-    title: z.string(),
-    version: z.string(),
-    security: z.object({
-      token: z.object({ in: z.enum(["header", "query", "cookie"]), name: z.string() }),
-      otherHeaders: texts,
-    }),
-    operations: z.array(
-      z.object({
-        name: z.string().check(z.regex(/^[a-z][a-z\d_]*$/)),
-        tags: texts,
-        summary: z.string(),
-        endpoint: z.object({ method, path: z.string() }),
-        arguments: z.record(argument, z.object({})),
-        required: z.array(argument),
+const ARGUMENT = /^[\w.-]+$/;
+const text: Schema = { type: "string" };
+const listOf = (items: Schema): Schema => ({ type: "array", items });
+const having = (properties: Record<string, Schema>): Schema => ({
+  type: "object",
+  properties,
+  required: Object.keys(properties),
+});
+
+const catalogSchema = having({
+  format: { const: CATALOG_FORMAT },
+  title: text,
+  version: text,
+  security: having({
+    token: having({ in: { enum: ["header", "query", "cookie"] }, name: text }),
+    otherHeaders: listOf(text),
+  }),
+  operations: listOf(
+    having({
+      name: { type: "string", pattern: "^[a-z][a-z\\d_]*$" },
+      tags: listOf(text),
+      summary: text,
+      endpoint: having({
+        method: { enum: ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"] },
+        path: text,
       }),
+      arguments: { type: "object", additionalProperties: { type: "object" } },
+      required: listOf(text),
+    }),
+  ),
+  skipped: listOf(having({ tags: listOf(text), method: text, path: text, reason: text })),
+});
+
+/** Names become files and code, so a file from someone else's repository is checked first. */
+function isCatalog(value: unknown): value is Catalog {
+  if (value === undefined || findProblems(catalogSchema, value).length > 0) {
+    return false;
+  }
+  return (value as Catalog).operations.every((operation) =>
+    [...Object.keys(operation.arguments), ...operation.required].every((name) =>
+      ARGUMENT.test(name),
     ),
-    skipped: z.array(
-      z.object({ tags: texts, method: z.string(), path: z.string(), reason: z.string() }),
-    ),
-  });
+  );
 }
 
 function parsedOrNothing(text: string): unknown {
@@ -69,8 +86,8 @@ export function loadCatalog(dir: string): Catalog {
   const file = path.resolve(dir, CATALOG_FILE);
   const isThere = existsSync(file);
   const value = isThere ? parsedOrNothing(readTextFile(file, MAX_BYTES)) : undefined;
-  if (z.safeParse(catalogSchema(), value, { jitless: true }).success) {
-    return value as Catalog;
+  if (isCatalog(value)) {
+    return value;
   }
   throw new UsageError(
     `${file} is ${isThere ? "damaged, or from a newer create-mcp-server" : "missing"}. It holds the API's operations. Restore it from version control, or copy it from a new project made from the same document.`,

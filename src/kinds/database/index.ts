@@ -6,7 +6,7 @@ import type { Settings } from "../../settings/schema.ts";
 import type { Domain } from "../../spec/domain.ts";
 import type { Kind, Source } from "../kind.ts";
 import { listedDomain } from "../listed.ts";
-import { isOffered, readQueries, resolveQueries, savedQueriesOf } from "./queries.ts";
+import { isOffered, resolveQueries, savedQueriesOf } from "./queries.ts";
 import { exampleQueryCall, queriesView } from "./view.ts";
 
 const listed = listedDomain("database");
@@ -23,6 +23,7 @@ async function read(flags: ProjectFlags, before?: Settings): Promise<Source | un
   let queries = before?.queries;
   if (flags.queries !== undefined) {
     const file = flags.queries.startsWith("~") ? typedPath(flags.queries) : flags.queries;
+    const { readQueries } = await import("./read-queries.ts");
     queries = await readQueries(file, flags.store ?? before?.store ?? "sqlite");
   }
   const onlyQueries = (flags.onlyQueries ?? before?.onlyQueries) || undefined;

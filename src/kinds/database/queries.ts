@@ -1,15 +1,13 @@
-// Saved queries: reading their file, and turning each into an operation.
+// Turns each saved query into an operation.
 import { sentenceCase } from "change-case";
 import { type Choice, choices } from "../../choices.ts";
-import { UsageError } from "../../errors.ts";
 import { accessFor } from "../../plan/derive.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Field, Operation } from "../../spec/domain.ts";
 import { type Report, resolveField } from "../../spec/field.ts";
 import { nameProblem, wireName } from "../../spec/names.ts";
-import { type Problem, part, refuseProblems, shaped } from "../../spec/problems.ts";
-import { readDocument } from "../../spec/read.ts";
-import { type FieldSpec, type Queries, type QuerySpec, queriesSchema } from "../../spec/schema.ts";
+import type { Problem } from "../../spec/problems.ts";
+import type { FieldSpec, Queries, QuerySpec } from "../../spec/schema.ts";
 import { type BoundStatement, bindArguments } from "./placeholders.ts";
 import { type Engine, statementProblem, tokensOf } from "./sql.ts";
 
@@ -107,18 +105,4 @@ export function savedQueriesOf({ queries = {}, store = "sqlite" }: Settings): Sa
 
 export function isOffered(query: SavedQuery, access: Choice<"access">): boolean {
   return choices.access.indexOf(query.access) <= choices.access.indexOf(access);
-}
-
-/** Reads queries from JSON or YAML, or from another project's mcp-server.json. */
-export async function readQueries(file: string, engine: Engine): Promise<Queries> {
-  const whole = await readDocument(file);
-  if (whole.value === null) {
-    throw new UsageError(`${file}: the file is empty. It needs a query with description and sql.`);
-  }
-
-  const isSettings = typeof Object(whole.value).format === "number";
-  const document = isSettings ? part(whole, "queries") : whole;
-  const queries = shaped(queriesSchema, document);
-  refuseProblems(document, resolveQueries(queries, engine).problems);
-  return queries;
 }

@@ -5,8 +5,6 @@ import type { ProjectFlags } from "../../settings/flags.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { builtInSpec, isBuiltInSpec } from "../../spec/built-in.ts";
 import type { Domain, Operation } from "../../spec/domain.ts";
-import { specFromFlags } from "../../spec/from-flags.ts";
-import { readSpec } from "../../spec/read.ts";
 import { resolveSpec } from "../../spec/resolve.ts";
 import type { Kind, Source } from "../kind.ts";
 import { pythonView } from "./python-view.ts";
@@ -14,12 +12,16 @@ import { recordsView } from "./view.ts";
 import { specWarnings } from "./warnings.ts";
 
 async function read(flags: ProjectFlags, before?: Settings): Promise<Source | undefined> {
-  if (flags.entity !== undefined) return { spec: specFromFlags(flags.entity, flags.field ?? []) };
+  if (flags.entity !== undefined) {
+    const { specFromFlags } = await import("../../spec/from-flags.ts");
+    return { spec: specFromFlags(flags.entity, flags.field ?? []) };
+  }
   if (flags.field) {
     throw new UsageError("--field needs --entity, which names what the fields belong to.");
   }
   if (flags.spec !== undefined) {
     const file = flags.spec.startsWith("~") ? typedPath(flags.spec) : flags.spec;
+    const { readSpec } = await import("../../spec/read.ts");
     // Its $schema is a path from where that file lies, often one of this machine.
     const { $schema: _, ...spec } = await readSpec(file);
     return { spec };

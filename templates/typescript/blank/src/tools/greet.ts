@@ -7,7 +7,7 @@ export default tool({
   annotations: readOnly,
   inputSchema: object(
     {
-      name: { type: "string", description: "Who to greet", maxLength: 200 },
+      name: { type: "string", description: "Who to greet" },
     },
     ["name"],
   ),

@@ -9,6 +9,6 @@ class Greeting(TypedDict):
 
 
 @tool(title="Greet", annotations=READ_ONLY)
-def greet(name: Annotated[str, "Who to greet", {"maxLength": 200}]) -> Greeting:
+def greet(name: Annotated[str, "Who to greet"]) -> Greeting:
     """Greet someone by name. Use it to check that the server answers."""
     return {"message": f"Hello, {name}!"}
