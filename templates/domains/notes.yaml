@@ -2,11 +2,11 @@ name: notes
 description: Personal notes that can be tagged, searched and revised
 entities:
   note:
-    tools: [list, get, search, create, update, delete]
     fields:
-      title: { type: string, required: true, search: true, description: A short heading }
-      body: { type: text, search: true, description: "The note itself, as Markdown" }
-      tags: { type: list, filter: true, description: Words that group related notes }
+      title: { type: string, description: A short heading, required: true, search: true }
+      body: { type: text, description: "The note itself, as Markdown", search: true }
+      tags: { type: list, description: Words that group related notes, filter: true }
+    tools: [list, get, search, create, update, delete]
 prompts:
   review_note:
     description: Check a note for gaps and unclear passages

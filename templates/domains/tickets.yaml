@@ -3,25 +3,25 @@ description: A ticket tracker with states, priorities and comments
 entities:
   ticket:
     fields:
-      title: { type: string, required: true, search: true, description: The problem in one line }
-      description: { type: text, search: true, description: "Details, as Markdown" }
+      title: { type: string, description: The problem in one line, required: true, search: true }
+      description: { type: text, description: "Details, as Markdown", search: true }
       status:
         type: enum
-        values: [open, in_progress, resolved, closed]
         default: open
         filter: true
+        values: [open, in_progress, resolved, closed]
         transitions:
           open: [in_progress, closed]
           in_progress: [resolved, open, closed]
           resolved: [closed, open]
           closed: [open]
-      priority: { type: enum, values: [low, medium, high, urgent], default: medium, filter: true }
-      assignee: { type: string, filter: true, description: Who is working on it }
-      labels: { type: list, filter: true, description: Words that group related tickets }
+      priority: { type: enum, default: medium, filter: true, values: [low, medium, high, urgent] }
+      assignee: { type: string, description: Who is working on it, filter: true }
+      labels: { type: list, description: Words that group related tickets, filter: true }
   comment:
     fields:
-      ticket_id: { type: ref, to: ticket, required: true }
-      body: { type: text, required: true, search: true, description: "The comment, as Markdown" }
+      ticket_id: { type: ref, required: true, to: ticket }
+      body: { type: text, description: "The comment, as Markdown", required: true, search: true }
 prompts:
   triage_ticket:
     description: Suggest a priority, labels and a next step for a ticket

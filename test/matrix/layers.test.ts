@@ -4,9 +4,10 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { traitsOf } from "../../src/kinds/index.ts";
+import { loadAnswers } from "../../src/project/load.ts";
 import { assertTidy } from "../suites/database-variants.ts";
 import { repository } from "../support/cli.ts";
-import { grown, read } from "../support/grow.ts";
+import { grown } from "../support/grow.ts";
 import { generate } from "../support/project.ts";
 import { generatePython } from "../support/python.ts";
 
@@ -42,7 +43,7 @@ for (const [language, create] of Object.entries(generators)) {
     for (const [name, flags] of Object.entries(projects)) {
       test(name, async () => {
         const project = await create(["--access", "full", ...flags]);
-        const traits = traitsOf(JSON.parse(read(project.dir, "mcp-server.json")));
+        const traits = traitsOf(loadAnswers(project.dir).settings);
         if (traits.has("blank")) {
           await grown(project.dir, "add", "view", "greet");
           traits.add("views");

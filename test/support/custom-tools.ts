@@ -102,11 +102,11 @@ import { RESULT_SIZE } from "../limits.ts";`,
   ),
   "python database": python(
     `from .. import engine
-from ..database import database_query
+from ..database import query
 from ..limits import RESULT_SIZE
 from ..statement import Statement`,
     `first = await engine.read(Statement("SELECT ?", ["a"]), RESULT_SIZE)
-    second = await database_query("SELECT 'b'")
+    second = await query("SELECT 'b'")
     return {"answer": f"{first['rows'][0][0]},{second['rows'][0][0]}"}`,
   ),
 };
