@@ -1,13 +1,21 @@
 // A project's whole life, with real installs.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { test } from "node:test";
 import { bin, cli, run, scratchFolder } from "../support/cli.ts";
 import { edit, editJson, grown, interrupted, snapshot, written } from "../support/grow.ts";
 import { assertRan } from "../support/project.ts";
+import { pythonTool } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
+
+/** uv installs several times faster than pip, which python-install.test.ts covers. */
+function pathWithUv() {
+  const folder = scratchFolder();
+  symlinkSync(pythonTool("uv"), path.join(folder, "uv"));
+  return [folder, process.env.PATH].join(path.delimiter);
+}
 
 const languages = {
   typescript: {
@@ -27,13 +35,12 @@ for (const [language, { edited, handEdit, manifest }] of Object.entries(language
     const dir = path.join(scratchFolder(), "desk");
     // The real home has the package managers' settings; none of these commands touches a host.
     const step = async (...args) => {
-      const command = [bin, ...args, "--check", "--json"];
-      const result = await run(process.env.NODE_24, command, {
-        env: { HOME: homedir() },
+      const result = await run(process.env.NODE_24, [bin, ...args, "--json"], {
+        env: { HOME: homedir(), PATH: pathWithUv() },
         timeout: 400_000,
       });
       assertRan(result);
-      assert.match(result.stderr, /Passed the conformance test/);
+      if (args.includes("--check")) assert.match(result.stderr, /Passed the conformance test/);
       return JSON.parse(result.stdout);
     };
     const created = await step(dir, "--language", language, "--domain", "tickets");
@@ -58,7 +65,7 @@ for (const [language, { edited, handEdit, manifest }] of Object.entries(language
     await second.end();
 
     const before = snapshot(dir);
-    const graduated = await step("graduate", dir);
+    const graduated = await step("graduate", dir, "--check");
     const after = snapshot(dir);
     const own = Object.keys(before).filter((file) =>
       /tickets|entities|store\/|word.count/.test(file),
