@@ -47,7 +47,7 @@ export async function measureGenerator(): Promise<void> {
     "Scaffolding, against `@modelcontextprotocol/create-server`",
     "ms",
     await medians(41, [timed(scaffoldOurs), timed(scaffoldPeer)]),
-    { atMost: 0.6 },
+    { atMost: 0.5 },
   );
 
   const ours = firstCall(() => new Client(scaffoldOurs().launch).open(), "notes_create", {

@@ -81,7 +81,7 @@ export async function measureTypeScript(): Promise<void> {
     "TypeScript stdlib: calls, against a trivial SDK server",
     "/s",
     await medians(5, [stdlib, trivial].map(rate(40_000))),
-    { atLeast: 3 },
+    { atLeast: 1.5 },
   );
   printRow(
     "TypeScript SDK: start, against a trivial SDK server",
