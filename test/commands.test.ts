@@ -27,6 +27,7 @@ test("a newer command's name is still a folder before a flag that only creating 
     ["dev", "--domain", "notes"],
     ["call", "--language=python"],
     ["help", "--no-git"],
+    ["import", "--entity", "plant", "--field", "name:string"],
     ["--yes", "dev"],
   ]) {
     const result = await cli([...args, "--dry-run", "--json"], { cwd });
