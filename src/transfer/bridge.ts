@@ -106,7 +106,7 @@ export class Bridge {
     const isCancelled = (): boolean => this.#signal.aborted && !this.#isCommitting;
     if (!done && !isCancelled()) return JSON.parse(value);
 
-    await this.#ended;
+    await this.close();
     if (isCancelled()) throw new Cancelled();
     const outcome = this.#isCommitting
       ? "The records may have been stored."

@@ -48,15 +48,23 @@ def main() -> None:
     try:
         load("mcp.env_files").load_env_files()
         load("store").open_store()
-        database = load("store.database")
+    except refusal as error:
+        sys.exit(str(error))
+    except ModuleNotFoundError as error:
+        sys.exit(f"{error}. Install the dependencies as README.md says.")
+
+    database = load("store.database")
+    try:
         while True:
             serve(database.sql)
             with database.transaction():
                 serve(database.sql)
     except refusal as error:
         sys.exit(str(error))
-    except ModuleNotFoundError as error:
-        sys.exit(f"{error}. Install the dependencies as README.md says.")
+    except Exception as error:
+        # The store passes on the driver's own error for a constraint that its owner has added.
+        cause = str(error).partition("\n")[0]
+        sys.exit(f"Cannot use the store: {cause}. Nothing was written.")
 
 
 main()
