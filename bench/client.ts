@@ -100,6 +100,17 @@ export class Client {
     });
   }
 
+  /** The reply as it was sent. */
+  async replyTo(call: Call): Promise<string> {
+    let reply = "";
+    this.#onOutput = (chunk) => {
+      reply += chunk;
+    };
+    await this.calls(() => call);
+    this.#onOutput = () => {};
+    return reply;
+  }
+
   async toolListBytes(): Promise<number> {
     let bytes = 0;
     this.#onOutput = (chunk) => {

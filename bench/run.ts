@@ -5,6 +5,7 @@ import { measureDev } from "./dev.ts";
 import { measureGenerator, measureProjectTests } from "./generator.ts";
 import { measureLoad } from "./load.ts";
 import { measureOpenApi } from "./openapi.ts";
+import { measureQuestions } from "./questions.ts";
 import { measureScale } from "./scale.ts";
 import { measurePython, measureTypeScript } from "./servers.ts";
 import { measureTransfer } from "./transfer.ts";
@@ -17,6 +18,7 @@ const groups: Record<string, () => Promise<void>> = {
   dev: measureDev,
   openapi: measureOpenApi,
   scale: measureScale,
+  questions: measureQuestions,
   transfer: measureTransfer,
   load: measureLoad,
   tests: measureProjectTests,

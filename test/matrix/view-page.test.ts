@@ -23,7 +23,7 @@ let listPage = "";
 
 before(async () => {
   const { dir, launch } = await generate(["--domain", "tickets", "--language", "python"]);
-  for (const tool of ["tickets_list", "tickets_create"]) {
+  for (const tool of ["tickets_list", "tickets_query", "tickets_create"]) {
     assertRan(await cli(["add", "view", tool, "--dir", dir]));
   }
   await client.connect(new StdioClientTransport(launch));
@@ -256,6 +256,17 @@ test("a grouped query has bars to scale, and a plain list has none", async () =>
 
   const list = await showData({ items: GROUPS });
   assert.equal(await list.frame.locator(".bar").count(), 0);
+});
+
+test("a server's groups load page after page, with their names first", async () => {
+  const args = { group_by: ["assignee"], sort: ["min_priority"], min: ["priority"], limit: 3 };
+  const view = await host.open(await readView(client, "tickets_query"), { args, callTool });
+  await view.show(await callTool({ name: "tickets_query", arguments: args }));
+  assert.deepEqual(await headingsOf(view), ["assignee", "count", "min_priority"]);
+  await view.press("Load more");
+  await view.frame.getByText("4 groups.", { exact: true }).waitFor();
+  assert.deepEqual(await view.column(1), ["(none)", "Ada", "Alan", "Grace"]);
+  assert.equal(await view.frame.locator(".bar").count(), 4);
 });
 
 test("it follows the host's theme and colours", async () => {
