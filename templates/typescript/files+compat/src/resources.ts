@@ -1,6 +1,6 @@
 // Kept for your files that import it. Import from "./files/index.ts" instead.
 import * as files from "./files/index.ts";
-import type { Body, Context, Stop, Values } from "./mcp/index.ts";
+import type { Body, Context, Stop, Values } from "./mcp/types.ts";
 
 export { completePath, listResources as listFiles, uriOf } from "./files/index.ts";
 

@@ -1,5 +1,12 @@
 // Kept for your files that import it. New code should import ./index.ts instead.
-import type { ArgumentsOf, Awaitable, Context, Prompt, Reply, Tool } from "./index.ts";
+import type {
+  ArgumentsOf,
+  Awaitable,
+  Context as FullContext,
+  Prompt,
+  Reply,
+  Tool,
+} from "./index.ts";
 import type { Infer, Schema } from "./schema.ts";
 
 export type {
@@ -7,7 +14,6 @@ export type {
   Body,
   Completers,
   Content,
-  Context,
   Page,
   Prompt,
   Resource,
@@ -18,6 +24,9 @@ export type {
 } from "./index.ts";
 export { Refusal, Reply } from "./index.ts";
 
+/** So that a context that you make yourself still fits. The one in ./index.ts can also ask. */
+export type Context = Pick<FullContext, "signal" | "progress">;
+
 export interface ToolEntry extends Pick<Tool, "title" | "description" | "annotations"> {
   inputSchema: Schema;
   outputSchema: Schema;
@@ -25,7 +34,7 @@ export interface ToolEntry extends Pick<Tool, "title" | "description" | "annotat
 
 export type Handler<Entry extends ToolEntry> = (
   args: Infer<Entry["inputSchema"]>,
-  context: Context,
+  context: FullContext,
 ) => Awaitable<Infer<Entry["outputSchema"]> | Reply<Infer<Entry["outputSchema"]>>>;
 
 /** The arguments that a prompt's function receives. */
