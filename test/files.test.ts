@@ -9,7 +9,7 @@ import { variant } from "./suites/variant.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
 import { fullFiles, pathsOf, scratchRoot } from "./support/files.ts";
 import { assertWireShowsPlan } from "./support/listed.ts";
-import { assertRan, generate, runOwnTests } from "./support/project.ts";
+import { assertRan } from "./support/project.ts";
 import { packageFolder } from "./support/python.ts";
 import { connect, launchServer } from "./support/wire.ts";
 
@@ -41,14 +41,6 @@ for (const each of [typescript, python]) {
     assert.ok(!existsSync(at("none")));
   });
 }
-
-test("a --root outside the project is served, and the project's tests leave it alone", async (t) => {
-  const { root, names, read } = scratchRoot({ "hello.txt": "mine" });
-  const project = await generate([...pythonFiles, "--access", "full", "--root", root]);
-  assert.deepEqual(await pathsOf(await connect(t, project.launch), "files_list"), ["hello.txt"]);
-  assertRan(await runOwnTests(project, project.launch.env));
-  assert.deepEqual([names(), read("hello.txt")], [["hello.txt"], "mine"]);
-});
 
 test("a --root inside the project gets no sample", async (t) => {
   const dir = scratchFolder();

@@ -1,11 +1,13 @@
 // A huge folder, a huge file, and files that the server's user may not touch. Linux only.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { appendFileSync, chmodSync, readFileSync, truncateSync } from "node:fs";
+import { appendFileSync, chmodSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import path from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { variant } from "../suites/variant.ts";
 import { fullFiles, itemsOf, pathsOf, scratchRoot, serveRoot } from "../support/files.ts";
+import { build } from "../support/project.ts";
 
 const MB = 1_000_000;
 const line = `${"x".repeat(999)}\n`;
@@ -132,8 +134,8 @@ describe("a search of a terabyte", { concurrency: true }, () => {
   truncateSync(disk.at("endless"), 1e12);
   const search = { name: "files_search", arguments: { text: "nowhere" } };
 
-  for (const { name, shared } of variants) {
-    test(`${name}: lets other requests by, stops when cancelled, and ends in time`, async (t) => {
+  for (const { name, shared, create } of variants) {
+    test(`${name}: lets other requests by, and stops when cancelled`, async (t) => {
       const wire = await serveRoot(t, await shared(fullFiles), disk);
       const waitUntilOpen = async (wanted) => {
         const deadline = Date.now() + 5000;
@@ -148,11 +150,22 @@ describe("a search of a terabyte", { concurrency: true }, () => {
       wire.notify("notifications/cancelled", { requestId });
       await waitUntilOpen(false);
 
-      const { items, nextCursor } = await wire.call(search.name, search.arguments);
-      assert.deepEqual(items, []);
-      assert.match(nextCursor, /^11:\d{6,}:endless$/);
+      await wire.result("tools/list");
       assert.ok(!wire.messages.some(({ id }) => id === requestId));
       assert.equal(wire.stderr, "");
+    });
+
+    test(`${name}: ends its page at the time limit, here lowered to a second`, async (t) => {
+      const project = await create(["--domain", "files"]);
+      const paging = project.files.find((file) => /\/paging\.\w+$/.test(file));
+      const file = path.join(project.dir, paging);
+      writeFileSync(file, readFileSync(file, "utf8").replace(/(?<=PAGE_(MS|SECONDS) = )10/, "1"));
+      await build(project);
+
+      const wire = await serveRoot(t, project, disk);
+      const { items, nextCursor } = await wire.call(search.name, search.arguments);
+      assert.deepEqual(items, []);
+      assert.match(nextCursor, /^11:\d{5,}:endless$/);
     });
   }
 });

@@ -6,7 +6,7 @@ import path from "node:path";
 import { describe, test } from "node:test";
 import { assertTidy, pythonOn, typescriptOn } from "../suites/database-variants.ts";
 import { filesSuite } from "../suites/files.ts";
-import { fullFiles, pathsOf } from "../support/files.ts";
+import { fullFiles, pathsOf, scratchRoot } from "../support/files.ts";
 import { assertRan, runOwnTests } from "../support/project.ts";
 import { packageFolder } from "../support/python.ts";
 import { connect, launchServer } from "../support/wire.ts";
@@ -53,6 +53,14 @@ for (const each of [typescript, python]) {
     assert.match(refused.stderr, /^OFF_LIMITS takes names, not paths: config\/secrets\.json/);
   });
 }
+
+test("a --root outside the project is served, and the project's tests leave it alone", async (t) => {
+  const { root, names, read } = scratchRoot({ "hello.txt": "mine" });
+  const project = await python.create([...fullFiles, "--root", root]);
+  assert.deepEqual(await pathsOf(await connect(t, project.launch), "files_list"), ["hello.txt"]);
+  assertRan(await runOwnTests(project, project.launch.env));
+  assert.deepEqual([names(), read("hello.txt")], [["hello.txt"], "mine"]);
+});
 
 test("a watch past the limit is refused until another stops", async () => {
   const ts = await typescript.shared(fullFiles);
