@@ -1,20 +1,25 @@
 // The page that `add view` writes, in Chromium. VIEW_SCREENSHOTS names a folder for pictures of it.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { after, afterEach, before, test } from "node:test";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { readView, startAppsHost } from "../support/apps-host.ts";
-import { cli } from "../support/cli.ts";
-import { assertRan, generate } from "../support/project.ts";
+import { cli, repository } from "../support/cli.ts";
+import { assertRan, generate, specFile } from "../support/project.ts";
 
 const TICKETS = [
-  ["Printer jams on page 2", "high", "Ada"],
-  ["VPN drops at noon", "urgent", "Grace"],
-  ["New laptop for Edsger", "low", undefined],
-  ["Rotate the mail keys", "medium", "Ada"],
-  ["Wiki search is slow", "medium", "Alan"],
+  ["Printer jams on page 2", "high", "Ada", "120.00"],
+  ["VPN drops at noon", "urgent", "Grace", "480.00"],
+  ["New laptop for Edsger", "low", undefined, "960.00"],
+  ["Rotate the mail keys", "medium", "Ada", "120.00"],
+  ["Wiki search is slow", "medium", "Alan", "60.00"],
 ];
+const SPEC = readFileSync(path.join(repository, "templates/domains/tickets.yaml"), "utf8").replace(
+  "      labels:",
+  "      cost: { type: decimal }\n$&",
+);
 
 const client = new Client({ name: "test", version: "1" });
 const callTool = (params) => client.callTool(params);
@@ -22,13 +27,13 @@ let host: Awaited<ReturnType<typeof startAppsHost>>;
 let listPage = "";
 
 before(async () => {
-  const { dir, launch } = await generate(["--domain", "tickets", "--language", "python"]);
+  const { dir, launch } = await generate(["--spec", specFile(SPEC), "--language", "python"]);
   for (const tool of ["tickets_list", "tickets_query", "tickets_create"]) {
     assertRan(await cli(["add", "view", tool, "--dir", dir]));
   }
   await client.connect(new StdioClientTransport(launch));
-  for (const [title, priority, assignee] of TICKETS) {
-    await callTool({ name: "tickets_create", arguments: { title, priority, assignee } });
+  for (const [title, priority, assignee, cost] of TICKETS) {
+    await callTool({ name: "tickets_create", arguments: { title, priority, assignee, cost } });
   }
   listPage = await readView(client, "tickets_list");
   host = await startAppsHost();
@@ -89,6 +94,37 @@ test("a server's list is a table that loads page after page", async () => {
   assert.deepEqual(await view.column(title), TICKETS.map(([text]) => text).sort());
   assert.equal(await hasMoreButton(view), false);
   await view.tell("teardownResource", {});
+});
+
+async function showQuery(args) {
+  const view = await host.open(await readView(client, "tickets_query"), { args, callTool });
+  await view.show(await callTool({ name: "tickets_query", arguments: args }));
+  return view;
+}
+
+test("a server's query keeps its conditions and order on the next page", async () => {
+  const where = { cost: { gt: "100" } };
+  const view = await showQuery({ where, sort: ["-cost"], fields: ["cost"], limit: 3 });
+  assert.equal(await view.textOf("#status"), "3 of 4 rows.");
+  await view.press("Load more");
+  await view.frame.getByText("4 rows.", { exact: true }).waitFor();
+  assert.deepEqual(await view.column(2), ["960.00", "480.00", "120.00", "120.00"]);
+  assert.equal(await view.frame.locator(".bar").count(), 0);
+});
+
+test("a server's groups have bars, which the next page joins", async () => {
+  const args = { group_by: ["assignee"], sum: ["cost"], sort: ["-sum_cost"], limit: 2 };
+  const view = await showQuery(args);
+  assert.deepEqual(await headingsOf(view), ["assignee", "count", "sum_cost"]);
+  await view.press("Load more");
+  await view.frame.getByText("4 groups.").waitFor();
+
+  assert.deepEqual(await view.column(1), ["(none)", "Grace", "Ada", "Alan"]);
+  const widths = await view.frame
+    .locator(".bar")
+    .evaluateAll((all) => all.map(({ style }) => style.width));
+  assert.deepEqual(widths, ["50%", "100%", "50%", "50%", "100%", "25%", "50%", "6.25%"]);
+  await photograph(view, "groups");
 });
 
 test("a tool that writes is never called again, and nor is any where the host forbids it", async () => {
@@ -240,7 +276,7 @@ const GROUPS = [
   { count: 1, sum_price: "0.00" },
 ];
 
-test("a grouped query has bars to scale, and a plain list has none", async () => {
+test("the bar of a negative sum points the other way", async () => {
   const args = { group_by: ["status"], sum: ["price"] };
   const view = await showData({ items: GROUPS, total: 15 }, { args });
   const bars = await view.frame
@@ -252,21 +288,6 @@ test("a grouped query has bars to scale, and a plain list has none", async () =>
   ]);
   assert.deepEqual(await view.column(1), ["open", "in_progress", "refunded", "(none)"]);
   assert.equal(await view.textOf("#status"), "4 groups.");
-  await photograph(view, "groups");
-
-  const list = await showData({ items: GROUPS });
-  assert.equal(await list.frame.locator(".bar").count(), 0);
-});
-
-test("a server's groups load page after page, with their names first", async () => {
-  const args = { group_by: ["assignee"], sort: ["min_priority"], min: ["priority"], limit: 3 };
-  const view = await host.open(await readView(client, "tickets_query"), { args, callTool });
-  await view.show(await callTool({ name: "tickets_query", arguments: args }));
-  assert.deepEqual(await headingsOf(view), ["assignee", "count", "min_priority"]);
-  await view.press("Load more");
-  await view.frame.getByText("4 groups.", { exact: true }).waitFor();
-  assert.deepEqual(await view.column(1), ["(none)", "Ada", "Alan", "Grace"]);
-  assert.equal(await view.frame.locator(".bar").count(), 4);
 });
 
 test("it follows the host's theme and colours", async () => {
