@@ -116,8 +116,15 @@ function promptFor({ name, schema, isRequired }: Field): string {
     !isRequired && schema.default === undefined && "optional",
   ].filter(Boolean);
   const hint = hints.length > 0 ? ` (${hints.join(", ")})` : "";
-  const preset = schema.default === undefined ? "" : ` [${schema.default}]`;
+  const preset = schema.default === undefined ? "" : ` [${asTyped(schema.default)}]`;
   return `${schema.title ?? name}${hint}${preset}: `;
+}
+
+function asTyped(value: unknown): string {
+  if (typeof value === "boolean") {
+    return value ? "y" : "n";
+  }
+  return String(value);
 }
 
 /** Undefined for a field that is left out. Throws a UsageError if the answer does not fit. */
