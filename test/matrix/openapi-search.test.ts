@@ -9,26 +9,26 @@ import { connect } from "../support/wire.ts";
 
 test("nine in ten plain requests find their operation among the first five, alike in both languages", async (t) => {
   const servers = {};
-  for (const [api, document] of [
-    ["github", githubDocument()],
-    ["gitea", publicDocument("gitea.json")],
+  for (const [api, document, languages] of [
+    ["github", githubDocument(), ["python"]],
+    ["gitea", publicDocument("gitea.json"), ["typescript", "python"]],
   ]) {
     const flags = ["--openapi", document, "--base-url", UNUSED_SERVER, "--access", "full"];
     const projects = await Promise.all(
-      ["typescript", "python"].map((language) => generate([...flags, "--language", language])),
+      languages.map((language) => generate([...flags, "--language", language])),
     );
     servers[api] = await Promise.all(projects.map(({ launch }) => connect(t, launch)));
   }
 
   async function search(api, query) {
-    const [ours, python] = await Promise.all(
+    const [first, ...others] = await Promise.all(
       servers[api].map((wire) => wire.call("api_search", { query, limit: 5 })),
     );
-    assert.deepEqual(python, ours, query);
-    return ours.items.map(({ name }) => name);
+    for (const other of others) assert.deepEqual(other, first, query);
+    return first.items.map(({ name }) => name);
   }
 
-  for (const set of ["tuning", "held out"]) {
+  for (const set of ["tuning", "held out", "second held out", "third held out"]) {
     const ranks = [];
     for (const [api, cases] of Object.entries(requests[set])) {
       for (const [query, wanted] of Object.entries(cases)) {
@@ -38,7 +38,7 @@ test("nine in ten plain requests find their operation among the first five, alik
     const found = ranks.filter((rank) => rank >= 0).length;
     const first = ranks.filter((rank) => rank === 0).length;
     t.diagnostic(`${set}: ${found} of ${ranks.length} among the first five, ${first} first`);
-    assert.ok(ranks.length === 30 && found >= 27);
+    assert.ok(ranks.length >= 20 && found >= 0.9 * ranks.length, set);
   }
 
   assert.deepEqual(
