@@ -53,16 +53,37 @@ export function docstringOf(text: string): string[] | false {
   return lines.length > 1 && [...lines, '"""'];
 }
 
-/** The type, and the keywords that it does not already say. */
-function hintOf(schema: PlainSchema): { type: string; keywords: PlainSchema } {
+interface Hint {
+  type: string;
+  /** Those that the type does not already say. */
+  keywords: PlainSchema;
+}
+
+/** Such as `Literal["a", "b"]`, if the schema is a short choice of plain words. */
+function literalOf({ type, enum: values = [] }: PlainSchema): string | undefined {
+  const choices = values.map((value) => JSON.stringify(value)).join(", ");
+  const isPlain = type === "string" && /^("[\w .-]+"(, |$))+$/.test(choices);
+  return isPlain && choices.length <= 60 ? `Literal[${choices}]` : undefined;
+}
+
+function listHintOf(schema: PlainSchema): Hint {
+  const { type: _, items = {}, ...others } = schema;
+  const item = hintOf(items);
+  const isSaid = items.type !== "object" && Object.keys(item.keywords).length === 0;
+  return isSaid && item.type !== "Any"
+    ? { type: `list[${item.type}]`, keywords: others }
+    : { type: `list[${HINTS[items.type ?? ""] ?? "Any"}]`, keywords: { ...others, items } };
+}
+
+function hintOf(schema: PlainSchema): Hint {
   const { type, ...keywords } = schema;
-  const { enum: values, ...withoutEnum } = keywords;
-  const choices = values?.map((value) => JSON.stringify(value)).join(", ") ?? "";
-  if (type === "string" && /^("[\w .-]+"(, |$))+$/.test(choices) && choices.length <= 60) {
-    return { type: `Literal[${choices}]`, keywords: withoutEnum };
+  const literal = literalOf(schema);
+  if (literal) {
+    delete keywords.enum;
+    return { type: literal, keywords };
   }
   if (type === "array") {
-    return { type: `list[${HINTS[schema.items?.type ?? ""] ?? "Any"}]`, keywords };
+    return listHintOf(schema);
   }
   if (keywords.additionalProperties === true) {
     delete keywords.additionalProperties;

@@ -99,6 +99,7 @@ export function apiView(settings: Settings, plan: Plan): object {
   const isEach = modeOf(settings) === "each";
   const baseUrl = baseUrlOf(settings);
   const servers = new Set(operations.flatMap(({ endpoint }) => endpoint.server ?? []));
+  const total = catalog.operations.length + catalog.skipped.length;
 
   return {
     noun: apiNoun(settings),
@@ -109,7 +110,8 @@ export function apiView(settings: Settings, plan: Plan): object {
     advice: credentialAdvice(catalog.security),
     catalog: catalogText(catalog),
     served: operations.length,
-    total: catalog.operations.length + catalog.skipped.length,
+    total,
+    isWhole: operations.length === total,
     barred: includedOperations(settings).length - operations.length,
     skipped: skippedLines(settings),
     sample: sampleView(operations, isEach),
