@@ -77,6 +77,22 @@ test("access and filters choose the tools, and what is skipped is named", async 
   ]);
 });
 
+test("a document's server without TLS gets a warning, unless the user names it", async () => {
+  const url = "http://api.example.com";
+  const document = documentFile(documentOf({ "/a": get("a") }, { servers: [{ url }] }));
+  assert.match((await planned(document)).warnings[0], /not encrypted.*--base-url/);
+  assert.deepEqual((await planned(document, "--base-url", url)).warnings, []);
+});
+
+test("operations that share a path are one resource", async () => {
+  const paths = { "/a/{id}": get("one"), "/a/{id}#two": get("two"), "/a/{name}": get("three") };
+  const { files } = await planned(documentFile(documentOf(paths)), "--language", "python");
+  assert.deepEqual(
+    files.filter((file) => file.includes("/resources/")),
+    ["src/server_mcp/resources/one.py"],
+  );
+});
+
 test("auto gives a tool for each operation up to 40 tools and 40 KB", async (t) => {
   const many = (count, more) =>
     documentFile(
@@ -95,7 +111,6 @@ test("auto gives a tool for each operation up to 40 tools and 40 KB", async (t) 
   assert.equal(tools.length, 40);
   const bytes = Buffer.byteLength(JSON.stringify({ tools }));
   assert.ok(bytes < 40_000, `${bytes} bytes`);
-  t.diagnostic(String(bytes));
 });
 
 test("update works without the document, and reports what a new version changes", async () => {

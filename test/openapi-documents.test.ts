@@ -13,6 +13,7 @@ import {
   bodyOf,
   documentFile,
   documentOf,
+  manyFiles,
   parameter,
   recorderFor,
   writeFiles,
@@ -43,36 +44,6 @@ async function bodySchema(schema, schemas = {}) {
 
 const fieldSchema = async (field, schemas) =>
   (await bodySchema({ properties: { field } }, schemas)).properties.field;
-
-const manyFiles = {
-  "api/main.yaml": `
-openapi: 3.0.3
-servers: [{ url: /v1 }]
-paths:
-  /pets/{id}: { $ref: "paths/my%20pet.yaml" }
-  /pets:
-    description: { $ref: missing.md }
-    post: { $ref: "paths/operations.json#/add" }
-components:
-  schemas:
-    Name: { type: string, maxLength: 9, example: { $ref: nowhere } }
-`,
-  "api/paths/my pet.yaml": `
-parameters: [{ $ref: "../common.yaml#/Id" }]
-get: { operationId: getPet }
-`,
-  "api/paths/operations.json": {
-    add: { operationId: "addPet", requestBody: bodyOf({ $ref: "../common.yaml#/Pet" }) },
-  },
-  "api/common.yaml": `
-Id: { name: id, in: path, schema: { type: integer } }
-Pet:
-  properties:
-    name: { $ref: "main.yaml#/components/schemas/Name" }
-    example: { $ref: "#/Id/schema" }
-    parent: { $ref: "#/Pet" }
-`,
-};
 
 test("a document in many files reads the same from the disk and from a URL", async (t) => {
   const { operations, server, basePath } = await read(writeFiles(manyFiles));
@@ -238,6 +209,7 @@ test("a schema keeps the rules that we can enforce, and leaves the rest to the A
       { type: "array", items: [text, text] },
       { type: "array", items: {} },
     ],
+    [{ type: "integer", enum: [1, 2 ** 63] }, { type: "integer" }],
     [{ type: "string", format: "hostname", not: { const: "a" } }, anyText],
     [
       { type: "string", pattern: "^[a-z]+$" },
@@ -411,6 +383,47 @@ test("the token goes to the best of the schemes, and no scheme's parameter is an
     { security: [{ o: [], h: [] }], components: { securitySchemes: schemes } },
   );
   assert.deepEqual(both.security.otherHeaders, ["X-Key"]);
+});
+
+test("a second key is asked for only where it is needed with the token", async () => {
+  const securitySchemes = {
+    key: { type: "apiKey", in: "query", name: "key" },
+    app: { type: "apiKey", in: "query", name: "appId" },
+    oauth: { type: "oauth2" },
+  };
+  const othersFor = async (security) =>
+    (await catalogOf({ "/a": { get: {} } }, { security, components: { securitySchemes } })).security
+      .otherHeaders;
+  assert.deepEqual(await othersFor([{ key: [], app: [] }]), ["?appId"]);
+  assert.deepEqual(await othersFor([{ key: [], app: [] }, { oauth: [] }]), []);
+});
+
+test("a key that most operations declare as a parameter is a credential", async () => {
+  const key = parameter("X-Api-Key", "header", text, { required: true });
+  const paging = parameter("page_token", "query", text);
+  const paths = {
+    "/a": { get: { parameters: [key, paging] } },
+    "/b": { parameters: [key, paging], get: {} },
+    "/c": { get: { parameters: [parameter("token", "query", text)] } },
+  };
+  const { security, operations } = await catalogOf(paths);
+  assert.deepEqual(security, { token: { in: "header", name: "X-Api-Key" }, otherHeaders: [] });
+  assert.deepEqual(
+    operations.map((operation) => Object.keys(operation.arguments)),
+    [["page_token"], ["page_token"], ["token"]],
+  );
+
+  const securitySchemes = { oauth: { type: "oauth2" } };
+  assert.deepEqual((await catalogOf(paths, { components: { securitySchemes } })).security, {
+    token: { in: "header", name: "Authorization" },
+    otherHeaders: ["X-Api-Key"],
+  });
+});
+
+test("a server with no scheme is reached over TLS", async () => {
+  const servers = [{ url: "//api.example.com/v1" }];
+  const { server } = await catalogOf({ "/a": { get: {} } }, { servers });
+  assert.equal(server, "https://api.example.com/v1");
 });
 
 test("a filter is a tag, an id, a name or a glob", () => {

@@ -3,4 +3,6 @@ import { apiSuite } from "./suites/api.ts";
 import { generate } from "./support/project.ts";
 
 apiSuite("TypeScript, a tool for each operation", generate);
-apiSuite("Python, a search", (flags) => generate(["--language", "python", ...flags]), "search");
+apiSuite("Python, a search", (flags) => generate(["--language", "python", ...flags]), {
+  mode: "search",
+});

@@ -15,6 +15,7 @@ import { type Fields, fieldsOf } from "./json.ts";
 import { type Reference, Resolver, referencesIn } from "./references.ts";
 
 const MAX_FILES = 10_000;
+const FILES_PER_REPORT = 500;
 
 interface PlacedReference extends Reference {
   document: Document;
@@ -35,6 +36,7 @@ async function bundleFiles(
   root: Fields,
   source: SourceFile,
   references: PlacedReference[],
+  report: (step: string) => void,
 ): Promise<void> {
   const { bundle } = await import("@scalar/json-magic/bundle");
   const origin = isUrl(source.location) ? source.location : path.resolve(source.location);
@@ -53,6 +55,9 @@ async function bundleFiles(
     files += 1;
     if (bytes > MAX_BYTES || files > MAX_FILES) {
       throw new UsageError(`a document is limited to ${MAX_FILES} files and 64 MiB in all.`);
+    }
+    if (files % FILES_PER_REPORT === 0) {
+      report(`Reading the files that it refers to: ${files} so far`);
     }
 
     const document = await parseSourceFile(file);
@@ -84,12 +89,16 @@ async function bundleFiles(
   }
 }
 
-export async function bundled(document: Document, source: SourceFile): Promise<Fields> {
+export async function bundled(
+  document: Document,
+  source: SourceFile,
+  report: (step: string) => void,
+): Promise<Fields> {
   const root = fieldsOf(document.value);
   const references = placedReferences(document, source.location);
   // Most documents are one file, and the bundler takes seconds on a large one.
   if (references.some(({ written }) => !written.startsWith("#/"))) {
-    await bundleFiles(root, source, references);
+    await bundleFiles(root, source, references, report);
   }
 
   const resolver = new Resolver(root);

@@ -56,7 +56,7 @@ export interface Security {
   token: TokenPlace;
   /** Whether the document offers HTTP basic authentication, and whether it offers nothing else. */
   basic?: "also" | "only";
-  /** Headers that operations need beside the token. */
+  /** What operations need beside the token, as MCP_API_HEADERS names it. */
   otherHeaders: string[];
 }
 

@@ -19,10 +19,15 @@ export function textOf(value: unknown): string {
   return typeof value === "string" || typeof value === "number" ? String(value) : "";
 }
 
-/** Without the members that are undefined. */
+/** Without the members that are undefined. Its keys must be our own, and not a document's. */
 export function compact<Value extends object>(value: Value): Value {
-  const members = Object.entries(value).filter(([, member]) => member !== undefined);
-  return Object.fromEntries(members) as Value;
+  const kept: Partial<Value> = {};
+  for (const key in value) {
+    if (value[key] !== undefined) {
+      kept[key] = value[key];
+    }
+  }
+  return kept as Value;
 }
 
 /** The object, unless it has no members. */

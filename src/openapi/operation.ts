@@ -2,6 +2,7 @@
 import { sentenceCase } from "change-case";
 import { convertBody } from "./bodies.ts";
 import type { ApiOperation, Endpoint, Method, PlainSchema, TokenPlace } from "./catalog.ts";
+import type { Found } from "./found.ts";
 import { compact, type Fields, fieldsOf, listOf, textOf, unlessEmpty } from "./json.ts";
 import { convertParameter, type DeclaredParameter, declaredParameters } from "./parameters.ts";
 import type { Resolver } from "./references.ts";
@@ -25,15 +26,6 @@ const DETAILS: Detail[] = [
   { depth: 1, describedDepth: 0, descriptionLength: 80, enumLength: 10 },
   { depth: 0, describedDepth: -1, descriptionLength: 0, enumLength: 10 },
 ];
-
-/** An operation where it stands in the document. */
-export interface Found {
-  method: string;
-  /** The key under `paths`. */
-  key: string;
-  item: Fields;
-  operation: Fields;
-}
 
 export interface Surroundings {
   resolver: Resolver;

@@ -138,6 +138,10 @@ export function convertParameter(
   const node = fieldsOf(media).schema ?? fields.schema ?? { ...fields, required: undefined };
   const converted = converter.argument(node, fields.description);
   const schema: PlainSchema = isUntyped(converted) ? { type: "string", ...converted } : converted;
+  // An empty string means something in a body, and nothing in a parameter's list.
+  if (schema.items?.minLength === 0) {
+    delete schema.items.minLength;
+  }
 
   // A value that the API insists on, and that the document knows, need not be asked for.
   const fallback = fieldsOf(node).default;

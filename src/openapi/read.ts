@@ -5,17 +5,17 @@ import { withinDepth } from "../spec/text-file.ts";
 import { bundled } from "./bundle.ts";
 import { type ApiOperation, CATALOG_FORMAT, type Catalog, routeOf } from "./catalog.ts";
 import { isUrl, parseSourceFile, readSourceFile, shownLocation } from "./files.ts";
-import { compact, type Fields, fieldsOf, isFields, textOf } from "./json.ts";
+import { operationsIn } from "./found.ts";
+import { compact, type Fields, fieldsOf, textOf } from "./json.ts";
 import { withNames } from "./names.ts";
-import { convertOperation, type Found, labelsOf } from "./operation.ts";
+import { convertOperation, labelsOf } from "./operation.ts";
 import { Resolver } from "./references.ts";
-import { credentialPlaces, securityOf } from "./security.ts";
+import { credentialsOf } from "./security.ts";
 import { firstServer, wholeUrl } from "./servers.ts";
 import { trimmedText } from "./text.ts";
 import { Unservable } from "./unservable.ts";
 import { upgradeSwagger } from "./upgrade.ts";
 
-const METHOD_KEY = /^(get|head|post|put|patch|delete|options|trace|query)$/i;
 /** A smaller document is read before anyone could read a word about it. */
 const SLOW_LENGTH = 1_000_000;
 
@@ -50,25 +50,6 @@ function at<Result>(document: Document, path: string[], work: () => Result): Res
   }
 }
 
-function operationsIn(key: string, node: unknown, resolver: Resolver): Found[] {
-  if (node !== null && !isFields(node)) {
-    throw new UsageError(`the path ${JSON.stringify(key)} must hold methods, such as get.`);
-  }
-  const item = resolver.resolve(node);
-  return Object.keys(item)
-    .filter((method) => METHOD_KEY.test(method))
-    .map((method) => {
-      const operation = resolver.resolve(item[method]);
-      const isList = [item, operation].every(({ parameters }) => Array.isArray(parameters ?? []));
-      if (!isFields(item[method]) || !isList) {
-        throw new UsageError(
-          `${method} of ${JSON.stringify(key)} must be an operation, with any parameters in a list.`,
-        );
-      }
-      return { method: method.toUpperCase(), key, item, operation };
-    });
-}
-
 function catalogOf(
   root: Fields,
   document: Document,
@@ -85,7 +66,8 @@ function catalogOf(
   const base = isUrl(location) ? location : undefined;
   const written = firstServer(root.servers) ?? "/";
   const server = wholeUrl(written, base);
-  const around = { resolver, credentials: credentialPlaces(resolver), server, base };
+  const { security, places } = credentialsOf(found, resolver);
+  const around = { resolver, credentials: places, server, base };
 
   const operations: Omit<ApiOperation, "name">[] = [];
   const skipped: Catalog["skipped"] = [];
@@ -110,10 +92,7 @@ function catalogOf(
     version: trimmedText(textOf(info.version), 40),
     server,
     basePath: !server && /^\/[\w./-]+$/.test(written) ? written : undefined,
-    security: securityOf(
-      resolver,
-      found.map(({ operation }) => operation),
-    ),
+    security,
     operations: withNames(operations, earlier),
     skipped,
   });
@@ -146,7 +125,7 @@ export async function readCatalog(
 
   const document = await parseSourceFile(source);
   const needsUpgrade = isSwagger(document);
-  const whole = await bundled(document, source);
+  const whole = await bundled(document, source, report);
   const root = needsUpgrade ? await upgraded(whole, document, source.location) : whole;
   if (isSlow) {
     report(`Converting the operations of ${Object.keys(fieldsOf(root.paths)).length} paths`);

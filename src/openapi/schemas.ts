@@ -44,8 +44,12 @@ interface Position {
   ancestors: unknown[];
 }
 
+function declaresType(schema: Fields, type: JsonType): boolean {
+  return Array.isArray(schema.type) ? schema.type.includes(type) : schema.type === type;
+}
+
 export function isFileSchema(schema: Fields): boolean {
-  const isText = schema.type === undefined || [schema.type].flat().includes("string");
+  const isText = schema.type === undefined || declaresType(schema, "string");
   const isRawMedia = schema.contentMediaType !== undefined && !schema.contentEncoding;
   return schema.type === "file" || (isText && (schema.format === "binary" || isRawMedia));
 }
@@ -64,13 +68,18 @@ function typeOfValue(value: unknown): JsonType {
   return Array.isArray(value) ? "array" : (typeof value as JsonType);
 }
 
+/** Such a number lost digits when the document was parsed. */
+function isRounded(value: unknown): boolean {
+  return typeof value === "number" && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
+}
+
 function valuesOf(schema: Fields): unknown[] {
   return schema.const === undefined ? listOf(schema.enum) : [schema.const];
 }
 
 /** None if any value will do. */
 function typesOf(schema: Fields): JsonType[] {
-  const declared = TYPES.filter((type) => [schema.type].flat().includes(type));
+  const declared = TYPES.filter((type) => declaresType(schema, type));
   if (declared.length > 0) {
     return declared;
   }
@@ -97,7 +106,7 @@ function distinct(options: PlainSchema[]): PlainSchema[] {
 
 /** `oneOf` becomes `anyOf` too, since alternatives that have lost rules may overlap. */
 function unionOf(options: PlainSchema[]): PlainSchema {
-  const [first, ...others] = distinct(options);
+  const [first, ...others] = options.length > 1 ? distinct(options) : options;
   return first && others.length > 0 ? { anyOf: [first, ...others] } : (first ?? {});
 }
 
@@ -205,11 +214,16 @@ export class SchemaConverter {
     }
 
     const values = this.#enum(schema, type);
-    const converted: PlainSchema = values
-      ? { type, enum: values }
-      : { type, ...(!isFileSchema(schema) && constraintsOf(schema, type)) };
+    if (values) {
+      return { type, enum: values };
+    }
+    if (isFileSchema(schema)) {
+      return { type };
+    }
+
+    const converted: PlainSchema = { type, ...constraintsOf(schema, type) };
     // The validators take an empty string for an absent one, unless the schema says otherwise.
-    if (type === "string" && position.depth > 0 && !values && !converted.format) {
+    if (type === "string" && position.depth > 0 && !converted.format) {
       converted.minLength ??= 0;
     }
     return compact(converted);
@@ -225,7 +239,7 @@ export class SchemaConverter {
         (value) => typeOfValue(value) === type || (type === "number" && Number.isFinite(value)),
       );
     const isUseful = values.length > 0 && values.length <= this.#detail.enumLength;
-    return isUseful ? [...new Set(values)] : undefined;
+    return isUseful && !valuesOf(schema).some(isRounded) ? [...new Set(values)] : undefined;
   }
 
   #object(schema: Fields, position: Position): PlainSchema {

@@ -1,10 +1,19 @@
 // Where a document wants its credentials.
 import type { Security, TokenPlace } from "./catalog.ts";
+import type { Found } from "./found.ts";
 import { compact, type Fields, fieldsOf, isFields, listOf, textOf } from "./json.ts";
 import type { Resolver } from "./references.ts";
 
 const BEARER: TokenPlace = { in: "header", name: "Authorization" };
 export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+/** In lower case. It leaves out the tokens of paging, such as `page_token`. */
+const KEY_NAME =
+  /^(authorization|token)$|(api[-_]?(key|token)|(access|auth|private)[-_]?token|subscription-key)$/;
+
+interface KeyParameter {
+  place: TokenPlace;
+  isRequired: boolean;
+}
 
 function schemesOf(resolver: Resolver): Map<string, Fields> {
   const schemes = fieldsOf(fieldsOf(resolver.root.components).securitySchemes);
@@ -35,15 +44,51 @@ function rankOf(place: TokenPlace): number {
   return place === BEARER ? 0 : ["header", "cookie", "query"].indexOf(place.in) + 1;
 }
 
-/** Every place that a scheme names. A parameter in one of them is a credential, not an argument. */
-export function credentialPlaces(resolver: Resolver): TokenPlace[] {
-  return [...schemesOf(resolver).values()].flatMap((scheme) => placeOf(scheme) ?? []);
+function isSamePlace(a: TokenPlace, b: TokenPlace): boolean {
+  return a.in === b.in && a.name.toLowerCase() === b.name.toLowerCase();
 }
 
-export function securityOf(resolver: Resolver, operations: Fields[]): Security {
+function placesOf(schemes: Fields[]): TokenPlace[] {
+  return schemes.flatMap((scheme) => placeOf(scheme) ?? []);
+}
+
+/** Many documents declare a key as a parameter of most operations, and not as a scheme. */
+function keyParameters(found: Found[], resolver: Resolver): KeyParameter[] {
+  const uses = new Map<string, Fields[]>();
+  for (const { item, operation } of found) {
+    for (const node of [...listOf(item.parameters), ...listOf(operation.parameters)]) {
+      const parameter = resolver.resolve(node);
+      const name = textOf(parameter.name).toLowerCase();
+      if (parameter.in !== "path" && KEY_NAME.test(name)) {
+        const parameters = uses.get(name) ?? [];
+        parameters.push(parameter);
+        uses.set(name, parameters);
+      }
+    }
+  }
+
+  const common = [...uses.values()].filter(({ length }) => length > Math.max(found.length / 2, 1));
+  return common.flat().flatMap((parameter) => {
+    const place = placeOf({ ...parameter, type: "apiKey" });
+    return place ? { place, isRequired: parameter.required === true } : [];
+  });
+}
+
+/** How MCP_API_HEADERS names a place. */
+function headerNameOf(place: TokenPlace): string {
+  return { header: place.name, query: `?${place.name}`, cookie: "Cookie" }[place.in];
+}
+
+export interface Credentials {
+  security: Security;
+  /** A parameter in one of these places is a credential, and not an argument. */
+  places: TokenPlace[];
+}
+
+export function credentialsOf(found: Found[], resolver: Resolver): Credentials {
   const schemes = schemesOf(resolver);
   // Each requirement lists schemes that are needed together.
-  const requirements = [resolver.root, ...operations]
+  const requirements = [resolver.root, ...found.map(({ operation }) => operation)]
     .flatMap((owner) => listOf(owner.security))
     .map((each) =>
       Object.keys(fieldsOf(each))
@@ -53,18 +98,28 @@ export function securityOf(resolver: Resolver, operations: Fields[]): Security {
   const required = new Set(requirements.flat());
   const used = [...schemes.values()].filter((each) => required.size === 0 || required.has(each));
 
-  const places = used.flatMap((scheme) => placeOf(scheme) ?? []);
-  const token = places.toSorted((a, b) => rankOf(a) - rankOf(b))[0] ?? BEARER;
-  const otherHeaders = requirements
-    .filter((together) => together.length > 1)
-    .flatMap((together) => together.flatMap((scheme) => placeOf(scheme) ?? []))
-    .filter((place) => place.in === "header" && place.name !== token.name)
-    .map((place) => place.name);
-  const basic = places.length > 0 ? "also" : "only";
+  const keys = keyParameters(found, resolver);
+  const keyPlaces = keys.map(({ place }) => place);
+  const offered = used.length > 0 ? placesOf(used) : keyPlaces;
+  const token = offered.toSorted((a, b) => rankOf(a) - rankOf(b))[0] ?? BEARER;
 
-  return compact({
-    token,
-    basic: used.some(isBasic) ? basic : undefined,
-    otherHeaders: [...new Set(otherHeaders)],
-  });
+  const besideToken = requirements
+    .map(placesOf)
+    .filter((together) => together.some((place) => isSamePlace(place, token)));
+  // A parameter that is named as a token is mostly another way to send the same one.
+  const secondKeys = keys.filter(({ place, isRequired }) => isRequired && /key$/i.test(place.name));
+  const otherHeaders = [...besideToken.flat(), ...secondKeys.map(({ place }) => place)]
+    .filter((place) => !isSamePlace(place, token) && HEADER_NAME.test(place.name))
+    .map(headerNameOf);
+  const basic = offered.length > 0 ? "also" : "only";
+
+  const places = [...placesOf([...schemes.values()]), ...keyPlaces];
+  return {
+    security: compact({
+      token,
+      basic: used.some(isBasic) ? basic : undefined,
+      otherHeaders: [...new Set(otherHeaders)],
+    }),
+    places: [...new Map(places.map((place) => [`${place.in} ${place.name}`, place])).values()],
+  };
 }

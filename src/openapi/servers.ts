@@ -25,11 +25,12 @@ export function firstServer(servers: unknown): string | undefined {
   });
 }
 
-/** A server's whole URL, if it has one. A relative one starts from `base`. */
+/** A server's whole URL, if it has one. A relative one starts from `base`, and `//host` means TLS. */
 export function wholeUrl(server: string, base: string | undefined): string | undefined {
-  if (/[{}]/.test(server) || !URL.canParse(server, base)) {
+  const written = server.startsWith("//") && !base ? `https:${server}` : server;
+  if (/[{}]/.test(written) || !URL.canParse(written, base)) {
     return undefined;
   }
-  const url = new URL(server, base).href.replace(/\/+$/, "");
+  const url = new URL(written, base).href.replace(/\/+$/, "");
   return baseUrlProblem(url) ? undefined : url;
 }

@@ -6,11 +6,11 @@ import path from "node:path";
 import { describe, test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
 import { findUnsupported } from "../../templates/typescript/base/src/mcp/keywords.ts";
-import { cli } from "../support/cli.ts";
-import { UNUSED_SERVER } from "../support/openapi.ts";
+import { cli, run } from "../support/cli.ts";
+import { manyFiles, UNUSED_SERVER, writeFiles } from "../support/openapi.ts";
 import { githubDocument, publicDocument } from "../support/openapi-tools.ts";
 import { assertRan, generate, runOwnTests, tool } from "../support/project.ts";
-import { assertClean } from "../support/python.ts";
+import { assertClean, pythonTool } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
 
 const flags = ["--base-url", UNUSED_SERVER, "--access", "full"];
@@ -24,7 +24,7 @@ const documents = [
   [publicDocument("discord.json"), "typescript", 242],
   [publicDocument("ory-hydra.json"), "python", 52],
   [publicDocument("fastapi.json"), "typescript", 11],
-  [publicDocument("fastapi.json"), "python", 11],
+  [writeFiles(manyFiles), "python", 2],
 ];
 
 function assertUsable(name, schema) {
@@ -79,6 +79,9 @@ describe("public documents", { concurrency: 2 }, () => {
       assert.deepEqual(project.warnings, []);
       for (const { name, inputSchema } of await reachableSchemas(t, project)) {
         assertUsable(name, inputSchema);
+      }
+      for (const args of [["check"], ["format", "--diff"]]) {
+        assertRan(await run(pythonTool("ruff"), [...args, "--no-cache"], { cwd: project.dir }));
       }
     }
   });

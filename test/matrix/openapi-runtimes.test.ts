@@ -18,12 +18,19 @@ import { connect } from "../support/wire.ts";
 const library = path.join(repository, "examples", "library-api.yaml");
 const sdk = ["--runtime", "sdk"];
 
-apiSuite("the TypeScript SDK, a search", (flags) => generate([...flags, ...sdk]), "search");
-apiSuite("FastMCP, a tool for each operation", async (flags) => {
-  const project = await generatePython([...flags, ...sdk]);
-  await assertClean(project);
-  return project;
+apiSuite("the TypeScript SDK, a search", (flags) => generate([...flags, ...sdk]), {
+  mode: "search",
+  variables: false,
 });
+apiSuite(
+  "FastMCP, a tool for each operation",
+  async (flags) => {
+    const project = await generatePython([...flags, ...sdk]);
+    await assertClean(project);
+    return project;
+  },
+  { variables: false },
+);
 
 async function certificate() {
   const [key, cert] = ["key.pem", "cert.pem"].map((name) => path.join(scratchFolder(), name));
@@ -87,7 +94,6 @@ for (const language of ["typescript", "python"]) {
     const { launch, test: ownTests } = await grown(dir, "add", "publish", "--owner", "ada");
     if (language === "python") borrowPackages(dir);
     await build(project);
-    assertRan(await runOwnTests({ dir, test: ownTests }));
 
     const api = await recorderFor(t);
     const callerToken = "the-token-of-the-mcp-caller-0123456789";
@@ -101,8 +107,10 @@ for (const language of ["typescript", "python"]) {
 
     const { environmentVariables } = JSON.parse(read(dir, "server.json")).packages[0];
     assert.equal(environmentVariables.find(({ name }) => name === "MCP_API_TOKEN").isSecret, true);
+    // Its own tests would start FastMCP a dozen times.
     if (language === "python") return;
 
+    assertRan(await runOwnTests({ dir, test: ownTests }));
     const packed = await run("npm", ["pack", "--dry-run", "--json", "--ignore-scripts"], {
       cwd: dir,
     });

@@ -10,8 +10,11 @@ const TOKEN = "s3cret/token+1";
 const base64 = (content) => Buffer.from(content).toString("base64");
 const redirect = (status, location) => ({ status, headers: { location } });
 
-/** `create(flags)` generates a project. In `search` mode, calls go through the three runners. */
-export function apiSuite(title, create, mode = "each") {
+/**
+ * `create(flags)` generates a project. In `search` mode, calls go through the three runners.
+ * Only the library reads the variables, and an SDK is slow to start, so it can do without `variables`.
+ */
+export function apiSuite(title, create, { mode = "each", variables = true } = {}) {
   describe(`an API's server: ${title}`, () => {
     const cleanups = [];
     const scope = { after: (cleanup) => cleanups.push(cleanup) };
@@ -176,17 +179,19 @@ export function apiSuite(title, create, mode = "each") {
       assert.deepEqual([xml.headers["content-type"], xml.body], ["application/xml", "<a>é</a>"]);
     });
 
-    test("an operation's own server is used, and the user's URL beats it", async (t) => {
+    test("an operation's own server is used", async () => {
       other.answer();
       await wire.call("get_elsewhere");
       assert.equal(other.requests[0].url, "/own/elsewhere");
-      const client = await start(t, { MCP_API_URL: `${api.url}/mine/` });
-      assert.equal((await sent("get_elsewhere", {}, client)).url, "/mine/elsewhere");
     });
 
     test("replies that are empty, odd, compressed or binary", async () => {
       assert.deepEqual(await resultOf({ status: 204, body: "" }), { status: 204 });
       assert.deepEqual(await wire.call("count_things"), { status: 204 });
+      assert.deepEqual(await resultOf({ status: 201, headers: { location: "/a/7" }, body: "" }), {
+        status: 201,
+        note: "Location: /a/7",
+      });
       assert.deepEqual(await resultOf({ body: "null" }), { status: 200, body: null });
       assert.equal((await resultOf({ body: "{broken" })).body, "{broken");
       const large = '{"id":9007199254740993,"n":-9007199254740991,"s":"12345678901234567890"}';
@@ -253,27 +258,13 @@ export function apiSuite(title, create, mode = "each") {
       );
     });
 
-    test("credentials are sent, and hidden where the API echoes them", async (t) => {
+    test("credentials are sent, and hidden where the API echoes them", async () => {
       assert.equal((await sent("list_things")).headers.authorization, `Bearer ${TOKEN}`);
       assert.equal((await sent("get_open")).headers.authorization, undefined);
       const echo = `{"a":"${TOKEN.replace("/", "\\/")}","b":"?t=${encodeURIComponent(TOKEN)}"}`;
       assert.deepEqual((await resultOf({ body: echo })).body, { a: "[hidden]", b: "?t=[hidden]" });
       api.answer({ status: 401, body: { message: `bad ${TOKEN}` } });
       assert.match(await wire.refusal("list_things"), /401.*bad \[hidden\].*MCP_API_TOKEN/s);
-
-      const client = await start(t, {
-        MCP_API_USER: "ada",
-        MCP_API_PASSWORD: "pässword",
-        MCP_API_HEADERS: '{"X-Key": "another-secret", "X-Api-Version": "2030-01-31"}',
-      });
-      const { headers } = await sent("list_things", {}, client);
-      assert.equal(headers.authorization, `Basic ${base64("ada:pässword")}`);
-      api.answer({ body: [headers.authorization, headers["x-key"], headers["x-api-version"]] });
-      assert.deepEqual((await client.call("list_things")).body, [
-        "Basic [hidden]",
-        "[hidden]",
-        "2030-01-31",
-      ]);
       assert.ok(!wire.server.stderr.includes(TOKEN));
     });
 
@@ -321,40 +312,74 @@ export function apiSuite(title, create, mode = "each") {
       assert.match(await wire.refusal("list_things"), /429.*Retry-After: 3600/s);
     });
 
-    test("a write that times out or is cut off may have been applied", async (t) => {
-      const client = await start(t, { MCP_API_TIMEOUT: "0.3" });
-      api.answer(() => {});
-      assert.match(
-        await client.refusal("add_thing", { body: {} }),
-        /within 0.3 s.*may have been applied/,
-      );
-      assert.doesNotMatch(await client.refusal("list_things"), /applied/);
-
-      api.answer((response) => {
-        response.writeHead(200, { "content-length": 100 }).write("[1", () => response.destroy());
+    if (variables) {
+      test("the user's URL beats an operation's own server", async (t) => {
+        const client = await start(t, { MCP_API_URL: `${api.url}/mine/` });
+        assert.equal((await sent("get_elsewhere", {}, client)).url, "/mine/elsewhere");
       });
-      assert.match(await wire.refusal("add_thing", { body: {} }), /failed.*may have been applied/);
-      assert.equal(api.requests.length, 1);
-    });
 
-    test("HTTP_PROXY is used, except for what NO_PROXY names", async (t) => {
-      const proxy = other.url.replace("//", "//me:p%40ss@");
-      const proxied = await start(t, { HTTP_PROXY: proxy, MCP_API_TOKEN: "Bot a-token" });
-      other.answer();
-      await proxied.call("list_things");
-      const [{ url, headers }] = other.requests;
-      assert.deepEqual(
-        [url, headers.host, headers["proxy-authorization"], headers.authorization],
-        [
-          `${api.url}/v2/things`,
-          `127.0.0.1:${api.port}`,
-          `Basic ${base64("me:p@ss")}`,
-          "Bot a-token",
-        ],
-      );
-      const direct = await start(t, { http_proxy: proxy, NO_PROXY: "example.com, 127.0.0.1" });
-      assert.equal((await sent("list_things", {}, direct)).url, "/v2/things");
-    });
+      test("a password and more credentials are sent, hidden, and kept from other origins", async (t) => {
+        const client = await start(t, {
+          MCP_API_USER: "ada",
+          MCP_API_PASSWORD: "pässword",
+          MCP_API_HEADERS:
+            '{"X-Key": "another-secret", "X-Api-Version": "2030-01-31", "?appId": "a/secret"}',
+        });
+        const { url, headers } = await sent("list_things", {}, client);
+        assert.equal(url, "/v2/things?appId=a%2Fsecret");
+        assert.equal(headers.authorization, `Basic ${base64("ada:pässword")}`);
+        api.answer({ body: [headers.authorization, headers["x-key"], headers["x-api-version"]] });
+        assert.deepEqual((await client.call("list_things")).body, [
+          "Basic [hidden]",
+          "[hidden]",
+          "2030-01-31",
+        ]);
+
+        api.answer(redirect(302, `${other.url}/away?appId=a%2Fsecret&kept=1`));
+        other.answer();
+        await client.call("list_things");
+        const [away] = other.requests;
+        assert.deepEqual([away.url, away.headers["x-key"]], ["/away?kept=1", undefined]);
+      });
+
+      test("a write that times out or is cut off may have been applied", async (t) => {
+        const client = await start(t, { MCP_API_TIMEOUT: "0.3" });
+        api.answer(() => {});
+        assert.match(
+          await client.refusal("add_thing", { body: {} }),
+          /within 0.3 s.*may have been applied/,
+        );
+        assert.doesNotMatch(await client.refusal("list_things"), /applied/);
+
+        api.answer((response) => {
+          response.writeHead(200, { "content-length": 100 }).write("[1", () => response.destroy());
+        });
+        assert.match(
+          await wire.refusal("add_thing", { body: {} }),
+          /failed.*may have been applied/,
+        );
+        assert.equal(api.requests.length, 1);
+      });
+
+      test("HTTP_PROXY is used, except for what NO_PROXY names", async (t) => {
+        const proxy = other.url.replace("//", "//me:p%40ss@");
+        const proxied = await start(t, { HTTP_PROXY: proxy, MCP_API_TOKEN: "Bot a-token" });
+        other.answer();
+        await proxied.call("list_things");
+        const [{ url, headers }] = other.requests;
+        assert.deepEqual(
+          [url, headers.host, headers["proxy-authorization"], headers.authorization],
+          [
+            `${api.url}/v2/things`,
+            `127.0.0.1:${api.port}`,
+            `Basic ${base64("me:p@ss")}`,
+            "Bot a-token",
+          ],
+        );
+        const direct = await start(t, { http_proxy: proxy, NO_PROXY: "example.com, 127.0.0.1" });
+        assert.equal((await sent("list_things", {}, direct)).url, "/v2/things");
+      });
+    }
 
     if (mode === "search") {
       test("each runner takes only its own kind of operation", async () => {

@@ -40,6 +40,37 @@ export const bodyOf = (schema, mediaType = "application/json", more = {}) => ({
   content: { [mediaType]: { schema, ...more } },
 });
 
+/** One document, with references between YAML and JSON files in two folders. */
+export const manyFiles = {
+  "api/main.yaml": `
+openapi: 3.0.3
+servers: [{ url: /v1 }]
+paths:
+  /pets/{id}: { $ref: "paths/my%20pet.yaml" }
+  /pets:
+    description: { $ref: missing.md }
+    post: { $ref: "paths/operations.json#/add" }
+components:
+  schemas:
+    Name: { type: string, maxLength: 9, example: { $ref: nowhere } }
+`,
+  "api/paths/my pet.yaml": `
+parameters: [{ $ref: "../common.yaml#/Id" }]
+get: { operationId: getPet }
+`,
+  "api/paths/operations.json": {
+    add: { operationId: "addPet", requestBody: bodyOf({ $ref: "../common.yaml#/Pet" }) },
+  },
+  "api/common.yaml": `
+Id: { name: id, in: path, schema: { type: integer } }
+Pet:
+  properties:
+    name: { $ref: "main.yaml#/components/schemas/Name" }
+    example: { $ref: "#/Id/schema" }
+    parent: { $ref: "#/Pet" }
+`,
+};
+
 /**
  * Records every request. `answer(...replies)` sets the next replies, of which the last repeats:
  * `{status, headers, body}`, or a function of the response and the request.

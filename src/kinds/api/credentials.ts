@@ -5,18 +5,26 @@ import type { Variable } from "../../settings/project.ts";
 
 function tokenPlacement({ token }: Security): string {
   if (token.name === "Authorization") {
-    return "in the Authorization header, after Bearer unless it has a space in it";
+    return 'as "Authorization: Bearer TOKEN", unless you start it with another scheme and a space';
   }
   return token.in === "query"
     ? `as the query parameter ${trimmedText(token.name, 100)}`
     : `in the ${token.name} ${token.in}`;
 }
 
+/** Such as `{"X-Team": "..."}`, or nothing if the token is enough. */
+function otherHeadersExample({ otherHeaders }: Security): string | undefined {
+  const members = otherHeaders.map((name) => `${JSON.stringify(name)}: "..."`);
+  const legend = otherHeaders.some((name) => name.startsWith("?"))
+    ? ", where ? means the query"
+    : "";
+  return members.length > 0 ? `{${members.join(", ")}}${legend}` : undefined;
+}
+
 /** All are optional: many APIs answer some requests without credentials, and say which they want. */
 export function apiVariables(security: Security): Variable[] {
-  const { otherHeaders } = security;
-  const wanted =
-    otherHeaders.length > 0 ? ` The API also asks for ${otherHeaders.join(", ")}.` : "";
+  const example = otherHeadersExample(security);
+  const wanted = example ? ` The API asks for ${example}.` : "";
   const variable = (name: string, description: string, secret: boolean): Variable => {
     return { name, description, secret, optional: true };
   };
@@ -35,14 +43,14 @@ export function apiVariables(security: Security): Variable[] {
 }
 
 export function credentialAdvice(security: Security): string {
-  const { basic, otherHeaders } = security;
+  const { basic } = security;
+  const example = otherHeadersExample(security);
   const login = "MCP_API_USER and MCP_API_PASSWORD";
   const token = `Put the API's token or key in MCP_API_TOKEN. It is sent ${tokenPlacement(security)}.`;
   return [
     basic === "only" ? `Put your user and password for the API in ${login}.` : token,
     basic === "also" && `Or put a user and password in ${login}.`,
-    otherHeaders.length > 0 &&
-      `Put ${otherHeaders.join(" and ")} in MCP_API_HEADERS, as a JSON object.`,
+    example && `The API asks for more than that: set MCP_API_HEADERS to ${example}.`,
     "Credentials go in the project's .env file, which Git ignores; .env.example shows how.",
   ]
     .filter(Boolean)

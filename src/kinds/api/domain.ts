@@ -7,6 +7,7 @@ import type { Settings } from "../../settings/schema.ts";
 import type { Address, Domain, Operation } from "../../spec/domain.ts";
 import { apiOf } from "./kept.ts";
 import {
+  baseUrlOf,
   describeOperation,
   listBytes,
   MAX_LIST_BYTES,
@@ -70,14 +71,25 @@ function addressOf(operation: ApiOperation): Address[] {
   return [{ name, uri: `api:/${path}`, title, description: describeOperation(operation) }];
 }
 
-function ownTools(operations: ApiOperation[]): Operation[] {
+/** Where several operations share a path, the first is the resource. */
+function addressesOf(operations: ApiOperation[]): Address[] {
+  const byShape = new Map<string, Address>();
+  for (const address of operations.flatMap(addressOf)) {
+    const shape = address.uri.replace(/\{[^{}]+\}/g, "{}");
+    byShape.set(shape, byShape.get(shape) ?? address);
+  }
+  return [...byShape.values()];
+}
+
+function ownTools(operations: ApiOperation[], addresses: Address[]): Operation[] {
+  const addressed = new Set(addresses.map(({ name }) => name));
   return operations.map((operation) => ({
     name: operation.name,
     title: operation.summary,
     description: describeOperation(operation),
     ...BEHAVIOURS[operation.endpoint.method],
     external: true,
-    addressed: resourceEndpoint(operation) !== undefined,
+    addressed: addressed.has(operation.name),
   }));
 }
 
@@ -136,20 +148,34 @@ function sizeWarnings(operations: ApiOperation[]): string[] {
   ];
 }
 
+/** Many documents list a plain http server first, though the API has TLS. */
+function plainHttpWarnings(settings: Settings): string[] {
+  const url = baseUrlOf(settings) ?? "";
+  const isChosen = apiOf(settings).baseUrl !== undefined;
+  if (isChosen || !/^http:\/\/(?!(localhost|127\.[\d.]+|\[::1\])([:/]|$))/.test(url)) {
+    return [];
+  }
+  return [
+    `The document's server, ${url}, is not encrypted, so credentials would travel in the clear. If the API has an https URL, give it to --base-url.`,
+  ];
+}
+
 export function apiDomain(settings: Settings): Domain {
   const operations = servedOperations(settings);
   const isEach = modeOf(settings) === "each";
   const noun = apiNoun(settings);
+  const addresses = isEach ? addressesOf(operations) : [];
   return {
     name: "api",
     description: `Tools for ${noun}.`,
     entities: [],
-    operations: isEach ? ownTools(operations) : searchTools(operations, noun),
-    addresses: isEach ? operations.flatMap(addressOf) : [],
+    operations: isEach ? ownTools(operations, addresses) : searchTools(operations, noun),
+    addresses,
     workflows: [],
     notices: { subscribe: false, listChanged: false },
     warnings: [
       ...skippedLines(settings).map((line) => `Skipped ${line}.`),
+      ...plainHttpWarnings(settings),
       ...(isEach ? sizeWarnings(operations) : []),
     ],
   };

@@ -7,9 +7,12 @@ import { isRecord, percentEncode } from "./styles.ts";
 
 /** Hiding anything shorter would garble ordinary words. */
 const MIN_SECRET_LENGTH = 6;
-const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_NAME = /^\??[\w!#$%&'*+.^`|~-]+$/;
 /** Their values, such as a date, are no secret and may well stand in the data. */
 const PUBLIC_HEADER = /^(accept|content-|user-agent)|version$/;
+
+/** The name is a header's in lower case or, after a `?`, a query parameter's. */
+type Credential = [name: string, value: string];
 
 function readToken(): string | undefined {
   const token = env.MCP_API_TOKEN?.trim();
@@ -43,48 +46,60 @@ function readHeaders(): Record<string, string> {
     if (!HEADER_NAME.test(name) || typeof value !== "string" || !isHeaderText(value)) {
       throw refusal;
     }
-    headers[name.toLowerCase()] = value;
+    headers[name.startsWith("?") ? name : name.toLowerCase()] = value;
   }
   return headers;
 }
 
-function addCookie(headers: Record<string, string>, cookie: string): void {
-  headers.cookie = headers.cookie ? `${headers.cookie}; ${cookie}` : cookie;
+function placeToken(token: string): Credential {
+  const { in: location, name } = TOKEN_PLACE;
+  if (location === "query") {
+    return [`?${name}`, token];
+  }
+  if (location === "cookie") {
+    return ["cookie", `${name}=${token}`];
+  }
+  const needsScheme = name === "Authorization" && !token.includes(" ");
+  return [name.toLowerCase(), needsScheme ? `Bearer ${token}` : token];
 }
 
 /** An `anonymous` request gets MCP_API_HEADERS alone. */
-export function withCredentials(request: ApiRequest, anonymous = false): ApiRequest {
-  const token = anonymous ? undefined : readToken();
+function listCredentials(anonymous: boolean): Credential[] {
   const basic = anonymous ? undefined : readBasic();
-  const { cookie, ...otherHeaders } = readHeaders();
-  const headers = { ...request.headers };
-  let { url } = request;
-
+  const token = anonymous ? undefined : readToken();
+  const credentials: Credential[] = [];
   if (basic) {
-    headers.authorization = `Basic ${basic}`;
+    credentials.push(["authorization", `Basic ${basic}`]);
   }
-  if (token && TOKEN_PLACE.in === "query") {
-    url = withQuery(url, [`${percentEncode(TOKEN_PLACE.name)}=${percentEncode(token)}`]);
-  } else if (token && TOKEN_PLACE.in === "cookie") {
-    addCookie(headers, `${TOKEN_PLACE.name}=${token}`);
-  } else if (token) {
-    const needsScheme = TOKEN_PLACE.name === "Authorization" && !token.includes(" ");
-    headers[TOKEN_PLACE.name.toLowerCase()] = needsScheme ? `Bearer ${token}` : token;
+  if (token) {
+    credentials.push(placeToken(token));
   }
-  if (cookie) {
-    addCookie(headers, cookie);
-  }
-  return { ...request, url, headers: { ...headers, ...otherHeaders } };
+  return [...credentials, ...Object.entries(readHeaders())];
 }
 
-/** A redirect may repeat the query that it answers, token and all. */
-export function withoutToken(url: URL): URL {
-  const token = readToken();
+export function withCredentials(request: ApiRequest, anonymous = false): ApiRequest {
+  const headers = { ...request.headers };
+  const query: string[] = [];
+  for (const [name, value] of listCredentials(anonymous)) {
+    if (name.startsWith("?")) {
+      query.push(`${percentEncode(name.slice(1))}=${percentEncode(value)}`);
+    } else if (name === "cookie" && headers.cookie) {
+      headers.cookie += `; ${value}`;
+    } else {
+      headers[name] = value;
+    }
+  }
+  return { ...request, url: withQuery(request.url, query), headers };
+}
+
+/** A redirect may repeat the query that it answers, credentials and all. */
+export function withoutCredentials(url: URL): URL {
+  const credentials = new Map(listCredentials(false));
+  const isCredential = (pair: string): boolean =>
+    [...new URLSearchParams(pair)].some(([name, value]) => credentials.get(`?${name}`) === value);
   const pairs = url.search.slice(1).split("&");
   const stripped = new URL(url);
-  stripped.search = pairs
-    .filter((pair) => new URLSearchParams(pair).get(TOKEN_PLACE.name) !== token)
-    .join("&");
+  stripped.search = pairs.filter((pair) => !isCredential(pair)).join("&");
   return stripped;
 }
 

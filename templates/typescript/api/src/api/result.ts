@@ -1,7 +1,7 @@
 // What a model gets of a reply. The body is never held to the document's schema: real APIs drift.
 import { STATUS_CODES } from "node:http";
 import { type Content, type Infer, object, Refusal, Reply } from "../mcp/index.ts";
-import { listSecrets } from "./credentials.ts";
+import { hideSecrets, listSecrets } from "./credentials.ts";
 import { decodeBody, isText } from "./decode.ts";
 import { type ApiResponse, MAX_REPLY_MIB } from "./http.ts";
 import { isRecord, textOf } from "./styles.ts";
@@ -49,6 +49,14 @@ function leftOut(status: number, note: string): Reply<Result> {
   return new Reply({ status, truncated: true, note }, []);
 }
 
+/** Some APIs say what they have made only in the Location header. */
+function emptyReply(status: number, location: string | undefined): Reply<Result> {
+  if (!location) {
+    return new Reply({ status }, []);
+  }
+  return new Reply({ status, note: `Location: ${hideSecrets(location)}` }, []);
+}
+
 function fileReply(status: number, bytes: Buffer, contentType: string): Reply<Result> {
   const mimeType = /^[\w.+-]+\/[\w.+-]+/.exec(contentType)?.[0] ?? "application/octet-stream";
   const isImage = /^image\/(png|jpeg|gif|webp)$/.test(mimeType);
@@ -88,7 +96,7 @@ export function replyOf({ status, headers, body }: ApiResponse, fields: string[]
     );
   }
   if (body.length === 0) {
-    return new Reply({ status }, []);
+    return emptyReply(status, headers.location);
   }
   if (!isText(body, contentType)) {
     return fileReply(status, body, contentType);

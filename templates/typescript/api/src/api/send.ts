@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { env } from "../env.ts";
 import { Refusal } from "../mcp/index.ts";
-import { hideSecrets, withCredentials, withoutToken } from "./credentials.ts";
+import { hideSecrets, withCredentials, withoutCredentials } from "./credentials.ts";
 import { type ApiResponse, exchange } from "./http.ts";
 import type { ApiRequest } from "./request.ts";
 
@@ -78,7 +78,7 @@ function redirectOf(request: ApiRequest, { status, headers }: ApiResponse): ApiR
     throw new Refusal(`The API answered ${status}, with a redirect that cannot be followed.`);
   }
 
-  const url = withoutToken(target);
+  const url = withoutCredentials(target);
   const kept = { ...request.headers };
   if (url.origin !== request.url.origin) {
     delete kept.cookie;

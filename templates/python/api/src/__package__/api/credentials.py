@@ -15,10 +15,13 @@ from .styles import percent_encode
 MIN_SECRET_LENGTH = 6
 """Hiding anything shorter would garble ordinary words."""
 
-HEADER_NAME = r"[\w!#$%&'*+.^`|~-]+"
+HEADER_NAME = r"\??[\w!#$%&'*+.^`|~-]+"
 
 PUBLIC_HEADER = r"^(accept|content-|user-agent)|version$"
 """Their values, such as a date, are no secret and may well stand in the data."""
+
+Credential = tuple[str, str]
+"""A name and a value. The name is a header's in lower case or, after a `?`, a query parameter's."""
 
 
 def _read_token() -> str:
@@ -50,41 +53,53 @@ def _read_headers() -> dict[str, str]:
         is_text = isinstance(value, str) and is_header_text(value)
         if not is_text or not re.fullmatch(HEADER_NAME, name, re.ASCII):
             raise refusal
-    return {name.lower(): value for name, value in parsed.items()}
+    return {name if name.startswith("?") else name.lower(): value for name, value in parsed.items()}
 
 
-def _add_cookie(headers: dict[str, str], cookie: str) -> None:
-    headers["cookie"] = f"{headers['cookie']}; {cookie}" if "cookie" in headers else cookie
+def _place_token(token: str) -> Credential:
+    name = TOKEN_PLACE["name"]
+    if TOKEN_PLACE["in"] == "query":
+        return f"?{name}", token
+    if TOKEN_PLACE["in"] == "cookie":
+        return "cookie", f"{name}={token}"
+    needs_scheme = name == "Authorization" and " " not in token
+    return name.lower(), f"Bearer {token}" if needs_scheme else token
+
+
+def _list_credentials(anonymous: bool) -> list[Credential]:
+    """An `anonymous` request gets MCP_API_HEADERS alone."""
+    basic = "" if anonymous else _read_basic()
+    token = "" if anonymous else _read_token()
+    credentials: list[Credential] = []
+    if basic:
+        credentials.append(("authorization", f"Basic {basic}"))
+    if token:
+        credentials.append(_place_token(token))
+    return [*credentials, *_read_headers().items()]
 
 
 def with_credentials(request: ApiRequest, anonymous: bool = False) -> ApiRequest:
-    """An `anonymous` request gets MCP_API_HEADERS alone."""
-    token = "" if anonymous else _read_token()
-    basic = "" if anonymous else _read_basic()
-    other_headers = _read_headers()
     headers = dict(request.headers)
-    url = request.url
-    name = TOKEN_PLACE["name"]
-
-    if basic:
-        headers["authorization"] = f"Basic {basic}"
-    if token and TOKEN_PLACE["in"] == "query":
-        url = with_query(url, [f"{percent_encode(name)}={percent_encode(token)}"])
-    elif token and TOKEN_PLACE["in"] == "cookie":
-        _add_cookie(headers, f"{name}={token}")
-    elif token:
-        needs_scheme = name == "Authorization" and " " not in token
-        headers[name.lower()] = f"Bearer {token}" if needs_scheme else token
-    if cookie := other_headers.pop("cookie", None):
-        _add_cookie(headers, cookie)
-    return replace(request, url=url, headers=headers | other_headers)
+    query: list[str] = []
+    for name, value in _list_credentials(anonymous):
+        if name.startswith("?"):
+            query.append(f"{percent_encode(name[1:])}={percent_encode(value)}")
+        elif name == "cookie" and "cookie" in headers:
+            headers["cookie"] += f"; {value}"
+        else:
+            headers[name] = value
+    return replace(request, url=with_query(request.url, query), headers=headers)
 
 
-def without_token(url: str) -> str:
-    """A redirect may repeat the query that it answers, token and all."""
+def without_credentials(url: str) -> str:
+    """A redirect may repeat the query that it answers, credentials and all."""
+    credentials = _list_credentials(anonymous=False)
+
+    def is_credential(pair: str) -> bool:
+        return any((f"?{name}", value) in credentials for name, value in parse_qsl(pair))
+
     start, _, query = url.partition("?")
-    secret = [(TOKEN_PLACE["name"], _read_token())]
-    pairs = [pair for pair in query.split("&") if pair and parse_qsl(pair) != secret]
+    pairs = [pair for pair in query.split("&") if pair and not is_credential(pair)]
     return with_query(start, pairs)
 
 

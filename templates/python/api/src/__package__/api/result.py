@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import Annotated, Any, NotRequired, TypedDict
 
 from ..mcp import Content, Refusal, Reply
-from .credentials import list_secrets
+from .credentials import hide_secrets, list_secrets
 from .decode import decode_body, is_text
 from .http import MAX_REPLY_MIB, ApiResponse
 from .styles import text_of
@@ -53,6 +53,13 @@ def _left_out(status: int, note: str) -> ApiReply:
     return Reply({"status": status, "truncated": True, "note": note}, [])
 
 
+def _empty_reply(status: int, location: str | None) -> ApiReply:
+    """Some APIs say what they have made only in the Location header."""
+    if not location:
+        return Reply({"status": status}, [])
+    return Reply({"status": status, "note": f"Location: {hide_secrets(location)}"}, [])
+
+
 def _file_reply(status: int, body: bytes, content_type: str) -> ApiReply:
     declared = re.match(r"[\w.+-]+/[\w.+-]+", content_type)
     mime_type = declared[0] if declared else "application/octet-stream"
@@ -92,7 +99,7 @@ def reply_of(response: ApiResponse, fields: Sequence[str]) -> ApiReply:
         note = f"The reply is over {MAX_REPLY_MIB} MiB and was not read. Ask for less."
         return _left_out(status, note)
     if not response.body:
-        return Reply({"status": status}, [])
+        return _empty_reply(status, response.headers.get("location"))
     if not is_text(response.body, content_type):
         return _file_reply(status, response.body, content_type)
 

@@ -11,7 +11,7 @@ from urllib.parse import quote, urldefrag, urljoin, urlsplit
 
 from ..env import env
 from ..mcp import Context, Refusal
-from .credentials import hide_secrets, with_credentials, without_token
+from .credentials import hide_secrets, with_credentials, without_credentials
 from .http import ApiResponse, exchange
 from .request import ApiRequest
 
@@ -104,7 +104,7 @@ def _redirect_of(request: ApiRequest, response: ApiResponse) -> ApiRequest | Non
     if status not in (301, 302, 303, 307, 308) or not response.headers.get("location"):
         return None
 
-    url = without_token(_target_of(request, response))
+    url = without_credentials(_target_of(request, response))
     kept = dict(request.headers)
     if _origin_of(url) != _origin_of(request.url):
         kept.pop("cookie", None)
