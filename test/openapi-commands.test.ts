@@ -69,10 +69,12 @@ test("access and filters choose the tools, and what is skipped is named", async 
   const item = {
     ...get("a"),
     trace: {},
+    head: { parameters: [parameter("page", "Query", { type: "integer" })] },
     put: { operationId: "mix", requestBody: bodyOf({}, "multipart/mixed") },
   };
   assert.deepEqual((await planned(documentFile(documentOf({ "/a": item })))).warnings, [
     "Skipped TRACE /a: no access level includes TRACE.",
+    'Skipped HEAD /a: its parameter "page" is in "Query", and not in path, query, header or cookie.',
     "Skipped PUT /a (mix): its body can only be multipart/mixed.",
   ]);
 });

@@ -210,6 +210,10 @@ test("a schema keeps the rules that we can enforce, and leaves the rest to the A
       { type: "array", items: {} },
     ],
     [{ type: "integer", enum: [1, 2 ** 63] }, { type: "integer" }],
+    [
+      { type: "boolean", description: "می\u200cشود\u202e." },
+      { type: "boolean", description: "می\u200cشود." },
+    ],
     [{ type: "string", format: "hostname", not: { const: "a" } }, anyText],
     [
       { type: "string", pattern: "^[a-z]+$" },
@@ -418,6 +422,11 @@ test("a key that most operations declare as a parameter is a credential", async 
     token: { in: "header", name: "Authorization" },
     otherHeaders: ["X-Api-Key"],
   });
+
+  const pair = {
+    get: { parameters: [key, parameter("token", "query", text, { required: true })] },
+  };
+  assert.deepEqual((await catalogOf({ "/a": pair, "/b": pair })).security.otherHeaders, ["?token"]);
 });
 
 test("a server with no scheme is reached over TLS", async () => {

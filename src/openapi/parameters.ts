@@ -31,7 +31,7 @@ export interface DeclaredParameter {
 
 type Unnamed = Omit<DeclaredParameter, "argument">;
 
-function keyOf(location: unknown, name: string): string {
+function keyOf(location: string, name: string): string {
   return `${location} ${location === "header" ? name.toLowerCase() : name}`;
 }
 
@@ -70,10 +70,14 @@ export function declaredParameters(
 ): DeclaredParameter[] {
   const declared = new Map<string, Fields>();
   for (const fields of nodes.map((node) => resolver.resolve(node))) {
-    if (!Object.hasOwn(STYLES, textOf(fields.in)) && fields.required === true) {
-      throw new Unservable(`it needs a parameter in "${textOf(fields.in)}", which OpenAPI 3 lacks`);
+    const name = textOf(fields.name);
+    const location = textOf(fields.in);
+    if (name && !Object.hasOwn(STYLES, location)) {
+      throw new Unservable(
+        `its parameter "${name}" is in "${location}", and not in path, query, header or cookie`,
+      );
     }
-    declared.set(keyOf(fields.in, textOf(fields.name)), fields);
+    declared.set(keyOf(location, name), fields);
   }
   for (const place of credentials) {
     declared.delete(keyOf(place.in, place.name));

@@ -106,8 +106,10 @@ export function credentialsOf(found: Found[], resolver: Resolver): Credentials {
   const besideToken = requirements
     .map(placesOf)
     .filter((together) => together.some((place) => isSamePlace(place, token)));
-  // A parameter that is named as a token is mostly another way to send the same one.
-  const secondKeys = keys.filter(({ place, isRequired }) => isRequired && /key$/i.test(place.name));
+  // Beside a bearer, a parameter that is named as a token is another way to send the same one.
+  const secondKeys = keys
+    .filter(({ place, isRequired }) => isRequired && place.name !== token.name)
+    .filter(({ place }) => token !== BEARER || /key$/i.test(place.name));
   const otherHeaders = [...besideToken.flat(), ...secondKeys.map(({ place }) => place)]
     .filter((place) => !isSamePlace(place, token) && HEADER_NAME.test(place.name))
     .map(headerNameOf);

@@ -3,6 +3,9 @@
 const HTML_TAG =
   /<\/?(a|b|br|code|div|em|h\d|i|img|li|ol|p|pre|small|span|strong|sup|table|td|th|tr|ul)\b[^<>]*>/gi;
 
+/** The two joiners stay, since Persian and emoji are spelled with them. */
+const INVISIBLE = /(?!\u200c|\u200d)\p{Cf}/gu;
+
 const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', nbsp: " " };
 
 /** One line, without markup, the targets of links, or characters that cannot be seen. */
@@ -15,7 +18,7 @@ function plainText(markup: string): string {
     .replace(HTML_TAG, " ")
     .replace(/&(amp|lt|gt|quot|nbsp);/g, (_, name: string) => ENTITIES[name] ?? "")
     .replace(/^(#+|>) *(\[!\w+\])?|\*\*/gm, "")
-    .replace(/\p{Cf}/gu, "")
+    .replace(INVISIBLE, "")
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
 }
