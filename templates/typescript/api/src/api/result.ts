@@ -1,9 +1,10 @@
 // What a model gets of a reply. The body is never held to the document's schema: real APIs drift.
 import { STATUS_CODES } from "node:http";
-import { type Content, type Infer, object, Refusal, Reply } from "../mcp/index.ts";
+import { type Content, Refusal, Reply } from "../mcp/index.ts";
 import { hideSecrets, listSecrets } from "./credentials.ts";
 import { decodeBody, isText } from "./decode.ts";
 import { type ApiResponse, MAX_REPLY_MIB } from "./http.ts";
+import type { Result } from "./schemas.ts";
 import { isRecord, textOf } from "./styles.ts";
 import { cutToSize, selectFields } from "./trim.ts";
 
@@ -12,19 +13,6 @@ const MAX_ERROR_BYTES = 4_000;
 const MAX_IMAGE_BYTES = 3 * 1024 * 1024;
 const MAX_FILE_BYTES = 1024 * 1024;
 const SHOWN_FIELDS = 40;
-
-export const resultSchema = object(
-  {
-    status: { type: "integer" },
-    body: {},
-    truncated: { type: "boolean" },
-    note: { type: "string" },
-    next: { type: "object", description: "The arguments for the next page" },
-  },
-  ["status"],
-);
-
-export type Result = Infer<typeof resultSchema>;
 
 /** The API's own message, and what can be done about it. */
 export function refusalOf({ status, headers, body }: ApiResponse): Refusal {
