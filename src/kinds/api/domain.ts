@@ -26,10 +26,12 @@ const BEHAVIOURS: Record<Method, Pick<Operation, "effect" | "repeatable">> = {
   DELETE: { effect: "delete", repeatable: true },
 };
 
-/** Such as "the Gitea API". */
+/** Such as "the Gitea API" or "Acme's API". */
 export function apiNoun(settings: Pick<Settings, "openapi">): string {
   const title = apiOf(settings).catalog.title.replace(/^the /i, "");
-  return `the ${/\bAPI\b/i.test(title) ? title : `${title} API`}`.replace("  ", " ");
+  const noun = /\bAPIs?\b/i.test(title) ? title : `${title} API`.trim();
+  const isPossessive = /^\S+['’]s /.test(noun);
+  return isPossessive ? noun : `the ${noun}`;
 }
 
 /** The endpoint with variables that a URI template takes, if its path alone addresses something. */
