@@ -5,29 +5,19 @@ import path from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
+import { typescriptOn } from "../suites/database-variants.ts";
 import { durabilitySuite } from "../suites/durability.ts";
 import { recordsSuite } from "../suites/records.ts";
 import { runtimeSuite } from "../suites/runtime.ts";
 import { sqliteFileSuite } from "../suites/sqlite-file.ts";
-import { variant } from "../suites/variant.ts";
 import { run } from "../support/cli.ts";
 import { nodes, provided } from "../support/nodes.ts";
 import { generate } from "../support/project.ts";
 import { connect } from "../support/wire.ts";
 
-function onNode(version) {
-  return variant(`TypeScript, Node ${version}`, [], {
-    async create(flags = []) {
-      const project = await generate(["--node", "22", ...flags]);
-      return { ...project, launch: { ...project.launch, command: nodes[version] } };
-    },
-  });
-}
-
-for (const version of [22, 24]) {
-  for (const suite of [runtimeSuite, recordsSuite, durabilitySuite, sqliteFileSuite])
-    suite(onNode(version));
-}
+// Node 20 runs them all in `npm test`. What differs on 22 is its older node:sqlite.
+for (const suite of [recordsSuite, sqliteFileSuite]) suite(typescriptOn(22, "stdlib"));
+for (const suite of [runtimeSuite, durabilitySuite]) suite(typescriptOn(24, "stdlib"));
 
 test("a Node that is too old is told in a sentence what the project needs", async () => {
   const projects = { 20: await generate(["--node", "20"]), 22: await generate(["--node", "22"]) };
@@ -57,7 +47,7 @@ for (const [era, revision] of [
     const ajv = addFormats(new Ajv({ strict: false })).addSchema(schema, "mcp");
     const assertValid = (name, value) =>
       assert.ok(ajv.validate(`mcp#/$defs/${name}`, value), `${name}: ${ajv.errorsText()}`);
-    const stdlib = onNode(24);
+    const stdlib = typescriptOn(24, "stdlib");
     const project = await stdlib.create();
     await stdlib.addProbes(project);
     const wire = await connect(t, project.launch, { era, env: await stdlib.data(t) });

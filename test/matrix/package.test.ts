@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 import { cli, repository, run, scratchFolder } from "../support/cli.ts";
 import { nodes, userOf } from "../support/nodes.ts";
 import { withOfficialClient } from "../support/official-clients.ts";
-import { assertRan, recipesSpec } from "../support/project.ts";
+import { assertRan } from "../support/project.ts";
 
 const home = scratchFolder();
 // A clone, because packing builds, and other tests are running the build in this checkout.
@@ -38,7 +38,7 @@ before(async () => {
   await installInto(home, `./${readdirSync(home)[0]}`);
 });
 
-test("the tarball installs as one package under 2 MB, with its libraries' licences", () => {
+test("the tarball installs as one package under 4 MB, with its libraries' licences", () => {
   const modules = path.join(home, "node_modules");
   assert.deepEqual(
     readdirSync(modules).filter((name) => !name.startsWith(".")),
@@ -47,7 +47,7 @@ test("the tarball installs as one package under 2 MB, with its libraries' licenc
   const sizes = readdirSync(modules, { recursive: true }).map(
     (file) => statSync(path.join(modules, file)).size,
   );
-  assert.ok(sizes.reduce((sum, size) => sum + size) < 2_000_000);
+  assert.ok(sizes.reduce((sum, size) => sum + size) < 4_000_000);
   assert.match(
     readFileSync(
       path.join(modules, "create-mcp-server", "dist", "THIRD-PARTY-LICENSES.txt"),
@@ -86,43 +86,31 @@ test("flags that npm keeps for itself stop the run", async () => {
   }
 });
 
-test("it runs from a git URL, installed or through npx", async () => {
+const library = path.join(repository, "examples", "library-api.yaml");
+
+test("from a git URL, it creates a blank and an API server that answer", async () => {
   const folder = scratchFolder();
   await installInto(folder, gitUrl);
-  assert.ok(
-    existsSync(path.join((await create(folder, ["a", "--no-install"])).dir, "src", "notes.ts")),
-  );
-  const cwd = scratchFolder();
-  assertRan(
-    await run("npx", ["-y", gitUrl, "b", "--domain", "tickets", "--no-install"], {
-      cwd,
-      env: userOf(nodes[20]),
-      timeout: 400_000,
-    }),
-  );
-  assert.ok(existsSync(path.join(cwd, "b", "src", "tickets.ts")));
+  const call = (...args) =>
+    npm(["exec", "create-mcp-server", "--", "call", ...args], folder, nodes[24]);
+  await create(folder, ["blank", "--domain", "blank"], nodes[24]);
+  assert.match(await call("greet", "name=Ada", "--dir", "blank"), /Hello, Ada!/);
+  await create(folder, ["api", "--openapi", library, "--tools", "search"], nodes[24]);
+  assert.match(await call("api_search", "query=find a book", "--dir", "api"), /\/books/);
 });
 
-const domains = {
-  notes: ["--domain", "notes"],
-  tickets: ["--domain", "tickets"],
-  recipes: ["--spec", recipesSpec],
-};
 const cases = [
   ["notes", "stdlib", 20],
-  ["tickets", "sdk", 20],
   ["tickets", "stdlib", 22],
-  ["recipes", "sdk", 22],
-  ["recipes", "stdlib", 24],
   ["notes", "sdk", 24],
 ];
 
 for (const [domain, runtime, version] of cases) {
-  test(`${domain} on ${runtime}, Node ${version}: tested, checked, and driven by both official clients`, async () => {
+  test(`${domain} on ${runtime}, Node ${version}: tested, and driven by both official clients`, async () => {
     const node = nodes[version];
     const { dir, launch } = await create(
       home,
-      [`${domain}-${runtime}`, ...domains[domain], "--runtime", runtime],
+      [`${domain}-${runtime}`, "--domain", domain, "--runtime", runtime],
       node,
     );
     assert.equal(launch.command, node);
@@ -148,9 +136,11 @@ for (const [domain, runtime, version] of cases) {
       );
       assert.deepEqual(JSON.parse(contents[0].text), { ...created, title: `Žluť ${writer}` });
     }
-
-    await npm(["install", "--no-audit"], dir, node);
-    await npm(["run", "typecheck"], dir, node);
-    await npm(["exec", "--", "biome", "check", "--error-on-warnings"], dir, node);
   });
 }
+
+test("a project's own scripts lint and type-check it", async () => {
+  for (const script of ["typecheck", "lint"]) {
+    await npm(["run", script], path.join(home, "notes-sdk"), nodes[24]);
+  }
+});

@@ -1,4 +1,4 @@
-// The implementations that the wider matrix runs the database domain on.
+// The implementations that the wider matrix runs its suites on.
 import { nodes } from "../support/nodes.ts";
 import { assertRan, generate, tool } from "../support/project.ts";
 import { assertClean, pythonVariant } from "../support/python.ts";
@@ -7,7 +7,7 @@ import { variant } from "./variant.ts";
 /** `version` is the Node that runs it. */
 export function typescriptOn(version, runtime) {
   return variant(`TypeScript, Node ${version}, ${runtime}`, [], {
-    async create(flags) {
+    async create(flags = []) {
       const node = version === 20 ? "20" : "22";
       const project = await generate(["--node", node, "--runtime", runtime, ...flags]);
       const command = nodes[version];

@@ -39,11 +39,11 @@ export async function lendDependencies(project) {
   await build(project);
 }
 
-/** Makes edits to a Node 20 project take effect. */
+/** Makes edits to a Node 20 project take effect. The tests that care about types check them. */
 export async function build({ dir, files }) {
   if (!files.includes("test/run.js")) return;
   rmSync(path.join(dir, "dist"), { recursive: true, force: true });
-  assertRan(await tool("tsc", [], dir));
+  assertRan(await tool("tsc", ["--noCheck"], dir));
 }
 
 /** Writes a spec to a scratch file: text as it is, anything else as JSON. */

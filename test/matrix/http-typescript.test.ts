@@ -1,6 +1,6 @@
-import { httpSuite } from "./suites/http.ts";
-import { oauthSuite } from "./suites/oauth.ts";
-import { probedProject } from "./support/http.ts";
+import { httpSuite } from "../suites/http.ts";
+import { oauthSuite } from "../suites/oauth.ts";
+import { probedProject } from "../support/http.ts";
 
 const [plain, oauth] = await Promise.all([
   probedProject("typescript"),
