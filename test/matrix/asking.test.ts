@@ -3,18 +3,38 @@ import assert from "node:assert/strict";
 import { existsSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import path from "node:path";
-import { before, describe, test } from "node:test";
-import { scratchFolder } from "../support/cli.ts";
+import { after, before, describe, test } from "node:test";
+import { bin, cleanEnv, cli, scratchFolder } from "../support/cli.ts";
 import { bearer, generators, modern, serveHttp } from "../support/http.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { withOfficialClient } from "../support/official-clients.ts";
-import { addFixtures } from "../support/probes.ts";
+import { addFixtures, writeSource } from "../support/probes.ts";
 import { assertRan, runOwnTests } from "../support/project.ts";
-import { connect, eras, launchServer } from "../support/wire.ts";
+import { assertClean } from "../support/python.ts";
+import { inTerminal, keys, needsTerminal } from "../support/terminal.ts";
+import { connect, eras, launchServer, Wire } from "../support/wire.ts";
 
 const CAN_ASK = { "io.modelcontextprotocol/clientCapabilities": { elicitation: {} } };
 const SHARED_KEY = { MCP_STATE_KEY: "k".repeat(32) };
 const ORDER = { name: "order", arguments: { item: "tea", note: "hot" } };
+
+const PYDANTIC_TOOL = `from datetime import date
+
+from pydantic import BaseModel
+
+from ..mcp import ADDITIVE, Context, tool
+
+
+class Trip(BaseModel):
+    day: date
+
+
+@tool(title="Book", annotations=ADDITIVE)
+def book(trip: Trip, context: Context) -> Trip:
+    """Asks before it books."""
+    context.confirm(f"Travel on a {trip.day:%A}?")
+    return trip
+`;
 
 const accept = (content) => ({ action: "accept", content });
 const YES = accept({ confirm: true });
@@ -86,31 +106,66 @@ async function assertConversation(client, person) {
   await assert.rejects(client.readResource({ uri: "diary://days/monday" }), /did not agree/);
 }
 
+/** What only a Python function can do: use up its arguments, ask from a task, or use pydantic. */
+async function assertPythonConversation(client, person, runtime) {
+  const pack = { name: "pack", arguments: { items: ["hat", "map"] } };
+  person.next = [YES, YES];
+  assert.equal(textOf(await client.callTool(pack)), "Packed map and hat");
+
+  person.next = [YES, { action: "decline" }];
+  assert.match(textOf(await client.callTool(pack)), /did not agree.*Pack hat\?/);
+
+  if (runtime === "sdk") {
+    const trip = { day: "2030-01-31" };
+    person.next = [YES];
+    const booked = await client.callTool({ name: "book", arguments: { trip } });
+    assert.deepEqual(booked.structuredContent, trip);
+    assert.equal(person.asked.at(-1).message, "Travel on a Thursday?");
+  }
+}
+
 for (const [language, runtime] of [
   ["typescript", "stdlib"],
   ["typescript", "sdk"],
+  ["python", "stdlib"],
+  ["python", "sdk"],
 ]) {
   describe(`${language}, ${runtime}`, () => {
     const project = {};
+    let modernWire: Wire;
     before(async () => {
       const http = runtime === "sdk" ? ["--transport", "http", "--auth", "oauth"] : [];
       Object.assign(project, await generators[language](["--domain", "blank", ...http]));
       await addFixtures(project, "asking");
+      if (language === "python" && runtime === "sdk") {
+        writeSource(project, "tools/book.py", PYDANTIC_TOOL);
+      }
+      modernWire = new Wire(project.launch, { era: "modern" });
     });
+    after(() => modernWire.kill());
+
+    async function converse(era, target) {
+      const person = scriptedPerson();
+      async function work(client) {
+        await assertConversation(client, person);
+        if (language === "python") await assertPythonConversation(client, person, runtime);
+      }
+      await withOfficialClient(era, target, work, { person });
+    }
 
     const startModern = (t, env) => connect(t, project.launch, { era: "modern", env });
     const begin = (wire, params, method = "tools/call") =>
       wire.result(method, { ...params, _meta: CAN_ASK });
 
-    for (const era of eras) {
-      test(`the official ${era} client answers tools, prompts and resources`, async () => {
-        const person = scriptedPerson();
-        const work = (client) => assertConversation(client, person);
-        await withOfficialClient(era, project.launch, work, { person });
-      });
+    // The SDK runtimes meet the modern client over HTTP.
+    for (const era of runtime === "sdk" ? ["legacy"] : eras) {
+      test(`the official ${era} client answers tools, prompts and resources`, () =>
+        converse(era, project.launch));
+    }
 
+    for (const era of eras) {
       test(`a ${era} client that cannot ask gets a refusal, and nothing changes`, async (t) => {
-        const wire = await connect(t, project.launch, { era });
+        const wire = era === "modern" ? modernWire : await connect(t, project.launch);
         const { file } = fileToErase();
         assert.match(await wire.refusal("erase", { file }), /cannot ask.*Erase the draft\?/);
         if (language === "typescript") await wire.until(() => /was aborted/.test(wire.stderr));
@@ -126,8 +181,8 @@ for (const [language, runtime] of [
       });
     }
 
-    test("an answer holds for its own call and question, and for ten minutes", async (t) => {
-      const wire = await startModern(t);
+    test("an answer holds for its own call and question, and for ten minutes", async () => {
+      const wire = modernWire;
       const { file, erase } = fileToErase();
       const asked = await begin(wire, ORDER);
       const next = answering(ORDER, asked, LARGE);
@@ -188,10 +243,25 @@ for (const [language, runtime] of [
       }
 
       const cancelled = await start(erase);
+      // Another write goes ahead while that question is open.
+      await wire.call("skip_time", { seconds: 0 });
       wire.notify("notifications/cancelled", { requestId: cancelled.id });
       const withdrawal = await wire.notice("notifications/cancelled");
       assert.equal(withdrawal.params.requestId, cancelled.question.id);
       respond(cancelled.question, { result: YES });
+
+      if (language === "python") {
+        const items = Array.from({ length: 33 }, (_, index) => `sock ${index}`);
+        const endless = await start({ name: "pack", arguments: { items } });
+        let { question } = endless;
+        for (let answers = 1; answers < 32; answers += 1) {
+          const from = wire.messages.length;
+          respond(question, { result: YES });
+          question = await wire.notice("elicitation/create", from);
+        }
+        respond(question, { result: YES });
+        assert.match(textOf((await wire.reply(endless.id)).result), /after 32 answers/);
+      }
 
       const waiting = await start(erase);
       const halfway = await start(ORDER);
@@ -206,11 +276,43 @@ for (const [language, runtime] of [
       assert.ok(existsSync(file));
     });
 
+    if (language === "python") {
+      test("a bare except, or a form that no client could show, is logged as a bug", async () => {
+        for (const [mistake, cause] of [
+          ["catch", /carried on past a question/],
+          ["nest", /A form cannot have the field address/],
+        ]) {
+          const result = await begin(modernWire, { name: "careless", arguments: { mistake } });
+          assert.match(textOf(result), /failed unexpectedly/);
+          await modernWire.until(() => cause.test(modernWire.stderr));
+        }
+      });
+    }
+
+    if (language === "python" && runtime === "stdlib") {
+      test("mypy knows the type of an answer", () => assertClean(project));
+
+      test("check passes, and dev passes the questions on", async () => {
+        assertRan(await cli(["check", project.dir]));
+        const args = [bin, "dev", project.dir];
+        await converse("legacy", { command: process.execPath, args, env: cleanEnv() });
+      });
+
+      test("call puts the questions to the terminal", needsTerminal, async (t) => {
+        const terminal = inTerminal(t, ["call", "order", "item=tea"], { cwd: project.dir });
+        await terminal.on("size: ", "large", keys.enter);
+        await terminal.on("count [1]: ", "2", keys.enter);
+        await terminal.on("Go ahead", "y", keys.enter);
+        const { status, screen } = await terminal.ended();
+        assert.match(screen, /Ordered 2 large tea/);
+        assert.equal(status, 0);
+      });
+    }
+
     if (runtime === "stdlib") {
       test("another process takes the next round only if it shares the key", async (t) => {
-        const keys = [SHARED_KEY, SHARED_KEY, {}, {}];
         const [one, twin, lone, stranger] = await Promise.all(
-          keys.map((env) => startModern(t, env)),
+          [SHARED_KEY, SHARED_KEY, {}, {}].map((env) => startModern(t, env)),
         );
         const next = answering(ORDER, await begin(one, ORDER), LARGE);
         assert.equal(questionOf(await twin.result("tools/call", next)), "Order 1 large tea?");
@@ -255,15 +357,23 @@ for (const [language, runtime] of [
       assert.equal(textOf((await send(one, ada, third)).result), "Ordered 1 large tea");
 
       const target = { url: one.url, headers: ada };
+      await converse("modern", target);
       const person = scriptedPerson();
-      const converse = (client) => assertConversation(client, person);
-      await withOfficialClient("modern", target, converse, { person });
       const order = (client) => client.callTool(ORDER);
       const sessionless = await withOfficialClient("legacy", target, order, { person });
       assert.match(textOf(sessionless), /cannot ask/);
 
       const weak = serveHttp(t, project, { ...env, MCP_STATE_KEY: "short" });
       await assert.rejects(weak, /MCP_STATE_KEY must be/);
+    });
+
+    test("everyone who has the shared token is one caller", async (t) => {
+      const shared = await generators[language](["--domain", "blank", "--transport", "http"]);
+      await addFixtures(shared, "asking");
+      const server = await serveHttp(t, shared, { MCP_TOKEN: "secret" });
+      const whoami = modern("tools/call", { name: "whoami" }, bearer("secret"));
+      const { result } = await server.send(...whoami);
+      assert.deepEqual(JSON.parse(textOf(result)), { id: "token", scopes: [], canAsk: false });
     });
   });
 }

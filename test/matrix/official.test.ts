@@ -74,8 +74,6 @@ for (const [title, language, runtime] of [
     const expected = readYaml(fixtures, "expected-failures.yaml").server;
     if (runtime === "sdk")
       expected.push(...readYaml(fixtures, "expected-failures-sdk.yaml").server);
-    if (language === "python")
-      expected.push(...readYaml(fixtures, "expected-failures-python.yaml").server);
     const url =
       runtime === "sdk"
         ? (await serveHttp(t, project, env)).url

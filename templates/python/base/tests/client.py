@@ -11,24 +11,28 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, Literal, TypeVar
 
+from .samples import sample_answer
 from .scratch import scratch_data
 
 Json = dict[str, Any]
 Era = Literal["legacy", "modern"]
+OnQuestion = Callable[[str, Json], Mapping[str, object] | None]
 Found = TypeVar("Found")
 
 TIMEOUT = 30
 ENTRY_POINT = Path(__file__).resolve().parent.parent / "server.py"
 LOG_LENGTH = 4000
+MAX_QUESTIONS = 32
 
+CAPABILITIES: Json = {"elicitation": {}}
 LEGACY_HANDSHAKE = {
     "protocolVersion": "2025-11-25",
-    "capabilities": {},
+    "capabilities": CAPABILITIES,
     "clientInfo": {"name": "test", "version": "1.0.0"},
 }
 MODERN_META = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientCapabilities": {},
+    "io.modelcontextprotocol/clientCapabilities": CAPABILITIES,
 }
 
 
@@ -154,6 +158,8 @@ class Client:
         """Pass this to `start_server` for a second process, or a restart, on the same data."""
         self.connection = spawn_server(env)
         self.capabilities: Json = {}
+        self.on_question: OnQuestion = lambda message, form: sample_answer(form)
+        """Plays the person: gives an answer's fields, or None to decline. At first it accepts."""
         self._era = era
         self._ids = itertools.count(1)
 
@@ -170,12 +176,15 @@ class Client:
         if self._era == "modern":
             params["_meta"] = MODERN_META | params.get("_meta", {})
 
-        id = next(self._ids)
-        self.connection.send({"id": id, "method": method, "params": params})
-        reply = self._take("id", id, f"reply to {method}")
-        if "error" in reply:
-            raise RpcError(reply["error"])
-        return dict(reply["result"])
+        # A modern server returns its questions, and the client repeats the request with answers.
+        for _ in range(MAX_QUESTIONS + 1):
+            result = self._exchange(method, params)
+            if result.get("resultType") != "input_required":
+                return result
+            questions = result.get("inputRequests", {})
+            params["inputResponses"] = {key: self._answer(questions[key]) for key in questions}
+            params["requestState"] = result.get("requestState")
+        raise AssertionError(f"{method} still had questions after {MAX_QUESTIONS} answers.")
 
     def call(self, name: str, arguments: Mapping[str, object] | None = None) -> Any:
         """Gives a tool's structured result, or its text if it has none. Raises Refused."""
@@ -186,7 +195,8 @@ class Client:
 
     def notice(self, method: str) -> Json:
         """Gives the params of the next notification of this method that has not been taken yet."""
-        return dict(self._take("method", method, method).get("params", {}))
+        notice = self._expect(method, lambda message: message.get("method") == method)
+        return dict(notice.get("params", {}))
 
     def stop(self) -> None:
         """Closes the server's input and waits for it to exit."""
@@ -199,8 +209,31 @@ class Client:
     def kill(self) -> None:
         self.connection.kill()
 
-    def _take(self, key: str, value: object, what: str) -> Json:
-        message = self.connection.take(lambda message: message.get(key) == value, TIMEOUT)
+    def _exchange(self, method: str, params: Json) -> Json:
+        id = next(self._ids)
+        self.connection.send({"id": id, "method": method, "params": params})
+
+        def is_reply_or_question(message: Json) -> bool:
+            if "method" in message:
+                return bool(message["method"] == "elicitation/create")
+            return message.get("id") == id
+
+        # A legacy server sends its questions as requests, before its reply.
+        while "method" in (message := self._expect(f"reply to {method}", is_reply_or_question)):
+            self.connection.send({"id": message["id"], "result": self._answer(message)})
+        if "error" in message:
+            raise RpcError(message["error"])
+        return dict(message["result"])
+
+    def _answer(self, question: Json) -> Json:
+        params = question["params"]
+        content = self.on_question(params["message"], params["requestedSchema"])
+        if content is None:
+            return {"action": "decline"}
+        return {"action": "accept", "content": dict(content)}
+
+    def _expect(self, what: str, wanted: Callable[[Json], bool]) -> Json:
+        message = self.connection.take(wanted, TIMEOUT)
         if message is not None:
             return message
         if self.connection.noise:

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any
 
-from .client import Json
+Json = dict[str, Any]
 
 FORMAT_SAMPLES = {
     "date": "2030-01-31",
@@ -19,6 +20,11 @@ def sample_calls(schema: Json) -> list[Json]:
     least = _sample_object(schema, schema.get("required", ()))
     most = _sample_object(schema, schema.get("properties", ()))
     return [least] if least == most else [least, most]
+
+
+def sample_answer(form: Json) -> Json:
+    """An answer with only the fields that the form requires. To a confirmation, it means yes."""
+    return _sample_object(form, form.get("required", ()))
 
 
 def _sample_object(schema: Json, names: Iterable[str]) -> Json:

@@ -2,7 +2,8 @@
 
 It learns the tools, resources and prompts from the running server, so it covers those that you add.
 It runs on scratch data, and leaves alone any tool that is open-world and any resource or prompt
-that is `external`. The arguments are made up, so a Refusal is a fine answer. A crash is not.
+that is `external`. Arguments, and answers to questions, are made up, so a Refusal is a fine
+result. A crash is not.
 """
 
 import json
