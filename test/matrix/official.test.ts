@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { before, test } from "node:test";
+import { before, describe, test } from "node:test";
 import { parse, stringify } from "yaml";
 import { startBridge } from "../fixtures/official/bridge.ts";
 import { cleanEnv, repository, run, scratchFolder } from "../support/cli.ts";
@@ -14,6 +14,7 @@ const SUITE = "@modelcontextprotocol/conformance";
 const fixtures = path.join(repository, "test", "fixtures", "official");
 const tools = scratchFolder();
 const suite = path.join(tools, "node_modules", SUITE);
+const COMPILE_ONCE = { NODE_COMPILE_CACHE: scratchFolder() };
 const readYaml = (...parts) => parse(readFileSync(path.join(...parts), "utf8"));
 
 before(async () => {
@@ -25,7 +26,8 @@ before(async () => {
 async function withFixtureTable(language, runtime) {
   const transport = runtime === "sdk" ? "http" : "stdio";
   const node = language === "typescript" ? ["--node", "22"] : [];
-  const project = await generators[language](["--transport", transport, ...node]);
+  const flags = ["--domain", "blank", "--transport", transport, ...node];
+  const project = await generators[language](flags);
   if (node.length > 0) project.launch.command = process.env.NODE_24;
   if (language === "python") {
     await addFixtures(project, "official");
@@ -47,10 +49,11 @@ async function score(url, revision, expected) {
   const results = scratchFolder();
   const baseline = path.join(scratchFolder(), "expected-failures.yaml");
   writeFileSync(baseline, stringify({ server: [...new Set(expected)] }));
-  const { status, stdout, stderr } = await run(process.env.NODE_24, [
+  const args = [
     ...[path.join(suite, "dist", "index.js"), "server", "--url", url],
     ...["--requirements", revision, "--expected-failures", baseline, "--output-dir", results],
-  ]);
+  ];
+  const { status, stdout, stderr } = await run(process.env.NODE_24, args, { env: COMPILE_ONCE });
   const required = readYaml(suite, "requirements", `${revision}.yaml`).server;
   const faults = required.map((scenario) => {
     const folder = readdirSync(results).find((name) => name.startsWith(`server-${scenario}-20`));
@@ -62,26 +65,29 @@ async function score(url, revision, expected) {
   return `${faults.filter((some) => some.length === 0).length} of ${required.length}`;
 }
 
-for (const [title, language, runtime] of [
-  ["TypeScript, SDK", "typescript", "sdk"],
-  ["TypeScript, stdlib", "typescript", "stdlib"],
-  ["Python, FastMCP", "python", "sdk"],
-  ["Python, stdlib", "python", "stdlib"],
-]) {
-  test(`${title} scores what docs/http.md says`, async (t) => {
-    const project = await withFixtureTable(language, runtime);
-    const env = { MCP_DATABASE: path.join(scratchFolder(), "store.db"), MCP_RATE_LIMIT: "100000" };
-    const expected = readYaml(fixtures, "expected-failures.yaml").server;
-    if (runtime === "sdk")
-      expected.push(...readYaml(fixtures, "expected-failures-sdk.yaml").server);
-    const url =
-      runtime === "sdk"
-        ? (await serveHttp(t, project, env)).url
-        : await startBridge(t, project.launch, { ...cleanEnv(), ...project.launch.env, ...env });
+// The suite spends much of its time waiting, so two runtimes are scored at once.
+describe("the official suite", { concurrency: 2 }, () => {
+  for (const [title, language, runtime] of [
+    ["TypeScript, SDK", "typescript", "sdk"],
+    ["TypeScript, stdlib", "typescript", "stdlib"],
+    ["Python, FastMCP", "python", "sdk"],
+    ["Python, stdlib", "python", "stdlib"],
+  ]) {
+    test(`${title} scores what docs/http.md says`, async (t) => {
+      const project = await withFixtureTable(language, runtime);
+      const env = { ...COMPILE_ONCE, MCP_RATE_LIMIT: "100000" };
+      const expected = readYaml(fixtures, "expected-failures.yaml").server;
+      if (runtime === "sdk")
+        expected.push(...readYaml(fixtures, "expected-failures-sdk.yaml").server);
+      const url =
+        runtime === "sdk"
+          ? (await serveHttp(t, project, env)).url
+          : await startBridge(t, project.launch, { ...cleanEnv(), ...project.launch.env, ...env });
 
-    const legacy = await score(url, "2025-11-25", expected);
-    const row = `| ${title} | ${legacy} | ${await score(url, "2026-07-28", expected)} |`;
-    t.diagnostic(row);
-    assert.ok(readFileSync(path.join(repository, "docs", "http.md"), "utf8").includes(row), row);
-  });
-}
+      const legacy = await score(url, "2025-11-25", expected);
+      const row = `| ${title} | ${legacy} | ${await score(url, "2026-07-28", expected)} |`;
+      t.diagnostic(row);
+      assert.ok(readFileSync(path.join(repository, "docs", "http.md"), "utf8").includes(row), row);
+    });
+  }
+});

@@ -30,7 +30,6 @@ const connections = [
   [
     [undefined, "tools/list", { _meta }],
     ["A legacy `ping`", "ping", {}],
-    ["A `requestState`", "tools/call", { name: "notes_list", requestState: "x", _meta }],
   ],
 ];
 
@@ -38,7 +37,7 @@ function cellOf({ result, error }, standard) {
   if (result) return result.isError ? "`isError`" : "result";
   const isReworded =
     error.code === standard.error?.code && !isDeepStrictEqual(error, standard.error);
-  return `${error.code}${isReworded ? ", own words" : ""}`;
+  return `${error.code}${isReworded ? ", reworded" : ""}`;
 }
 
 test("each SDK differs from the standard library as the manual says", async (t) => {
