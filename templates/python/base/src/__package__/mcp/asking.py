@@ -125,9 +125,11 @@ async def _run_round(run_function: Callable[[], Awaitable[Any]], context: Contex
         result = await run_function()
     except asyncio.CancelledError:
         raise
-    except BaseException as error:
-        # On its way out, the stop may have been wrapped, as a task group does.
-        raise context.stop_reason or error  # noqa: B904
+    except BaseException:
+        # On its way out, the stop may have been wrapped in another error, as by a task group.
+        if context.stop_reason:
+            raise context.stop_reason from None
+        raise
     if context.stop_reason:
         raise RuntimeError(
             "A function carried on past a question that had stopped it. "

@@ -138,11 +138,14 @@ async def call_by_name(
     context: Context,
     *,
     writes: bool = False,
+    injected: Mapping[str, object] | None = None,
 ) -> Any:
+    """The `arguments` are the client's. What is `injected` comes from an SDK, and is not copied."""
+
     def run_function() -> Awaitable[Any]:
         # A function that asks runs again, and must not see what it did to its arguments before.
         given = deepcopy(arguments) if context.can_ask else arguments
-        work = signature_of(function).bind(given, context)
+        work = signature_of(function).bind({**given, **(injected or {})}, context)
         return _writes.run(work) if writes else _read(work)
 
     running_request.set(context)

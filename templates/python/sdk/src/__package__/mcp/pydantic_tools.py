@@ -86,13 +86,23 @@ def _create_tool(
     """FastMCP gets a stand-in for the function, which runs it as the runtime runs any other."""
 
     async def run(**values: object) -> object:
-        arguments = {key.removesuffix("_"): value for key, value in values.items()}
+        named = {key.removesuffix("_"): value for key, value in values.items()}
+        published = tool.parameters.get("properties", {})
+        arguments = {key: value for key, value in named.items() if key in published}
+        injected = {key: value for key, value in named.items() if key not in published}
+
         async with serving_tool_call() as context:
-            function, writes = definition.function, definition.writes
             try:
-                return finish(await call_by_name(function, arguments, context, writes=writes))
+                returned = await call_by_name(
+                    definition.function,
+                    arguments,
+                    context,
+                    writes=definition.writes,
+                    injected=injected,
+                )
             except InputRequired as question:
                 return to_question_result(question)
+            return finish(returned)
 
     signature = signature_of(definition.function)
     parameters = [
@@ -102,7 +112,7 @@ def _create_tool(
     _declare_signature(run, parameters, returns)
 
     try:
-        return PydanticTool.from_function(
+        tool: Tool = PydanticTool.from_function(
             run,
             name=name,
             title=definition.title,
@@ -113,6 +123,7 @@ def _create_tool(
         )
     except (PydanticUserError, ValueError) as error:
         raise DefinitionError(str(error)) from None
+    return tool
 
 
 def _for_pydantic(argument: str, parameter: inspect.Parameter, hint: Any) -> inspect.Parameter:
