@@ -32,6 +32,11 @@ describe("update", { concurrency: 2 }, () => {
       assert.deepEqual(await server.call("tickets_search", { query: "printer" }), {
         items: [ticket],
       });
+      const where = { created_at: { eq: ticket.created_at }, title: { eq: ticket.title } };
+      assert.deepEqual(await server.call("tickets_query", { where }), {
+        items: [ticket],
+        total: 1,
+      });
       assert.deepEqual(await server.call("comments_get", { id: comment.id }), comment);
       const next = await server.call("tickets_create", { title: "New", due: "2030-01-31" });
       assert.deepEqual([next.id, next.due], [deletedId + 1, "2030-01-31"]);
