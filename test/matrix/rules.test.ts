@@ -1,12 +1,17 @@
-// The types and rules of fixtures/rules.yaml: in each language on SQLite, and on PostgreSQL.
+// The types and rules of fixtures/rules.yaml: in each language, on SQLite and on PostgreSQL.
 import assert from "node:assert/strict";
 import { userInfo } from "node:os";
 import path from "node:path";
 import { before, describe, test } from "node:test";
-import { repository } from "../support/cli.ts";
+import { repository, run } from "../support/cli.ts";
+import { editJson, grown } from "../support/grow.ts";
+import { bearer, generators, modern, serveHttp } from "../support/http.ts";
+import { startIssuer } from "../support/issuer.ts";
 import { failedStart, languages } from "../support/postgres-variants.ts";
-import { addFixtures } from "../support/probes.ts";
-import { assertRan, runOwnTests, specFile } from "../support/project.ts";
+import { addFixtures, languageOf } from "../support/probes.ts";
+import { assertRan, specFile, tool } from "../support/project.ts";
+import { assertClean } from "../support/python.ts";
+import { releasedWithStore, releasesWithStores } from "../support/released.ts";
 import { connect } from "../support/wire.ts";
 
 const [typescript, python] = languages;
@@ -47,7 +52,21 @@ const implementations = [
   { own: python.postgres, other: typescript.postgres },
 ];
 
+const ownChecks = {
+  typescript: {
+    // Building it has checked its types.
+    checks: async ({ dir }) =>
+      assertRan(await tool("biome", ["check", "--error-on-warnings"], dir)),
+    testArgs: ["--import", "tsx", "--test", "test/shop.test.ts"],
+  },
+  python: { checks: assertClean, testArgs: ["-m", "unittest", "tests.test_shop"] },
+};
+
 const idsOf = ({ items }) => items.map(({ id }) => id);
+
+async function createAll(wire, plural, records) {
+  for (const record of records) await wire.call(`${plural}_create`, record);
+}
 
 for (const { own, other } of implementations) {
   describe(own.name, () => {
@@ -58,13 +77,12 @@ for (const { own, other } of implementations) {
       return connect(t, launch, { env: env ?? (await own.data(t)) });
     }
 
-    async function createAll(wire, plural, records) {
-      for (const record of records) await wire.call(`${plural}_create`, record);
-    }
-
-    test("the project passes its own tests", async (t) => {
-      const { MCP_DATABASE } = await own.data(t);
-      assertRan(await runOwnTests(await own.shared(strict), { MCP_TEST_DATABASE: MCP_DATABASE }));
+    test("the project passes its own checks and its domain's tests", async (t) => {
+      const project = await own.shared(strict);
+      const { checks, testArgs } = ownChecks[languageOf(project)];
+      await checks(project);
+      const env = { MCP_TEST_DATABASE: (await own.data(t)).MCP_DATABASE };
+      assertRan(await run(project.test.command, testArgs, { cwd: project.dir, env }));
     });
 
     test("values are exact, checked, and the same to the other server", async (t) => {
@@ -291,6 +309,11 @@ for (const { own, other } of implementations) {
       // A server that has no code for the rules is held to them all the same.
       assert.match(await old.refusal("stocks_create", { item_id: 1, shelf: "top" }), /unique/i);
       assert.match(await old.refusal("tags_create", { word: "No 1" }), /newer version.*tag\.word/);
+      // Nor can it store anything under an old name.
+      assert.match(await old.refusal("vendors_create", { title: "Late" }), /vendor/);
+      assert.match(await old.refusal("items_get", { id: 1 }), /keywords/);
+      assert.match(await old.refusal("items_create", { keywords: ["late"] }), /newer|keywords/);
+      assert.deepEqual(idsOf(await wire.call("items_list")), [2, 1]);
     });
 
     test("a rule can be removed again, and a rename never chooses between two sets of data", async (t) => {
@@ -312,5 +335,112 @@ for (const { own, other } of implementations) {
       assert.equal((await wire.call("suppliers_get", { id: 1 })).name, "Acme");
       assert.deepEqual(idsOf(await wire.call("items_list", { labels: "steel" })), [1]);
     });
+  });
+}
+
+for (const [from, to] of [
+  [python, typescript],
+  [typescript, python],
+]) {
+  test(`copy-store carries values and rules from ${from.name} to ${to.name}`, async (t) => {
+    const file = await from.sqlite.data(t);
+    const source = await connect(t, (await from.sqlite.shared(strict)).launch, { env: file });
+    await source.call("suppliers_create", { name: "A", email: "a@a.org", site: "https://a.org" });
+    await createAll(source, "tags", [{ word: "new" }, {}]);
+    await createAll(source, "items", [
+      { sku: "A-1", price: "9999999999999.99", grams: 7, supplier_id: 1, tags: [2, 1] },
+      { sku: "A-2", price: -0.05, part_of: 1, tags: [] },
+    ]);
+
+    const env = await to.postgres.data(t);
+    const project = await to.postgres.shared(strict);
+    const [command, ...args] = to.copyStore(project);
+    assertRan(await run(command, [...args, file.MCP_DATABASE], { cwd: project.dir, env }));
+
+    const copy = await connect(t, project.launch, { env });
+    for (const call of [["suppliers_list"], ["items_list"], ["items_list", { tags: 2 }]]) {
+      assert.deepEqual(await copy.call(...call), await source.call(...call));
+    }
+    const twin = { name: "B", email: "A@a.org" };
+    assert.match(await copy.refusal("suppliers_create", twin), /^supplier 1 already has/);
+    for (const name of ["tags_delete", "items_delete"]) {
+      assert.deepEqual(await copy.call(name, { id: 1 }), await source.call(name, { id: 1 }));
+    }
+  });
+}
+
+for (const release of releasesWithStores) {
+  test(`${release}: its store takes new names and rules`, async (t) => {
+    const { dir, ticket, comment, deletedId } = releasedWithStore(release);
+    editJson(dir, "mcp-server.json", ({ spec }) => {
+      const { title, labels, ...kept } = spec.entities.ticket.fields;
+      const fields = {
+        ...kept,
+        summary: { ...title, renamedFrom: "title", unique: true, pattern: "^\\S" },
+        tags: { ...labels, renamedFrom: "labels" },
+        cost: { type: "decimal", default: 0 },
+      };
+      spec.entities = { issue: { renamedFrom: "ticket", fields }, comment: spec.entities.comment };
+      Object.assign(spec.entities.comment.fields.ticket_id, { to: "issue", onDelete: "cascade" });
+      delete spec.prompts;
+    });
+
+    const wire = await connect(t, (await grown(dir, "update")).launch);
+    const { title: summary, labels: tags, ...kept } = ticket;
+    const page = { items: [{ ...kept, summary, tags, cost: "0.00" }] };
+    assert.deepEqual(await wire.call("issues_search", { query: "printer" }), page);
+    assert.deepEqual(await wire.call("issues_list", { tags: "office", status: "open" }), page);
+    assert.match(await wire.refusal("issues_create", { summary }), /^issue 1 already has/);
+    assert.equal((await wire.call("issues_create", { summary: "New" })).id, deletedId + 1);
+    const { also_deleted } = await wire.call("issues_delete", { id: ticket.id });
+    assert.deepEqual(also_deleted, [{ entity: "comment", count: 1, ids: [comment.id] }]);
+  });
+}
+
+const votes = specFile(`
+name: votes
+entities:
+  vote:
+    tools: [list, create, create_many, update]
+    unique: [[topic, voter]]
+    fields:
+      topic: { type: string, required: true }
+      voter: { type: string, fill: caller, filter: true }
+`);
+
+for (const [language, generate] of Object.entries(generators)) {
+  test(`${language}: fill takes each OAuth user's own id, and no other`, async (t) => {
+    const project = await generate(["--spec", votes, "--transport", "http", "--auth", "oauth"]);
+    const issuer = await startIssuer(t);
+    const server = await serveHttp(t, project, issuer.env);
+    const callAs = async (sub, name, args) => {
+      const user = bearer(await issuer.sign({ sub }));
+      return (await server.send(...modern("tools/call", { name, arguments: args }, user))).result;
+    };
+
+    await Promise.all(
+      ["ada", "bob"].flatMap((sub) => [
+        callAs(sub, "votes_create", { topic: "tea" }),
+        callAs(sub, "votes_create_many", { items: [{ topic: `${sub} 1` }, { topic: `${sub} 2` }] }),
+      ]),
+    );
+    for (const voter of ["ada", "bob"]) {
+      const { items } = (await callAs("ada", "votes_list", { voter })).structuredContent;
+      assert.deepEqual(items.map(({ topic }) => topic).sort(), [`${voter} 1`, `${voter} 2`, "tea"]);
+    }
+
+    const { id } = (await callAs("ada", "votes_create", { topic: "milk" })).structuredContent;
+    const changed = await callAs("bob", "votes_update", { id, topic: "cream" });
+    assert.equal(changed.structuredContent.voter, "ada");
+    const refusals = [
+      ["votes_create", { topic: "tea" }, /^vote \d already has this topic and voter/],
+      ["votes_create", { topic: "rum", voter: "ada" }, /voter/],
+      ["votes_update", { id, clear: ["voter"] }, /clear/],
+    ];
+    for (const [name, args, expected] of refusals) {
+      const { isError, content } = await callAs("bob", name, args);
+      assert.ok(isError, name);
+      assert.match(content[0].text, expected);
+    }
   });
 }

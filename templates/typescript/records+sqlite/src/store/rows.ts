@@ -1,4 +1,5 @@
 // The statements that writes are made of, on SQLite. A transaction already holds the only lock.
+import { Refusal } from "../mcp/index.ts";
 import { quote } from "./database.ts";
 import { type Layout, parseLayout } from "./layout.ts";
 import { readRecord } from "./reads.ts";
@@ -8,7 +9,10 @@ import type { Entity, Fields, Sql, StoredRecord } from "./types.ts";
 /** Gives the entity's stored layout, which cannot change until the transaction ends. */
 export async function lockLayout(sql: Sql, entity: Entity): Promise<Layout> {
   const [row] = await sql("SELECT layout FROM _entities WHERE name = ?", entity.name);
-  return parseLayout(row?.layout);
+  if (!row) {
+    throw new Refusal(`A newer version has renamed ${entity.name}. Restart this server.`);
+  }
+  return parseLayout(row.layout);
 }
 
 /** Refuses an id that is not there. Its row cannot change until the transaction ends. */

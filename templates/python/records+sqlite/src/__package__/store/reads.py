@@ -17,7 +17,7 @@ class Condition(NamedTuple):
 
 
 def select_record(entity: Entity[Any], id: int) -> Fields | None:
-    rows = sql(f"SELECT * FROM {quote(entity.name)} WHERE id = ?", id)
+    rows = sql(f"SELECT {_columns(entity)} FROM {quote(entity.name)} record WHERE id = ?", id)
     return _to_record(entity, rows[0]) if rows else None
 
 
@@ -82,8 +82,14 @@ def _select_newest(
     conditions = [*conditions, Condition(f"{order} < ?", [before_id])]
     where = " AND ".join(condition.sql for condition in conditions)
     values = [value for condition in conditions for value in condition.values]
-    query = f"SELECT record.* FROM {source} WHERE {where} ORDER BY {order} DESC LIMIT ?"
+    query = f"SELECT {_columns(entity)} FROM {source} WHERE {where} ORDER BY {order} DESC LIMIT ?"
     return (_to_record(entity, row) for row in sql(query, *values, limit))
+
+
+def _columns(entity: Entity[Any]) -> str:
+    """By name, so that SQLite says which is missing if a newer version has renamed one."""
+    names = ["id", *entity.fields, "created_at", "updated_at"]
+    return ", ".join(f"record.{quote(name)}" for name in names)
 
 
 def _to_record(entity: Entity[Any], row: sqlite3.Row) -> Fields:

@@ -30,8 +30,10 @@ def save_layout(entity_name: str, layout: Layout) -> None:
 
 def lock_layout(entity_name: str) -> Layout:
     """The layout holds until the transaction ends, since that locks the whole store."""
-    [(layout,)] = sql("SELECT layout FROM _entities WHERE name = ?", entity_name)
-    return to_layout(json.loads(layout))
+    rows = sql("SELECT layout FROM _entities WHERE name = ?", entity_name)
+    if not rows:
+        raise Refusal(f"A newer version has renamed {entity_name}. Restart this server.")
+    return to_layout(json.loads(rows[0]["layout"]))
 
 
 def lock_row(entity_name: str, id: int, to: Literal["refer", "update", "delete"]) -> bool:
