@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { parse } from "yaml";
+import { specWarnings } from "../src/kinds/records/warnings.ts";
 import { resolveAnswers } from "../src/project/answers.ts";
 import { projectFiles } from "../src/project/files.ts";
 import { wireName } from "../src/spec/names.ts";
 import { readSpec } from "../src/spec/read.ts";
+import { resolveSpec } from "../src/spec/resolve.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
 import { recipesSpec, specFile } from "./support/project.ts";
 
@@ -85,6 +87,28 @@ test("a mistake is reported with its file, its place and the fix", async () => {
     ],
     [withField("a: { type: ref, to: other }"), /no entity; use one of: thing/],
     [withField("a: { type: ref, to: thing, required: true }"), /circle of required refs/],
+    [withField("a: { type: number, scale: 2 }"), /scale does not apply to type number/],
+    [withField("a: { type: decimal, scale: 9 }"), /scale is over the limit of 8/],
+    [withField("a: { type: decimal, default: 0.125 }"), /13 digits before the point and 2 after/],
+    [withField("a: { type: decimal, minimum: 1, default: '0.99' }"), /must be at least 1/],
+    [withField("a: { type: email, default: ada }"), /default value must be .*email/],
+    [withField("a: { type: url, default: 'ftp://a' }"), /default value must match/],
+    [withField("a: { type: string, pattern: '(' }"), /:5:26: .*not a regular expression/],
+    [withField("a: { type: string, pattern: '\\p{L}' }"), /which Python reads differently/],
+    [withField("a: { type: list, unique: true }"), /which is a list/],
+    [withField("a: { type: text, unique: true }"), /limit of 600 characters; lower maxLength/],
+    [withField("a: { type: date }\n    unique: [[a, b]]"), /names "b", which is no field; use: a/],
+    [withField("a: { type: date }\n    unique: [a]"), /:6:14: .*must be a list/],
+    [withField("a: { type: date, unique: true }\n    unique: [[a]]"), /is already unique/],
+    [withField("a: { type: refs }"), /to is missing/],
+    [withField("a: { type: refs, to: thing, onDelete: cascade }"), /use clear or refuse/],
+    [withField("a: { type: ref, to: thing, onDelete: clear, required: true }"), /would empty/],
+    [withField("a: { type: string, fill: caller, required: true }"), /does not go with fill/],
+    [withField("a: { type: date, renamedFrom: b }\n      b: { type: date }"), /still in use/],
+    [withField("a: { type: date, renamedFrom: id }"), /still in use/],
+    [withField("a: { type: date }\n    renamedFrom: Thing"), /still in use/],
+    [withField("a: { type: date }\n    tools: [get, search]"), /needs a field with search: true/],
+    [withField("a: { type: date }\n    tools: [remove]"), /must be one of: list, get/],
     [
       `${withField("a: { type: text }")}prompts:\n  p: { text: x, arguments: { b: { ref: c } } }`,
       /:7:35: .*no entity/,
@@ -131,6 +155,62 @@ test("a mistake is reported with its file, its place and the fix", async () => {
   ];
   for (const [name, text, message] of files)
     await assert.rejects(readSpec(specFile(text, name)), { exitCode: 2, message });
+});
+
+test("a field may be named like a key or an argument that version 0.1.0 did not have", async () => {
+  const names =
+    `tools unique pattern scale fill onDelete renamedFrom decimal email url refs items ids
+    where sort fields group_by sum avg min max count total also_deleted cleared caller`.split(
+      /\s+/,
+    );
+  const fields = Object.fromEntries(names.map((name) => [name, { type: "string", filter: true }]));
+  const spec = { name: "a", entities: { tools: { fields }, unique: { fields } } };
+  assert.deepEqual(await readSpec(specFile(spec)), spec);
+});
+
+test("a changed spec warns of what stored records may break, and not of a rename", () => {
+  const domainOf = (entities) => resolveSpec({ name: "a", entities }).domain;
+  const fields = { code: { type: "string", unique: true }, mail: { type: "string" } };
+  const old = domainOf({
+    thing: { fields: { ...fields, cost: { type: "number" }, part: { type: "ref", to: "thing" } } },
+  });
+  const warningsFor = (changes) => {
+    const kept = { cost: { type: "number" }, part: { type: "ref", to: "item" }, mail: fields.mail };
+    const renamed = { sku: { ...fields.code, renamedFrom: "code" }, ...kept, ...changes };
+    const { entities } = domainOf({ item: { renamedFrom: "thing", fields: renamed } });
+    return specWarnings(old, entities).join("\n");
+  };
+  assert.equal(warningsFor({}), "");
+  const cases = [
+    [{ sku: { type: "string" } }, /^The server no longer has item\.code.*renamedFrom: code\.$/],
+    [{ cost: { type: "decimal" } }, /^item\.cost becomes decimal\(2\)\. .*$/],
+    [{ part: { type: "refs", to: "item" } }, /^item\.part changes its type\. .*$/],
+    [{ mail: { type: "email", unique: true } }, /mail has a new rule.*\n.*mail must now be unique/],
+  ];
+  for (const [changes, expected] of cases) assert.match(warningsFor(changes), expected);
+});
+
+test("a project holds the store's code for a rule only if its spec has that rule", async () => {
+  const features = [
+    [{ type: "decimal" }, /parse_?decimal/i],
+    [{ type: "email" }, /text_?rules/i],
+    [{ type: "refs", to: "note" }, /isListOfIds|is_reference_list/],
+    [{ type: "ref", to: "note", onDelete: "clear" }, /find_?doomed/i],
+    [{ type: "date", unique: true }, /class Clash/],
+    [{ type: "date", renamedFrom: "day" }, /both_?hold_?data/i],
+    [{ type: "string", fill: "caller" }, /filled_?with_?caller/i],
+  ];
+  for (const language of ["typescript", "python"]) {
+    const answers = await resolveAnswers({ domain: "notes", language }, "app");
+    const storeCode = () =>
+      [...projectFiles(answers).files].filter(([file]) => file.includes("/store/")).join();
+    const plain = storeCode();
+    assert.doesNotMatch(plain, /create_?many/i);
+    for (const [field, code] of features) {
+      answers.settings.spec.entities.note.fields.extra = field;
+      assert.deepEqual([code.test(plain), code.test(storeCode())], [false, true], String(code));
+    }
+  }
 });
 
 test("a bad or missing spec exits 2 and writes nothing", async () => {
