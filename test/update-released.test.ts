@@ -99,6 +99,7 @@ describe("without an update", { concurrency: 2 }, () => {
       await grown(dir, "add", "prompt", "standup");
       assert.match(await refused(dir, 2, "add", "tool", "mine"), /custom\/\w+\.\w+ has it/);
       assert.match(await refused(dir, 2, "add", "prompt", "far", "--external"), /update` first/);
+      assert.match(await refused(dir, 2, "add", "tool", "pay", "--arg", "a:decimal"), /` first/);
       const { launch } = await grown(dir, "add", "tool", "echo", "--arg", "text");
 
       assert.equal(JSON.parse(read(dir, ".mcp-server.lock")).format, 1);

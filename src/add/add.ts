@@ -51,6 +51,13 @@ export function decideAddition(dir: string, request: Request): ProjectChange {
       `This project's tests would still run an --external ${added.kind}. Run \`create-mcp-server update\` first.`,
     );
   }
+  // The validator of version 0.1.0 knows neither patterns nor these formats.
+  const newer = request.args.find(({ type }) => ["decimal", "email", "url"].includes(type));
+  if (newer && added.kind === "tool" && hasCustomLayout(lock)) {
+    throw new UsageError(
+      `This project cannot check an --arg of type ${newer.type}. Run \`create-mcp-server update\` first.`,
+    );
+  }
 
   if (request.confirms && hasCustomLayout(lock)) {
     throw new UsageError(

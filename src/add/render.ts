@@ -22,6 +22,8 @@ import {
 const SAMPLES: Record<string, unknown> = {
   date: "2030-01-31",
   "date-time": "2030-01-31T09:30:00Z",
+  email: "ada@example.com",
+  uri: "https://example.com/",
   integer: 2,
   number: 1.5,
   boolean: true,
@@ -34,8 +36,8 @@ const PLAIN_DOCSTRING = /^(?! )[ !#-[\]-~]{1,90}(?<! )$/;
 /** A title that leaves room for the rest of its decorator on one line. */
 const SHORT_TITLE = /^[\w .,-]{1,30}$/;
 
-function sampleOf({ type, format, enum: values }: Schema): unknown {
-  return values?.[0] ?? SAMPLES[String(format ?? type)] ?? "sample";
+function sampleOf({ type, format, enum: values, examples }: Schema): unknown {
+  return values?.[0] ?? examples?.[0] ?? SAMPLES[String(format ?? type)] ?? "sample";
 }
 
 function byName<Value>(args: Field[], value: (field: Field) => Value): Record<string, Value> {

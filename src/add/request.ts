@@ -55,9 +55,14 @@ function parseArgument(text: string): Field {
   }
   checkedName(name, "--arg");
   const spec = { type, values, description: sentenceCase(name), required: presence !== "optional" };
-  return resolveField(name, spec, (_, message) => {
+  const field = resolveField(name, spec, (_, message) => {
     throw new UsageError(`--arg ${text} ${message}.`);
   });
+  if (type === "decimal") {
+    // As in the tools of a record, a model may send a number.
+    field.schema = { ...field.schema, type: ["string", "number"], examples: ["12.50"] };
+  }
+  return field;
 }
 
 export function parseArguments(texts: string[]): Field[] {

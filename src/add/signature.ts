@@ -19,7 +19,10 @@ const PYTHON_TYPES: Record<string, string> = {
   array: "list[str]",
 };
 
-export const pythonTypeOf = ({ type }: Schema): string => PYTHON_TYPES[String(type)] ?? "str";
+export function pythonTypeOf({ type }: Schema): string {
+  const names = [type].flat().map((each) => PYTHON_TYPES[String(each)] ?? "str");
+  return names.join(" | ");
+}
 
 export function pythonParameter(name: string): string {
   return TAKEN_IN_PYTHON.includes(name) ? `${name}_` : name;

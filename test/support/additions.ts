@@ -10,6 +10,7 @@ export const awkwardAdditions = [
   [
     ...["tool", "class", "--effect", "read", "--description", text.repeat(5), "--title", text],
     ...args("from:date", "constructor:list:optional", "l:integer", "locals:number", "self:boolean"),
+    ...args("price:decimal", "tip:decimal:optional", "reply to:email", "site:url"),
     ...args("Due At:datetime", "str:text:optional", "list:list", `mode:enum=a "b",c's,$\{d}`),
   ],
   ["tool", "index", "--effect", "delete", "--idempotent", "--description", "Remove"],
