@@ -40,7 +40,7 @@ const fragments = [
   "__proto__",
 ];
 const awkward =
-  "class|order|from|type|default|constructor|then|toString|Due Date|self|None|select|length|name|tools|import|args|text|record|query|new|value|items|list|str".split(
+  "class|order|from|type|default|constructor|then|toString|Due Date|self|None|select|length|name|tools|import|args|text|record|query|new|value|items|list|str|unique|where|fields|decimal|context".split(
     "|",
   );
 
@@ -78,8 +78,25 @@ const field = fc.oneof(
     { default: fc.constantFrom(Math.PI, 1e21, 1e-7) },
     fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value + 0),
   ),
+  fc.integer({ min: 0, max: 8 }).chain((scale) => {
+    const units = fc.integer({ min: 1 - 10 ** 15, max: 10 ** 15 - 1 });
+    const amount = units.map((each) => (each / 10 ** scale).toFixed(scale));
+    const rules = { default: amount, unique: fc.boolean() };
+    return typed("decimal", rules, amount).map(([spec, value]) => [{ ...spec, scale }, value]);
+  }),
+  typed("email", { unique: fc.boolean(), search: fc.boolean() }, fc.constant("O'Neil+a@b.example")),
+  typed("url", { search: fc.boolean() }, fc.webUrl({ withQueryParameters: true })),
+  typed(
+    "string",
+    { pattern: fc.constantFrom("^a[\\s\\S]*z$", `^a|["'\`]\\$\\{\\\\/`), unique: fc.boolean() },
+    text,
+  ),
   typed("boolean", { default: fc.boolean() }, fc.boolean()),
-  typed("date", {}, fc.constant("2028-02-29")),
+  typed(
+    "date",
+    { unique: fc.boolean(), renamedFrom: fc.constant("old") },
+    fc.constant("2028-02-29"),
+  ),
   typed("datetime", {}, fc.constant("2030-01-31T09:30:00+09:00")),
   typed(
     "list",
@@ -95,6 +112,11 @@ const entity = fc.record({
   ),
   states: fc.option(states),
   hasParent: fc.boolean(),
+  onDelete: fc.constantFrom("refuse", "cascade"),
+  hasFriends: fc.boolean(),
+  hasAuthor: fc.boolean(),
+  wasRenamed: fc.boolean(),
+  tools: fc.option(fc.subarray(["list", "get", "query", "create_many", "update", "delete"])),
   title: text,
   description: text,
 });
@@ -117,12 +139,22 @@ const domain = fc.record({
 
 function specOf({ name, description, entities, prompt }) {
   const [[first]] = entities;
-  const described = entities.map(([key, { fields, states, hasParent, title, description }]) => {
-    const all = Object.fromEntries(Object.entries(fields).map(([name, [spec]]) => [name, spec]));
+  const described = entities.map(([key, sample]) => {
+    const { fields, states, hasParent, onDelete, title, description } = sample;
+    const all = {};
+    for (const [name, [spec]] of Object.entries(fields))
+      all[name] = { ...spec, renamedFrom: spec.renamedFrom && `${spec.renamedFrom} ${name}` };
     if (states)
       all.stage = { type: "enum", values: states, transitions: { [states[0]]: states.slice(1) } };
-    if (hasParent) all.parent = { type: "ref", to: first, required: key !== first };
-    return [key, { title, description, fields: all }];
+    if (hasParent) all.parent = { type: "ref", to: first, required: key !== first, onDelete };
+    if (sample.hasFriends) all.friends = { type: "refs", to: key, onDelete: "clear" };
+    if (sample.hasAuthor) all.author = { type: "string", fill: "caller" };
+    const rules = {
+      tools: sample.tools ? ["create", ...sample.tools] : undefined,
+      unique: hasParent && sample.hasAuthor ? [["parent", "author"]] : undefined,
+      renamedFrom: sample.wasRenamed ? `old ${key}` : undefined,
+    };
+    return [key, { title, description, ...rules, fields: all }];
   });
   const args = {
     [prompt.argument]: { description: prompt.after, required: prompt.required },
