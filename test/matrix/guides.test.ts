@@ -7,12 +7,12 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { cli, repository } from "../support/cli.ts";
+import { cli, repository, run } from "../support/cli.ts";
 import { connectHost } from "../support/dev.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { closedPort, runSql, scratchDatabase } from "../support/postgres.ts";
 import { assertRan, tool } from "../support/project.ts";
-import { assertClean } from "../support/python.ts";
+import { pythonTool } from "../support/python.ts";
 import { Reader } from "../support/reader.ts";
 
 /** Starts a server from the entry that `install --host cursor` wrote, with the official client. */
@@ -21,9 +21,14 @@ function connectAsCursor(t, { home }, name) {
   return connectHost(t, "legacy", mcpServers[name]);
 }
 
-async function assertCleanTypeScript({ dir }) {
+async function assertCleanTypeScript(dir) {
   assertRan(await tool("tsc", ["--noEmit"], dir));
   assertRan(await tool("biome", ["check", "--error-on-warnings"], dir));
+}
+
+async function assertCleanPython(cwd) {
+  assertRan(await run(pythonTool("ruff"), ["check", "--no-cache"], { cwd }));
+  assertRan(await run(pythonTool("ruff"), ["format", "--diff", "--no-cache"], { cwd }));
 }
 
 /** The API of examples/library-api.yaml, as far as the guide uses it. */
@@ -73,7 +78,7 @@ test("a linked generator suggests commands by its name, unless npm put it on the
 
 for (const [language, assertCleanProject] of [
   ["TypeScript", assertCleanTypeScript],
-  ["Python", assertClean],
+  ["Python", assertCleanPython],
 ]) {
   test(`the tutorial, in ${language}`, async (t) => {
     const reader = new Reader(t);
@@ -86,7 +91,7 @@ for (const [language, assertCleanProject] of [
     await reader.follow("docs/tutorial.md", { language, after });
 
     assert.deepEqual(answers.map(JSON.parse), [{ days: 59 }]);
-    await assertCleanProject({ dir: reader.folder });
+    await assertCleanProject(reader.folder);
   });
 }
 
