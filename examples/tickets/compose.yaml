@@ -10,7 +10,10 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
       MCP_OAUTH_ISSUER: ${MCP_OAUTH_ISSUER:?name the authorization server}
       MCP_OAUTH_AUDIENCE: ${MCP_OAUTH_AUDIENCE:?name the audience of its tokens}
+      MCP_OAUTH_JWKS_URL: ${MCP_OAUTH_JWKS_URL:-}
       MCP_PUBLIC_URL: ${MCP_PUBLIC_URL:-}
+      MCP_RATE_LIMIT: ${MCP_RATE_LIMIT:-}
+      MCP_STATE_KEY: ${MCP_STATE_KEY:-}
     depends_on:
       database:
         condition: service_healthy

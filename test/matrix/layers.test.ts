@@ -28,8 +28,8 @@ const projects = {
   "an API, searched": ["--openapi", library, "--tools", "search"],
 };
 
-/** The tests of `add` and of released projects check these layers, and others hold no source. */
-const CHECKED_ELSEWHERE = /^(add|add-custom|partials|publish)$|compat|node20/;
+/** These are rendered on demand, and checked by the tests of what asks for them. */
+const CHECKED_ELSEWHERE = /^(add|add-custom|partials|publish|transfer)$|compat|confirm|node20/;
 
 const generators = {
   typescript: (flags) => generate(["--node", "22", ...flags]),

@@ -1,27 +1,32 @@
 #!/usr/bin/env node
 // What a host starts. It is plain JavaScript, so that any Node can run it and say what is missing.
-import module from "node:module";
 
 const [major, minor] = process.versions.node.split(".").map(Number);
-if (major < 22 || (major === 22 && minor < 18) || (major === 23 && minor < 6)) {
-  console.error(`This server needs Node 22.18 or later; this is ${process.version}.`);
+// Node 23 is older than 22.18 in what counts here: its SQLite and its support for TypeScript.
+if (major < 22 || (major === 22 && minor < 18) || major === 23) {
+  console.error(`This server needs Node 22.18 or later, but not 23; this is ${process.version}.`);
   process.exit(1);
 }
 
-// Node strips no types under node_modules, so a packed copy holds dist/ in place of src/.
+// An import of these would load all their optional parts too, which slows the start.
 const { existsSync } = process.getBuiltinModule("node:fs");
-const isPacked = !existsSync(new URL("../src", import.meta.url));
+const module = process.getBuiltinModule("node:module");
+
+// Node strips no types under node_modules, so a packed copy runs from dist/.
+const isPacked = !existsSync(new URL("../src/main.ts", import.meta.url));
 
 // A host does not restart a server, so one forgotten `await` should not end it.
 process.on("unhandledRejection", (error) => console.error(error));
 
 try {
   module.enableCompileCache?.();
-  // First, so that nothing printed while the rest loads can reach stdout.
-  await import(isPacked ? "../dist/mcp/stdio.js" : "../src/mcp/stdio.ts");
+  await import(isPacked ? "../dist/mcp/startup.js" : "../src/mcp/startup.ts");
   await import(isPacked ? "../dist/main.js" : "../src/main.ts");
   module.flushCompileCache?.();
 } catch (error) {
   console.error(error?.name === "Refusal" ? error.message : error);
   process.exit(1);
 }
+
+// Nor should an error in a timer or a watcher, once the server is up.
+process.on("uncaughtException", (error) => console.error(error));

@@ -37,6 +37,15 @@ test("tickets", async (t) => {
     assert.deepEqual(none, { items: [] });
   });
 
+  await t.test("a query filters, sorts and counts", async () => {
+    const tool = "tickets_query";
+    const where = { id: { gte: first.id } };
+    const oldest = await client.call(tool, { where, sort: ["id"], limit: 1 });
+    assert.deepEqual([oldest.items, oldest.total], [[first], 2]);
+    const summary = await client.call(tool, { where, max: ["id"] });
+    assert.deepEqual(summary.items, [{ count: 2, max_id: second.id }]);
+  });
+
   await t.test("an update changes only what it names, and a subscriber hears of it", async () => {
     const uri = `tickets://${first.id}`;
     await client.request("resources/subscribe", { uri });
@@ -96,6 +105,15 @@ test("comments", async (t) => {
     assert.deepEqual(await client.call("comments_search", { query }), { items: [second, first] });
     const none = await client.call("comments_search", { query: `${query} nowhere` });
     assert.deepEqual(none, { items: [] });
+  });
+
+  await t.test("a query filters, sorts and counts", async () => {
+    const tool = "comments_query";
+    const where = { id: { gte: first.id } };
+    const oldest = await client.call(tool, { where, sort: ["id"], limit: 1 });
+    assert.deepEqual([oldest.items, oldest.total], [[first], 2]);
+    const summary = await client.call(tool, { where, max: ["id"] });
+    assert.deepEqual(summary.items, [{ count: 2, max_id: second.id }]);
   });
 
   await t.test("an update changes only what it names, and a subscriber hears of it", async () => {

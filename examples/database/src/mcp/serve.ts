@@ -1,26 +1,34 @@
-// The dispatch loop. Each request says which era it speaks, so one connection serves both.
-import { callTool, capabilitiesOf, find, type Method, methodsOf } from "./methods.ts";
+// Answers requests on stdio. Each says which era it speaks, so one connection serves both.
+import { checkArguments } from "./arguments.ts";
+import type { Round } from "./context.ts";
+import { capabilitiesOf, toolError, toRpcError } from "./handlers.ts";
+import { Refusal, type Server } from "./index.ts";
+import { type Methods, methodsOf } from "./methods.ts";
 import {
+  CAPABILITIES_KEY,
   type Id,
-  INTERNAL_ERROR,
   invalidParams,
   METHOD_NOT_FOUND,
   type Message,
   MODERN_VERSION,
   type Params,
   RpcError,
+  type RpcResponse,
   SUBSCRIPTION_KEY,
+  shorten,
   VERSION_KEY,
 } from "./protocol.ts";
-import { check, isObject, type Schema } from "./schema.ts";
-import { connect, send } from "./stdio.ts";
+import type { Schema } from "./schema.ts";
+import { connect, type Receiver, send } from "./stdio.ts";
 import { type Filter, Subscriptions } from "./subscriptions.ts";
-import type { Context, Server } from "./types.ts";
 
 const LEGACY_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
-const CACHEABLE = /^server\/discover$|\/list$|^resources\/read$/;
+const SERVER_INFO_KEY = "io.modelcontextprotocol/serverInfo";
+
+const CACHEABLE_METHOD = /^server\/discover$|\/list$|^resources\/read$/;
 const NO_CACHING = { ttlMs: 0, cacheScope: "private" };
-const FILTER: Schema = {
+
+const FILTER_SCHEMA: Schema = {
   type: "object",
   properties: {
     resourcesListChanged: { type: "boolean" },
@@ -28,14 +36,22 @@ const FILTER: Schema = {
   },
 };
 
+export function serve(server: Server): void {
+  connect(new Connection(server));
+}
+
 /** A request in flight. */
-class Call implements Context {
+class Call implements Round {
+  readonly clientCapabilities: unknown;
   readonly #controller = new AbortController();
   readonly #progressToken: unknown;
+  inputResponses: unknown;
+  state: unknown;
   isOver = false;
 
-  constructor(progressToken: unknown) {
+  constructor(progressToken: unknown, clientCapabilities: unknown) {
     this.#progressToken = progressToken;
+    this.clientCapabilities = clientCapabilities;
   }
 
   get signal(): AbortSignal {
@@ -43,10 +59,19 @@ class Call implements Context {
   }
 
   progress = (progress: number, total?: number, message?: string): void => {
-    if (this.#progressToken === undefined || this.isOver) return;
-    const params = { progressToken: this.#progressToken, progress, total, message };
-    send({ method: "notifications/progress", params });
+    if (this.#progressToken !== undefined && !this.isOver) {
+      const params = { progressToken: this.#progressToken, progress, total, message };
+      send({ method: "notifications/progress", params });
+    }
   };
+
+  async takeAnswers({ inputResponses, requestState }: Params): Promise<void> {
+    this.inputResponses = inputResponses;
+    if (requestState !== undefined) {
+      const { verifyState } = await import("./request-state.ts");
+      this.state = verifyState(requestState);
+    }
+  }
 
   cancel(): void {
     this.isOver = true;
@@ -54,94 +79,193 @@ class Call implements Context {
   }
 }
 
-export function serve(server: Server): void {
-  const { info, instructions } = server;
-  const capabilities = capabilitiesOf(server);
-  const subscriptions = new Subscriptions(server, send);
-  const calls = new Map<Id, Call>();
-  const signature = { "io.modelcontextprotocol/serverInfo": info };
+class Connection implements Receiver {
+  readonly #server: Server;
+  readonly #subscriptions: Subscriptions;
+  readonly #legacyMethods: Methods;
+  readonly #modernMethods: Methods;
+  readonly #calls = new Map<Id, Call>();
+  #legacyCapabilities: unknown;
 
-  const common: Record<string, Method> = {
-    ...methodsOf(server),
-    "tools/list": () => ({
-      tools: Object.entries(server.tools).map(([name, { run, ...entry }]) => ({ name, ...entry })),
-    }),
-    "tools/call": ({ name, arguments: args = {} }, context) => {
-      if (!isObject(args)) throw invalidParams("arguments must be an object");
-      return callTool(find(server.tools, "tool", name), args, context);
-    },
-  };
-  const legacy: Record<string, Method> = {
-    ...common,
-    ...(capabilities.resources?.subscribe && subscriptions.legacyMethods),
-    initialize: ({ protocolVersion: asked }) => {
-      const protocolVersion =
-        LEGACY_VERSIONS.find((known) => known === asked) ?? LEGACY_VERSIONS[0];
-      return { protocolVersion, capabilities, serverInfo: info, instructions };
-    },
-    ping: () => ({}),
-  };
-  const modern: Record<string, Method> = {
-    ...common,
-    "server/discover": () => ({ supportedVersions: [MODERN_VERSION], capabilities, instructions }),
-  };
-
-  /** Acknowledges the part of the filter that we honour. The result follows only at shutdown. */
-  function listen(id: Id, params: Params): void {
-    const problems: string[] = [];
-    const asked = check(FILTER, params.notifications, problems, "notifications") as Filter;
-    if (problems.length > 0) throw invalidParams(problems.join("; "), { problems });
-    const { resourcesListChanged, resourceSubscriptions } = asked;
-    const { listChanged, subscribe } = capabilities.resources ?? {};
-    const notifications = {
-      ...(listChanged && resourcesListChanged && { resourcesListChanged }),
-      ...(subscribe && resourceSubscriptions?.length && { resourceSubscriptions }),
-    };
-    subscriptions.listen(id, notifications);
-    const acknowledgement = { notifications, _meta: { [SUBSCRIPTION_KEY]: id } };
-    send({ method: "notifications/subscriptions/acknowledged", params: acknowledgement });
+  constructor(server: Server) {
+    this.#server = server;
+    this.#subscriptions = new Subscriptions(server, send);
+    this.#legacyMethods = legacyMethodsOf(server, this.#subscriptions);
+    this.#modernMethods = modernMethodsOf(server);
   }
 
-  async function answer(id: Id, { method, params = {} }: Message): Promise<void> {
-    const isModern = params._meta?.[VERSION_KEY] !== undefined;
-    const methods = isModern ? modern : legacy;
-    const call = new Call(params._meta?.progressToken);
-    calls.set(id, call);
-    try {
-      if (isModern && method === "subscriptions/listen") return listen(id, params);
-      const run = Object.hasOwn(methods, method) && methods[method];
-      if (!run) throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${method}`);
-      const result = await run(params, call);
-      const caching = isModern && CACHEABLE.test(method) && NO_CACHING;
-      const envelope = isModern && { resultType: "complete", _meta: signature, ...caching };
-      if (!call.isOver) send({ id, result: { ...result, ...envelope } });
-    } catch (cause) {
-      if (!(cause instanceof RpcError)) console.error(cause);
-      const error =
-        cause instanceof RpcError ? cause : new RpcError(INTERNAL_ERROR, "Internal error");
-      if (!call.isOver) send({ id, error });
-    } finally {
-      call.isOver = true;
-      calls.delete(id);
+  receive(message: Message): void {
+    if (message.method === "initialize") {
+      this.#legacyCapabilities = message.params.capabilities;
+    }
+
+    if (message.id !== undefined) {
+      this.#answer(message.id, message);
+    } else if (message.method === "notifications/initialized") {
+      this.#subscriptions.startLegacyListNotices();
+    } else if (message.method === "notifications/cancelled") {
+      const id = message.params.requestId as Id;
+      this.#calls.get(id)?.cancel();
+      this.#subscriptions.endListen(id);
     }
   }
 
-  function receive(message: Message): void {
-    if (message.id !== undefined) answer(message.id, message);
-    else if (message.method === "notifications/initialized") subscriptions.initialized();
-    else if (message.method === "notifications/cancelled") {
-      const id = message.params?.requestId as Id;
-      calls.get(id)?.cancel();
-      subscriptions.cancel(id);
-    }
+  receiveResponse(response: RpcResponse): void {
+    import("./legacy-rounds.ts").then(({ receiveResponse }) => receiveResponse(response));
   }
 
-  connect(receive, () => {
-    for (const call of calls.values()) call.cancel();
-    for (const id of subscriptions.listens.keys()) {
-      subscriptions.cancel(id);
-      const _meta = { ...signature, [SUBSCRIPTION_KEY]: id };
+  close(): void {
+    for (const call of this.#calls.values()) {
+      call.cancel();
+    }
+    for (const id of this.#subscriptions.listenIds) {
+      this.#subscriptions.endListen(id);
+      const _meta = { [SERVER_INFO_KEY]: this.#server.info, [SUBSCRIPTION_KEY]: id };
       send({ id, result: { resultType: "complete", _meta } });
     }
-  });
+  }
+
+  async #answer(id: Id, message: Message): Promise<void> {
+    const { _meta = {} } = message.params;
+    const capabilities = isModern(message) ? _meta[CAPABILITIES_KEY] : this.#legacyCapabilities;
+    const call = new Call(_meta.progressToken, capabilities);
+    this.#calls.set(id, call);
+    try {
+      if (isModern(message) && message.method === "subscriptions/listen") {
+        this.#listen(id, message.params);
+        return;
+      }
+      const result = await this.#run(message, call);
+      if (!call.isOver) {
+        send({ id, result });
+      }
+    } catch (error) {
+      if (!call.isOver) {
+        send({ id, error: toRpcError(error) });
+      }
+    } finally {
+      call.isOver = true;
+      this.#calls.delete(id);
+    }
+  }
+
+  async #run(message: Message, call: Call): Promise<object> {
+    const { method, params } = message;
+    const methods = isModern(message) ? this.#modernMethods : this.#legacyMethods;
+    const run = Object.hasOwn(methods, method) ? methods[method] : undefined;
+    if (!run) {
+      throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${shorten(method)}`);
+    }
+
+    if (!isModern(message)) {
+      const result = await run(params, call);
+      return "inputRequests" in result ? askLegacyClient(message, call, run, result) : result;
+    }
+
+    if (params.inputResponses !== undefined || params.requestState !== undefined) {
+      await call.takeAnswers(params);
+    }
+    const result = await run(params, call);
+    const _meta = { [SERVER_INFO_KEY]: this.#server.info };
+    if ("inputRequests" in result) {
+      return { ...result, _meta };
+    }
+    return {
+      ...result,
+      resultType: "complete",
+      _meta,
+      ...(CACHEABLE_METHOD.test(method) && NO_CACHING),
+    };
+  }
+
+  /** Acknowledges the part of the filter that the server honours. The result comes at shutdown. */
+  #listen(id: Id, params: Params): void {
+    const { value, problems } = checkArguments(
+      FILTER_SCHEMA,
+      params.notifications,
+      "notifications",
+    );
+    if (problems.length > 0) {
+      throw invalidParams(problems.join("; "), { problems });
+    }
+
+    const asked = value as Filter;
+    const { resources } = capabilitiesOf(this.#server);
+    const honoured: Filter = {};
+    if (resources?.listChanged && asked.resourcesListChanged) {
+      honoured.resourcesListChanged = true;
+    }
+    if (resources?.subscribe && asked.resourceSubscriptions?.length) {
+      honoured.resourceSubscriptions = asked.resourceSubscriptions;
+    }
+
+    this.#subscriptions.listen(id, honoured);
+    send({
+      method: "notifications/subscriptions/acknowledged",
+      params: { notifications: honoured, _meta: { [SUBSCRIPTION_KEY]: id } },
+    });
+  }
+}
+
+async function askLegacyClient(
+  { method, params }: Message,
+  call: Call,
+  run: Methods[string],
+  first: object,
+): Promise<object> {
+  async function repeat(answers: Params): Promise<object> {
+    await call.takeAnswers(answers);
+    return run(params, call);
+  }
+
+  const { finishRounds } = await import("./legacy-rounds.ts");
+  try {
+    return await finishRounds(first, repeat, call.signal);
+  } catch (error) {
+    if (method === "tools/call" && error instanceof Refusal) {
+      return toolError(error);
+    }
+    throw error;
+  }
+}
+
+function isModern({ params }: Message): boolean {
+  return params._meta?.[VERSION_KEY] !== undefined;
+}
+
+function modernMethodsOf(server: Server): Methods {
+  return {
+    ...methodsOf(server),
+    "server/discover": () => ({
+      supportedVersions: [MODERN_VERSION],
+      capabilities: capabilitiesOf(server),
+      instructions: server.instructions,
+    }),
+  };
+}
+
+function legacyMethodsOf(server: Server, subscriptions: Subscriptions): Methods {
+  const capabilities = capabilitiesOf(server);
+  const methods: Methods = {
+    ...methodsOf(server),
+    initialize: ({ protocolVersion: asked }) => ({
+      protocolVersion: LEGACY_VERSIONS.find((known) => known === asked) ?? LEGACY_VERSIONS[0],
+      capabilities,
+      serverInfo: server.info,
+      instructions: server.instructions,
+    }),
+    ping: () => ({}),
+  };
+
+  if (capabilities.resources?.subscribe) {
+    methods["resources/subscribe"] = ({ uri }) => {
+      subscriptions.subscribe(uri);
+      return {};
+    };
+    methods["resources/unsubscribe"] = ({ uri }) => {
+      subscriptions.unsubscribe(uri);
+      return {};
+    };
+  }
+  return methods;
 }

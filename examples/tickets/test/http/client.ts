@@ -4,14 +4,14 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
 import type { TestContext } from "node:test";
-import { fileURLToPath } from "node:url";
+import { entryPoint, testEnvironment } from "../client.ts";
 import { scratchData } from "../scratch.ts";
 
 type Strings = Record<string, string>;
 
-const entryPoint = fileURLToPath(new URL("../../bin/server.js", import.meta.url));
-
-export const bearer = (token: string): Strings => ({ authorization: `Bearer ${token}` });
+export function bearer(token: string): Strings {
+  return { authorization: `Bearer ${token}` };
+}
 
 export function rpc(method: string, params?: object): string {
   return JSON.stringify({ jsonrpc: "2.0", id: 1, method, params });
@@ -20,9 +20,8 @@ export function rpc(method: string, params?: object): string {
 /** Rejects with the server's log if it does not start. */
 export async function startHttp(t: TestContext, settings: Strings, flags: string[] = []) {
   const scratch = await scratchData();
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("MCP_"));
   const child = spawn(process.execPath, [entryPoint, "--http", "--port", "0", ...flags], {
-    env: { ...Object.fromEntries(inherited), ...scratch.env, ...settings },
+    env: testEnvironment({ ...scratch.env, ...settings }),
   });
   const closed = once(child, "close");
   t.after(async () => {
@@ -36,7 +35,9 @@ export async function startHttp(t: TestContext, settings: Strings, flags: string
     child.stderr.setEncoding("utf8").on("data", (chunk) => {
       log += chunk;
       const [, url] = /Listening on (\S+)\n/.exec(log) ?? [];
-      if (url) resolve(url);
+      if (url) {
+        resolve(url);
+      }
     });
     closed.then(() => reject(new Error(log)));
   });

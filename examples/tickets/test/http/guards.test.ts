@@ -4,8 +4,7 @@ import { test } from "node:test";
 import { bearer, rpc, startHttp } from "./client.ts";
 import { startIssuer } from "./issuer.ts";
 
-const tool = "tickets_list";
-const call = rpc("tools/call", { name: tool, arguments: {} });
+const list = rpc("tools/list");
 
 test("HTTP", async (t) => {
   const { env, sign } = await startIssuer(t);
@@ -18,36 +17,37 @@ test("HTTP", async (t) => {
   });
   const post = (body: string, headers = {}) => server.post(body, { ...bearer(token), ...headers });
 
-  await t.test("a tool answers in both eras", async () => {
-    assert.match((await post(call)).body, /"structuredContent"/);
+  await t.test("the tools are listed in both eras", async () => {
+    assert.match((await post(list)).body, /"tools":/);
     const _meta = {
       "io.modelcontextprotocol/protocolVersion": "2026-07-28",
       "io.modelcontextprotocol/clientCapabilities": {},
     };
-    const modern = await post(rpc("tools/call", { name: tool, _meta }), {
+    const modern = await post(rpc("tools/list", { _meta }), {
       "mcp-protocol-version": "2026-07-28",
-      "mcp-method": "tools/call",
-      "mcp-name": tool,
+      "mcp-method": "tools/list",
     });
     assert.equal(JSON.parse(modern.body).result.resultType, "complete");
   });
 
   await t.test("only the server's own names pass as Host and Origin", async () => {
     const own = { host: "mcp.example.com", origin: "https://mcp.example.com" };
-    assert.equal((await post(call, own)).status, 200);
-    assert.equal((await post(call, { ...own, host: "other.example" })).status, 403);
-    assert.equal((await post(call, { ...own, origin: "https://other.example" })).status, 403);
+    assert.equal((await post(list, own)).status, 200);
+    assert.equal((await post(list, { ...own, host: "other.example" })).status, 403);
+    assert.equal((await post(list, { ...own, origin: "https://other.example" })).status, 403);
   });
 
   await t.test("a batch and a body over 4 MiB are refused", async () => {
-    assert.equal((await post(`[${call}]`)).status, 400);
-    assert.equal((await post(call.padEnd(4 * 1024 * 1024 + 1))).status, 413);
+    assert.equal((await post(`[${list}]`)).status, 400);
+    assert.equal((await post(list.padEnd(4 * 1024 * 1024 + 1))).status, 413);
   });
 
   await t.test("a caller over the rate limit is told when to return", async () => {
-    await post(rpc("tools/call", { name: tool, arguments: { text: "confidential" } }));
-    for (let sent = 0; sent < limit; sent++) await post(rpc("ping"));
-    const { status, headers } = await post(call);
+    await post(rpc("tools/call", { name: "no_such_tool", arguments: { text: "confidential" } }));
+    for (let sent = 0; sent < limit; sent += 1) {
+      await post(rpc("ping"));
+    }
+    const { status, headers } = await post(list);
     assert.equal(status, 429);
     assert.ok(Number(headers["retry-after"]) > 0);
   });
@@ -58,7 +58,7 @@ test("HTTP", async (t) => {
 
   await t.test("the log names calls, but no argument or token", async () => {
     const log = await server.stop();
-    assert.ok(log.includes(`tools/call ${tool} 200`), log);
+    assert.ok(log.includes("tools/call no_such_tool 200"), log);
     assert.ok(!log.includes("confidential") && !log.includes(token), log);
   });
 });

@@ -1,5 +1,7 @@
-"""Runs FastMCP over our own line framing, because its stdio transport has no size limit, drops bad
-lines in silence, and loses the replies that are due at end of input."""
+"""Runs FastMCP over the project's own line framing.
+
+FastMCP's stdio transport has no limit on a line, and loses the replies that are due at end of input.
+"""
 
 import asyncio
 import math
@@ -12,27 +14,30 @@ from fastmcp import FastMCP
 from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
-from .app import create_app, protocol_of
+from .app import create_app
+from .definitions import Server
 from .protocol import LEGACY_VERSIONS, Message, Params, cancelled_id, is_modern, unknown_method
-from .stdio import connect, send
+from .protocol_server import add_methods, protocol_server_of
+from .stdio import Stdio
 from .subscriptions import Subscriptions
-from .types import Server
 
-_OWN_ID = str(uuid.uuid4())
-_HELLO = {
+_OWN_HANDSHAKE_ID = str(uuid.uuid4())
+_DEFAULT_HANDSHAKE = {
     "protocolVersion": LEGACY_VERSIONS[0],
     "capabilities": {},
     "clientInfo": {"name": "unknown", "version": "0"},
 }
 
 
-class _Connection:
-    """FastMCP holds a connection to one era, so each era gets its own."""
+class _Channel:
+    """One connection to FastMCP, in memory."""
 
-    def __init__(self, app: FastMCP, tasks: TaskGroup) -> None:
+    def __init__(self, app: FastMCP, stdio: Stdio, tasks: TaskGroup) -> None:
+        self._stdio = stdio
         self._requests, requests = anyio.create_memory_object_stream[SessionMessage](math.inf)
         replies, self._replies = anyio.create_memory_object_stream[SessionMessage]()
-        protocol = protocol_of(app)
+
+        protocol = protocol_server_of(app)
         tasks.start_soon(protocol.run, requests, replies, protocol.create_initialization_options())
         tasks.start_soon(self._send_replies)
 
@@ -44,43 +49,58 @@ class _Connection:
     async def _send_replies(self) -> None:
         async for reply in self._replies:
             message = reply.message.model_dump(by_alias=True, exclude_unset=True)
-            if message.get("id") != _OWN_ID:
-                send(message)
+            if message.get("id") != _OWN_HANDSHAKE_ID:
+                self._stdio.send(message)
 
 
-async def _serve(server: Server) -> None:
-    subscriptions = Subscriptions(server, send)
-    app = create_app(server, subscriptions.legacy_methods())
-    is_initialized = False
+class _Router:
+    """FastMCP holds a connection to one era, so each era gets a channel of its own."""
 
-    def receive(message: Message) -> None:
-        nonlocal is_initialized
-        id, method, params = message
-        if subscriptions.receive(message):
+    def __init__(self, server: Server, app: FastMCP, tasks: TaskGroup) -> None:
+        self._stdio = Stdio()
+        self._subscriptions = Subscriptions(server, self._stdio.send)
+        add_methods(app, self._subscriptions.legacy_methods())
+        self._legacy = _Channel(app, self._stdio, tasks)
+        self._modern = _Channel(app, self._stdio, tasks)
+        self._is_initialized = False
+
+    async def run(self) -> None:
+        await self._stdio.serve(self._receive, self._legacy.forward)
+        self._subscriptions.close()
+
+    def _receive(self, message: Message) -> None:
+        if self._subscriptions.receive(message):
             return
-        if id is None:
-            legacy.forward({"method": method, "params": params})
-            if cancelled_id(message) is not None:
-                modern.forward({"method": method, "params": params})
-        elif is_modern(params) and method == "initialize":
-            send(unknown_method(method).response(id))
-        elif is_modern(params):
-            modern.forward(message._asdict())
-        else:
-            # A person at a shell makes no handshake, or half of one, and FastMCP insists on it.
-            if method == "initialize":
-                params = _HELLO | params
-            elif not is_initialized:
-                legacy.forward({"id": _OWN_ID, "method": "initialize", "params": _HELLO})
-            is_initialized = True
-            legacy.forward({"id": id, "method": method, "params": params})
 
-    async with app.lifespan_context(), anyio.create_task_group() as tasks:
-        legacy, modern = _Connection(app, tasks), _Connection(app, tasks)
-        await connect(receive, legacy.forward)
-        subscriptions.close()
-        tasks.cancel_scope.cancel()
+        if message.id is None:
+            notification = {"method": message.method, "params": message.params}
+            self._legacy.forward(notification)
+            if cancelled_id(message) is not None:
+                self._modern.forward(notification)
+        elif not is_modern(message.params):
+            self._forward_legacy(message)
+        elif message.method == "initialize":
+            self._stdio.send(unknown_method(message.method).response(message.id))
+        else:
+            self._modern.forward(message._asdict())
+
+    def _forward_legacy(self, request: Message) -> None:
+        """A person at a shell makes no handshake, or half of one, and FastMCP insists on it."""
+        if request.method == "initialize":
+            request = request._replace(params=_DEFAULT_HANDSHAKE | request.params)
+        elif not self._is_initialized:
+            self._legacy.forward(
+                Message(_OWN_HANDSHAKE_ID, "initialize", _DEFAULT_HANDSHAKE)._asdict()
+            )
+        self._is_initialized = True
+        self._legacy.forward(request._asdict())
 
 
 def serve_stdio(server: Server) -> None:
-    asyncio.run(_serve(server))
+    async def run() -> None:
+        app = create_app(server)
+        async with app.lifespan_context(), anyio.create_task_group() as tasks:
+            await _Router(server, app, tasks).run()
+            tasks.cancel_scope.cancel()
+
+    asyncio.run(run())

@@ -1,9 +1,12 @@
-"""Change notices. A resource is watched only while a client is subscribed to it."""
+"""A connection's change notices. A resource is watched only while the client is subscribed."""
 
-import traceback
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
-from .methods import Method, capabilities_of, locate
+from .context import Context
+from .definitions import Server, Stop
+from .methods import Method, capabilities_of, with_rpc_errors
 from .protocol import (
     SERVER_KEY,
     SUBSCRIPTION_KEY,
@@ -15,114 +18,111 @@ from .protocol import (
     invalid_params,
     is_modern,
 )
-from .schema import Schema, check
-from .types import Context, Refusal, Server, Stop
+from .watchers import honoured_filter, stop_all, watch_if_known, watch_lists, watch_resource
 
-_FILTER: Schema = {
-    "type": "object",
-    "properties": {
-        "resourcesListChanged": {"type": "boolean"},
-        "resourceSubscriptions": {"type": "array", "items": {"type": "string"}},
-    },
-}
+MAX_SUBSCRIPTIONS = 10_000
+
+_UPDATED = "notifications/resources/updated"
+_LIST_CHANGED = "notifications/resources/list_changed"
+
+
+class _Listen(NamedTuple):
+    """An open `subscriptions/listen` request of the modern era."""
+
+    size: int
+    stops: list[Stop]
 
 
 class Subscriptions:
-    def __init__(self, server: Server, notify: Callable[[Params], None]) -> None:
-        """`notify` is called from any thread."""
+    def __init__(self, server: Server, send: Callable[[Params], None]) -> None:
+        """`send` is called from any thread."""
         self._server = server
-        self._notify = notify
-        self._offered = capabilities_of(server).get("resources", {})
-        self._by_uri: dict[str, Stop] = {}
-        self._lists: list[Stop] | None = None
-        self.listens: dict[Id, list[Stop]] = {}
-        """The modern era's open `subscriptions/listen` requests."""
+        self._send = send
+        self._count = 0
+        self._listens: dict[Id, _Listen] = {}
+        self._legacy_uris: dict[str, list[Stop]] = {}
+        self._legacy_lists: list[Stop] | None = None
 
     def receive(self, message: Message) -> bool:
-        """Sees each message of a connection, and says whether that has dealt with it."""
+        """Sees each message of the connection, and says whether that has dealt with it."""
         id, method, params = message
         if id is not None and method == "subscriptions/listen" and is_modern(params):
             try:
-                self.listen(id, params)
+                self._listen(id, params)
             except RpcError as error:
-                self._notify(error.response(id))
+                self._send(error.response(id))
             return True
+
         if (cancelled := cancelled_id(message)) is not None:
-            self.cancel(cancelled)
+            self._end_listen(cancelled)
         # A legacy client hears of list changes without asking, from the end of its handshake.
-        if id is None and method == "notifications/initialized" and self._lists is None:
-            self._lists = self._watch_lists({})
+        if id is None and method == "notifications/initialized" and self._legacy_lists is None:
+            self._legacy_lists = watch_lists(self._server, partial(self._notify, _LIST_CHANGED))
         return False
 
-    def listen(self, id: Id, params: Params) -> None:
-        """Watches the part of the filter that we honour, and only then acknowledges it."""
-        problems: list[str] = []
-        asked = check(_FILTER, params.get("notifications"), problems, "notifications")
-        if problems:
-            raise invalid_params("; ".join(problems), problems=problems)
-        needs = {"resourcesListChanged": "listChanged", "resourceSubscriptions": "subscribe"}
-        honoured = {
-            key: asked[key] for key in asked if asked[key] and self._offered.get(needs[key])
+    def legacy_methods(self) -> dict[str, Method]:
+        if not capabilities_of(self._server).get("resources", {}).get("subscribe"):
+            return {}
+        return {
+            "resources/subscribe": with_rpc_errors(self._subscribe),
+            "resources/unsubscribe": self._unsubscribe,
         }
-        tag = {"_meta": {SUBSCRIPTION_KEY: id}}
-        stops = self._watch_lists(tag) if "resourcesListChanged" in honoured else []
-        for uri in dict.fromkeys(honoured.get("resourceSubscriptions", [])):
-            try:
-                stops.append(self._watch(uri, tag))
-            except RpcError:
-                pass  # A filter may name URIs that are not ours. They never change.
-            except Exception:
-                traceback.print_exc()
-        self.cancel(id)
-        self.listens[id] = stops
-        acknowledged = {"notifications": honoured, **tag}
-        self._notify({"method": "notifications/subscriptions/acknowledged", "params": acknowledged})
-
-    def cancel(self, id: Id) -> None:
-        for stop in self.listens.pop(id, []):
-            stop()
 
     def close(self) -> None:
-        """Ends each open listen request with its result."""
+        """Stops every watcher, and ends each open listen request with its result."""
         info = {"name": self._server.name, "version": self._server.version}
-        for id in list(self.listens):
-            self.cancel(id)
+        for id in list(self._listens):
+            self._end_listen(id)
             result = {"resultType": "complete", "_meta": {SERVER_KEY: info, SUBSCRIPTION_KEY: id}}
-            self._notify({"id": id, "result": result})
+            self._send({"id": id, "result": result})
+        for stops in [*self._legacy_uris.values(), self._legacy_lists or []]:
+            stop_all(stops)
 
-    def legacy_methods(self) -> dict[str, Method]:
-        if not self._offered.get("subscribe"):
-            return {}
-        return {"resources/subscribe": self._subscribe, "resources/unsubscribe": self._unsubscribe}
+    def _listen(self, id: Id, params: Params) -> None:
+        """Watches first and acknowledges then, so that no change after that is missed."""
+        honoured = honoured_filter(self._server, params.get("notifications"))
+        uris = dict.fromkeys(honoured.get("resourceSubscriptions", []))
+        size = max(len(uris), 1)
+        self._end_listen(id)
+        self._check_room(size)
+
+        notify = partial(self._notify, _meta={SUBSCRIPTION_KEY: id})
+        stops = []
+        if "resourcesListChanged" in honoured:
+            stops += watch_lists(self._server, partial(notify, _LIST_CHANGED))
+        for uri in uris:
+            stops += watch_if_known(self._server, uri, partial(notify, _UPDATED, uri=uri))
+
+        self._listens[id] = _Listen(size, stops)
+        self._count += size
+        notify("notifications/subscriptions/acknowledged", notifications=honoured)
+
+    def _end_listen(self, id: Id) -> None:
+        if listen := self._listens.pop(id, None):
+            self._count -= listen.size
+            stop_all(listen.stops)
 
     async def _subscribe(self, params: Params, context: Context) -> Params:
         uri = params.get("uri")
-        if not isinstance(uri, str) or uri not in self._by_uri:
-            self._by_uri[str(uri)] = self._watch(uri, {})
+        if not isinstance(uri, str):
+            raise invalid_params("uri must be text")
+        if uri not in self._legacy_uris:
+            self._check_room(1)
+            changed = partial(self._notify, _UPDATED, uri=uri)
+            self._legacy_uris[uri] = watch_resource(self._server, uri, changed)
+            self._count += 1
         return {}
 
     async def _unsubscribe(self, params: Params, context: Context) -> Params:
-        if stop := self._by_uri.pop(str(params.get("uri")), None):
-            stop()
+        uri = params.get("uri")
+        if isinstance(uri, str) and uri in self._legacy_uris:
+            self._count -= 1
+            stop_all(self._legacy_uris.pop(uri))
         return {}
 
-    def _watch(self, uri: object, tag: Params) -> Stop:
-        resource, variables = locate(self._server, uri)
-        notice = {"method": "notifications/resources/updated", "params": {"uri": uri, **tag}}
-        if not resource.watch:
-            return lambda: None
-        try:
-            return resource.watch(variables, lambda: self._notify(notice))
-        except Refusal as refusal:
-            raise invalid_params(str(refusal), uri=uri) from None
+    def _check_room(self, needed: int) -> None:
+        if self._count + needed > MAX_SUBSCRIPTIONS:
+            raise invalid_params(f"A connection may have {MAX_SUBSCRIPTIONS} subscriptions")
 
-    def _watch_lists(self, tag: Params) -> list[Stop]:
-        notice = {"method": "notifications/resources/list_changed", "params": tag}
-        stops = []
-        for resource in self._server.resources.values():
-            try:
-                if resource.watch_list:
-                    stops.append(resource.watch_list(lambda: self._notify(notice)))
-            except Exception:
-                traceback.print_exc()
-        return stops
+    def _notify(self, method: str, **params: object) -> None:
+        self._send({"method": method, "params": params})

@@ -2,32 +2,20 @@
 import {
   bearerAuthChallengeResponse,
   getOAuthProtectedResourceMetadataUrl,
-  InMemoryTransport,
-  type ListToolsResult,
   OAuthError,
   OAuthErrorCode,
   verifyBearerToken,
 } from "@modelcontextprotocol/server";
-import { createApp } from "../app.ts";
-import { Refusal, type Server } from "../types.ts";
-import { createVerifier } from "./issuer.ts";
+import { Refusal, type Server } from "../index.ts";
+import type { Message } from "../protocol.ts";
+import { TokenVerifier } from "./issuer.ts";
+import { admitListener } from "./listeners.ts";
 import type { Guard } from "./server.ts";
 import { type Settings, variable } from "./settings.ts";
 
 const READ = "mcp:read";
 const WRITE = "mcp:write";
-
-/** Asks the app as a client would, which covers the tools of sdk-tools.ts too. */
-async function writes(server: Server, name: unknown): Promise<boolean> {
-  const [client, transport] = InMemoryTransport.createLinkedPair();
-  const reply = new Promise((resolve) => {
-    client.onmessage = resolve;
-  });
-  await createApp(server).connect(transport);
-  await client.send({ jsonrpc: "2.0", id: 1, method: "tools/list" });
-  const { result } = (await reply) as { result: ListToolsResult };
-  return result.tools.some((tool) => tool.name === name && !tool.annotations?.readOnlyHint);
-}
+const METADATA_PATH = "/.well-known/oauth-protected-resource";
 
 export function createGuard(server: Server, { publicUrl }: Settings): Guard {
   const issuer = variable("MCP_OAUTH_ISSUER");
@@ -35,13 +23,15 @@ export function createGuard(server: Server, { publicUrl }: Settings): Guard {
   if (!issuer || !audience) {
     throw new Refusal("Set MCP_OAUTH_ISSUER and MCP_OAUTH_AUDIENCE to serve HTTP.");
   }
-  const verifier = createVerifier(issuer, audience);
+  const userAgent = `${server.info.name}/${server.info.version}`;
+  const verifier = new TokenVerifier(issuer, audience, userAgent);
   const resourceOf = (request: Request): URL => publicUrl ?? new URL("/mcp", request.url);
 
   return {
     publish(request) {
-      if (!new URL(request.url).pathname.startsWith("/.well-known/oauth-protected-resource"))
-        return;
+      if (!new URL(request.url).pathname.startsWith(METADATA_PATH)) {
+        return undefined;
+      }
       const metadata = {
         resource: resourceOf(request),
         authorization_servers: [issuer],
@@ -51,20 +41,36 @@ export function createGuard(server: Server, { publicUrl }: Settings): Guard {
       return Response.json(metadata, { headers: { "access-control-allow-origin": "*" } });
     },
 
-    identify(request) {
+    async identify(request) {
+      const authorization = request.headers.get("authorization");
       const resourceMetadataUrl = getOAuthProtectedResourceMetadataUrl(resourceOf(request));
-      const options = { verifier, resourceMetadataUrl };
-      return verifyBearerToken(request.headers.get("authorization"), options).catch((error) =>
-        bearerAuthChallengeResponse(error, options),
-      );
+      try {
+        return await verifyBearerToken(authorization, { verifier, resourceMetadataUrl });
+      } catch (error) {
+        // A client asks the issuer for the scopes that the challenge names.
+        const requiredScopes = [READ, WRITE];
+        return bearerAuthChallengeResponse(error, { requiredScopes, resourceMetadataUrl });
+      }
     },
 
-    async permit({ scopes, resourceMetadataUrl }, { method, params }) {
-      if (scopes.includes(WRITE)) return;
-      const needed = method === "tools/call" && (await writes(server, params?.name)) ? WRITE : READ;
-      if (scopes.includes(needed)) return;
-      const error = new OAuthError(OAuthErrorCode.InsufficientScope, `This needs ${needed}`);
-      return bearerAuthChallengeResponse(error, { requiredScopes: [needed], resourceMetadataUrl });
+    async admit(exchange, endpoint) {
+      const { scopes, resourceMetadataUrl } = exchange.caller;
+      const needed = scopeNeeded(server, exchange.message);
+      if (!scopes.includes(needed) && !scopes.includes(WRITE)) {
+        const error = new OAuthError(OAuthErrorCode.InsufficientScope, `This needs ${needed}`);
+        const requiredScopes = [needed];
+        return bearerAuthChallengeResponse(error, { requiredScopes, resourceMetadataUrl });
+      }
+      if (exchange.message.method === "subscriptions/listen") {
+        return admitListener(exchange, endpoint);
+      }
+      return endpoint.answer(exchange);
     },
   };
+}
+
+/** A tool that does not say that it only reads counts as one that writes. */
+function scopeNeeded(server: Server, { method, params }: Message): string {
+  const tool = method === "tools/call" ? server.tools[String(params.name)] : undefined;
+  return tool && !tool.annotations?.readOnlyHint ? WRITE : READ;
 }

@@ -10,11 +10,14 @@ import {
   validateHostHeader,
   validateOriginHeader,
 } from "@modelcontextprotocol/server";
+import type { Server } from "../index.ts";
 import type { Message } from "../protocol.ts";
-import type { Server } from "../types.ts";
+import { callerOf } from "../rounds.ts";
+import { onStopSignal } from "../startup.ts";
+import { readStateKey } from "../state-key.ts";
 import { createGuard } from "./auth.ts";
-import { createEndpoint } from "./endpoint.ts";
-import { rateLimit, readMessage, refuse } from "./request.ts";
+import { createEndpoint, type Endpoint, type Exchange } from "./endpoint.ts";
+import { RateLimit, readMessage, refuse } from "./request.ts";
 import type { Settings } from "./settings.ts";
 
 /** Authorization. A `Response` from any of these is the answer to the request. */
@@ -22,9 +25,11 @@ export interface Guard {
   /** Documents that anyone may read. */
   publish?(request: Request): Response | undefined;
   identify(request: Request): Promise<AuthInfo | Response>;
-  permit?(caller: AuthInfo, message: Message): Promise<Response | undefined>;
+  /** Passes the exchange on to the endpoint, if the caller may do what it asks. */
+  admit?(exchange: Exchange, endpoint: Endpoint): Promise<Response>;
 }
 
+/** A request in flight, with what is known of it so far. */
 interface Call {
   incoming: IncomingMessage;
   outgoing: ServerResponse;
@@ -38,6 +43,122 @@ const CLEAN_UP_MS = 500;
 /** Longer than proxies keep an idle connection, so that none is closed just as it is reused. */
 const KEEP_ALIVE_MS = 75_000;
 
+export function serveHttp(server: Server, settings: Settings): void {
+  // A bad key should show now, not at the first question.
+  readStateKey();
+
+  const guard = createGuard(server, settings);
+  const endpoint = createEndpoint(server);
+  const rateLimit = new RateLimit(settings.requestsPerMinute);
+  const ownNames = localhostAllowedHostnames().concat(settings.publicUrl?.hostname ?? []);
+  const calls = new Set<Call>();
+  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, accept);
+
+  function accept(incoming: IncomingMessage, outgoing: ServerResponse): void {
+    const call: Call = { incoming, outgoing };
+    const started = performance.now();
+    calls.add(call);
+    outgoing.on("close", () => {
+      calls.delete(call);
+      if (incoming.url !== "/health") {
+        log(call, performance.now() - started);
+      }
+    });
+
+    const onerror = (error: Error): void => {
+      if (!outgoing.destroyed) {
+        console.error(error);
+      }
+    };
+    const handle = toNodeHandler({ fetch: (request) => route(request, call) }, { onerror });
+    // Given a body, even null, the adapter reads none. It is read once the caller is known.
+    handle(incoming, outgoing, null);
+  }
+
+  async function route(request: Request, call: Call): Promise<Response> {
+    const { headers, socket } = call.incoming;
+    const pathname = new URL(request.url).pathname.replace(/\/$/, "");
+    if (!http.listening) {
+      return refuse(503, "The server is stopping", { connection: "close" });
+    }
+    if (pathname === "/health") {
+      return Response.json({ status: "ok" });
+    }
+
+    // A web page can point a name of its own at this machine, but not an address.
+    if (!validateHostHeader(headers.host, [...ownNames, hostOf(socket.localAddress)]).ok) {
+      return refuse(403, "Unknown Host. The server's public name belongs in MCP_PUBLIC_URL.");
+    }
+    const document = guard.publish?.(request);
+    if (document) {
+      return document;
+    }
+    if (!validateOriginHeader(headers.origin, ownNames).ok) {
+      return refuse(403, "Foreign Origin");
+    }
+    if (pathname !== "/mcp") {
+      return refuse(404, "The endpoint is /mcp");
+    }
+    return answer(request, call);
+  }
+
+  async function answer(request: Request, call: Call): Promise<Response> {
+    const address = String(call.incoming.socket.remoteAddress);
+    const caller = await guard.identify(request);
+    if (caller instanceof Response) {
+      // Callers without a token are counted apart, so they cannot lock out a team behind a proxy.
+      return rateLimit.count(address) ?? caller;
+    }
+
+    call.user = callerOf(caller).id;
+    const tooMany = rateLimit.count(`${address} ${call.user}`);
+    if (tooMany) {
+      return tooMany;
+    }
+    if (request.method !== "POST") {
+      return refuse(405, "Use POST", { allow: "POST" });
+    }
+
+    const message = await readMessage(call.incoming);
+    if (message instanceof Response) {
+      return message;
+    }
+    call.message = message;
+    const exchange = { request, message, caller, outgoing: call.outgoing };
+    return guard.admit ? guard.admit(exchange, endpoint) : endpoint.answer(exchange);
+  }
+
+  async function shutDown(): Promise<void> {
+    http.close();
+    const working = [...calls].filter(({ message }) => message?.method !== "subscriptions/listen");
+    await waitForCalls(working, DRAIN_MS);
+    await endpoint.close();
+    await waitForCalls([...calls], CLEAN_UP_MS);
+
+    // Hanging up cancels what still runs, which then has a moment to clean up.
+    http.closeAllConnections();
+    if (calls.size > 0) {
+      await sleep(CLEAN_UP_MS);
+    }
+    process.exit(0);
+  }
+
+  onStopSignal(shutDown);
+  http.on("error", (error) => {
+    console.error(`Cannot listen: ${error.message}. Try another --port or --bind.`);
+    process.exit(1);
+  });
+  http.listen(settings.port, settings.bind, () => {
+    const { address, port } = http.address() as AddressInfo;
+    console.error(`Listening on http://${hostOf(address)}:${port}/mcp`);
+  });
+}
+
+async function waitForCalls(calls: Call[], limitMs: number): Promise<void> {
+  const closed = calls.map(({ outgoing }) => once(outgoing, "close"));
+  await Promise.race([Promise.allSettled(closed), sleep(limitMs)]);
+}
+
 /** An address as it stands in a URL. */
 function hostOf(address = ""): string {
   const plain = address.replace(/^::ffff:/, "");
@@ -46,92 +167,9 @@ function hostOf(address = ""): string {
 
 /** Leaves out arguments, URIs and headers, and keeps a client's text from forging a line. */
 function log({ incoming, outgoing, user, message }: Call, milliseconds: number): void {
-  const words = [user ?? "-", message?.method ?? incoming.method, message?.params?.name]
+  const words = [user ?? "-", message?.method ?? incoming.method, message?.params.name]
     .filter((word) => typeof word === "string")
     .map((word) => word.slice(0, 80).replace(/[^!-~]/g, "?"));
   const status = outgoing.headersSent ? outgoing.statusCode : "abandoned";
   console.error(new Date().toISOString(), ...words, `${status} ${Math.round(milliseconds)}ms`);
-}
-
-export function serveHttp(server: Server, settings: Settings): void {
-  const { port, bind, publicUrl } = settings;
-  const guard = createGuard(server, settings);
-  const endpoint = createEndpoint(server);
-  const limit = rateLimit(settings.requestsPerMinute);
-  const names = localhostAllowedHostnames().concat(publicUrl?.hostname ?? []);
-  const calls = new Set<Call>();
-
-  async function route(request: Request, call: Call): Promise<Response> {
-    const { headers, socket } = call.incoming;
-    const { pathname } = new URL(request.url);
-    if (!http.listening) return refuse(503, "The server is stopping", { connection: "close" });
-    if (pathname === "/health") return Response.json({ status: "ok" });
-
-    // A web page can point a name of its own at this machine, but not an address.
-    if (!validateHostHeader(headers.host, [...names, hostOf(socket.localAddress)]).ok) {
-      return refuse(403, "Unknown Host. The server's public name belongs in MCP_PUBLIC_URL.");
-    }
-    const document = guard.publish?.(request);
-    if (document) return document;
-    if (!validateOriginHeader(headers.origin, names).ok) return refuse(403, "Foreign Origin");
-    if (pathname !== "/mcp") return refuse(404, "The endpoint is /mcp");
-
-    // Strangers are counted apart, so that they cannot lock out a team behind the same proxy.
-    const caller = await guard.identify(request);
-    if (caller instanceof Response) return limit(`${socket.remoteAddress}`) ?? caller;
-    call.user = String(caller.extra?.sub ?? caller.clientId);
-    const tooMany = limit(`${socket.remoteAddress} ${call.user}`);
-    if (tooMany) return tooMany;
-
-    if (request.method !== "POST") return refuse(405, "Use POST", { allow: "POST" });
-    const message = await readMessage(call.incoming);
-    if (message instanceof Response) return message;
-    call.message = message;
-    const forbidden = await guard.permit?.(caller, message);
-    return forbidden ?? endpoint.answer(request, message, caller, call.outgoing);
-  }
-
-  const http = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (incoming, outgoing) => {
-    const call: Call = { incoming, outgoing };
-    const started = performance.now();
-    calls.add(call);
-    outgoing.on("close", () => {
-      calls.delete(call);
-      if (incoming.url !== "/health") log(call, performance.now() - started);
-    });
-    const fetch = (request: Request) =>
-      route(request, call).catch((error) => {
-        if (!request.signal.aborted) console.error(error);
-        throw error;
-      });
-    // Given a body, even null, the adapter reads none. We read it once the caller is known.
-    toNodeHandler({ fetch })(incoming, outgoing, null);
-  });
-
-  async function finish(some: Call[], milliseconds: number): Promise<void> {
-    const closed = some.map(({ outgoing }) => once(outgoing, "close"));
-    await Promise.race([Promise.allSettled(closed), sleep(milliseconds)]);
-  }
-
-  async function drain(): Promise<void> {
-    http.close();
-    const working = [...calls].filter(({ message }) => message?.method !== "subscriptions/listen");
-    await finish(working, DRAIN_MS);
-    await endpoint.close();
-    await finish([...calls], CLEAN_UP_MS);
-    // Hanging up cancels what still runs, which then has a moment to clean up.
-    http.closeAllConnections();
-    if (calls.size > 0) await sleep(CLEAN_UP_MS);
-    process.exit(0);
-  }
-
-  process.on("SIGTERM", drain).on("SIGINT", drain);
-  http.on("error", (error) => {
-    console.error(`Cannot listen: ${error.message}. Try another --port or --bind.`);
-    process.exit(1);
-  });
-  http.listen(port, bind, () => {
-    const { address, port } = http.address() as AddressInfo;
-    console.error(`Listening on http://${hostOf(address)}:${port}/mcp`);
-  });
 }

@@ -1,0 +1,70 @@
+// How much a statement may return, how long it may run, and how many run at once.
+import { Refusal } from "../mcp/index.ts";
+
+export interface Size {
+  rows: number;
+  bytes: number;
+}
+
+export const RESULT_SIZE: Size = { rows: 200, bytes: 38_000 };
+export const STRUCTURE_SIZE: Size = { rows: 500, bytes: 28_000 };
+export const SAMPLE_SIZE: Size = { rows: 3, bytes: 10_000 };
+export const MEMORY_LIMIT_MIB = 256;
+
+const seconds = Number(process.env.MCP_QUERY_SECONDS || 10);
+if (!Number.isInteger(seconds) || seconds < 1 || seconds > 3600) {
+  throw new Refusal("MCP_QUERY_SECONDS must be a whole number from 1 to 3600.");
+}
+export const TIME_LIMIT_MS = seconds * 1000;
+
+/** A wait for a lock ends before the time limit, so that the error names the cause. */
+export const WAIT_LIMIT_MS = TIME_LIMIT_MS * 0.8;
+
+/** Runs statements in the order in which they came, only so many at once. */
+class Queue {
+  readonly #waiting: (() => void)[] = [];
+  #freePlaces: number;
+
+  constructor(places: number) {
+    this.#freePlaces = places;
+  }
+
+  /** The signal that `work` gets aborts on cancellation and at the time limit. */
+  async run<Result>(
+    cancelled: AbortSignal | undefined,
+    work: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result> {
+    await this.#enter();
+    const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
+    try {
+      cancelled?.throwIfAborted();
+      return await work(cancelled ? AbortSignal.any([cancelled, deadline]) : deadline);
+    } catch (error) {
+      if (deadline.aborted) {
+        throw new Refusal(`The statement timed out after ${seconds} s and was stopped. Narrow it.`);
+      }
+      throw error;
+    } finally {
+      this.#leave();
+    }
+  }
+
+  async #enter(): Promise<void> {
+    if (this.#freePlaces > 0) {
+      this.#freePlaces--;
+    } else {
+      await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    }
+  }
+
+  #leave(): void {
+    const admitNext = this.#waiting.shift();
+    if (admitNext) {
+      admitNext();
+    } else {
+      this.#freePlaces++;
+    }
+  }
+}
+
+export const readQueue = new Queue(4);

@@ -1,0 +1,39 @@
+"""Finds the resource that a URI belongs to."""
+
+import re
+from functools import cache
+from urllib.parse import unquote
+
+from .definitions import Resource, Server
+from .json_values import is_text, shorten
+from .protocol import invalid_params
+
+
+def locate(server: Server, uri: object) -> tuple[Resource, dict[str, str]]:
+    """Gives the resource, with the values of its template's variables."""
+    if not is_text(uri):
+        raise invalid_params("uri must be text")
+
+    # A fixed URI wins over a template that matches it too.
+    for resource in sorted(server.resources.values(), key=lambda each: each.is_template):
+        if match := _pattern_of(resource.uri).fullmatch(uri):
+            variables = {name: _decode(text, uri) for name, text in match.groupdict().items()}
+            return resource, variables
+    raise invalid_params(f"Resource not found: {shorten(uri)}", uri=uri)
+
+
+@cache
+def _pattern_of(template: str) -> re.Pattern[str]:
+    pattern = re.sub(r"\\{(\w+)\\}", r"(?P<\1>[^/]+)", re.escape(template))
+    pattern = re.sub(r"\\{\\\+(\w+)\\}", r"(?P<\1>.+)", pattern)
+    return re.compile(pattern, re.DOTALL)
+
+
+def _decode(text: str, uri: str) -> str:
+    malformed = invalid_params(f"Malformed percent-encoding in {shorten(uri)}", uri=uri)
+    if re.search("%(?![0-9A-Fa-f]{2})", text):
+        raise malformed
+    try:
+        return unquote(text, errors="strict")
+    except UnicodeDecodeError:
+        raise malformed from None

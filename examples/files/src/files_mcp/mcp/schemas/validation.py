@@ -1,0 +1,170 @@
+"""Holds a value to a schema, as JSON Schema defines it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+from ..definitions import Schema
+from ..json_values import equality_key, json_type_of, shorten, to_json
+from .formats import FORMATS
+from .patterns import compile_pattern
+
+MAX_PROBLEMS = 100
+
+Subschema = Schema | bool
+"""Inside a schema, true allows any value and false allows none."""
+
+
+def find_problems(schema: Subschema, value: Any, path: str = "") -> Iterator[str]:
+    """Each problem names a place in the value and the first rule that it breaks."""
+    place = path or "the value"
+    if isinstance(schema, bool):
+        if not schema:
+            yield f"{place} is not allowed"
+        return
+
+    value_type = json_type_of(value)
+    if rule := _broken_rule(schema, value, value_type):
+        yield f"{place} {rule}"
+        return
+
+    if value_type == "array" and "items" in schema:
+        for index, item in enumerate(value):
+            yield from find_problems(schema["items"], item, f"{path}[{index}]")
+    if value_type == "object":
+        yield from _property_problems(schema, value, path)
+    for keyword in ("anyOf", "oneOf"):
+        if keyword in schema:
+            yield from _option_problems(schema[keyword], value, path, only_one=keyword == "oneOf")
+
+
+def is_valid(schema: Subschema, value: object) -> bool:
+    return next(find_problems(schema, value), None) is None
+
+
+def path_to(path: str, name: str) -> str:
+    return f"{path}.{shorten(name)}" if path else shorten(name)
+
+
+def named_types(schema: Subschema) -> list[str] | None:
+    """The types that a schema allows, or None if it does not say."""
+    if isinstance(schema, bool):
+        return None if schema else []
+    if "type" in schema:
+        return [schema["type"]] if isinstance(schema["type"], str) else list(schema["type"])
+    if "const" in schema or "enum" in schema:
+        return list(dict.fromkeys(str(json_type_of(value)) for value in listed_values(schema)))
+
+    options = [named_types(option) for option in options_of(schema)]
+    if not options or None in options:
+        return None
+    return list(dict.fromkeys(name for names in options for name in names or ()))
+
+
+def allows_type(schema: Subschema, value_type: str | None) -> bool:
+    names = named_types(schema)
+    return names is None or value_type in names or (value_type == "integer" and "number" in names)
+
+
+def listed_values(schema: Schema) -> Sequence[object]:
+    return [schema["const"]] if "const" in schema else list(schema.get("enum", ()))
+
+
+def options_of(schema: Schema) -> Sequence[Subschema]:
+    return schema.get("anyOf") or schema.get("oneOf") or ()
+
+
+def _broken_rule(schema: Schema, value: Any, value_type: str | None) -> str | None:
+    """The first rule that the value itself breaks, its items and properties aside."""
+    if schema.get("type", value_type) != value_type and not allows_type(schema, value_type):
+        return f"must be of type {' or '.join(named_types(schema) or ())}"
+    if "const" in schema and equality_key(value) != equality_key(schema["const"]):
+        return f"must be {to_json(schema['const'])}"
+    if "enum" in schema and equality_key(value) not in map(equality_key, schema["enum"]):
+        listed = [each if isinstance(each, str) else to_json(each) for each in schema["enum"]]
+        return f"must be one of: {', '.join(listed)}"
+
+    if value_type == "string":
+        return _broken_text_rule(schema, value)
+    if value_type in ("integer", "number"):
+        return _broken_number_rule(schema, value)
+    if value_type == "array":
+        return _broken_array_rule(schema, value)
+    return None
+
+
+def _broken_text_rule(schema: Schema, text: str) -> str | None:
+    if "minLength" in schema and len(text) < schema["minLength"]:
+        return f"must have at least {schema['minLength']} characters"
+    if "maxLength" in schema and len(text) > schema["maxLength"]:
+        return f"must have at most {schema['maxLength']} characters"
+    if "pattern" in schema and not compile_pattern(schema["pattern"]).search(text):
+        return f"must match the pattern {schema['pattern']}"
+    if "format" in schema and not FORMATS[schema["format"]].accepts(text):
+        return f"must be {FORMATS[schema['format']].description}"
+    return None
+
+
+def _broken_number_rule(schema: Schema, number: float) -> str | None:
+    if "minimum" in schema and number < schema["minimum"]:
+        return f"must be at least {schema['minimum']}"
+    if "maximum" in schema and number > schema["maximum"]:
+        return f"must be at most {schema['maximum']}"
+    if "exclusiveMinimum" in schema and number <= schema["exclusiveMinimum"]:
+        return f"must be more than {schema['exclusiveMinimum']}"
+    if "exclusiveMaximum" in schema and number >= schema["exclusiveMaximum"]:
+        return f"must be less than {schema['exclusiveMaximum']}"
+    if "multipleOf" in schema and not _is_multiple(number, schema["multipleOf"]):
+        return f"must be a multiple of {schema['multipleOf']}"
+    return None
+
+
+def _is_multiple(number: float, step: float) -> bool:
+    """By the decimal digits, since 0.3 is no multiple of 0.1 in binary."""
+    from fractions import Fraction  # Here, because it slows the start and is seldom needed.
+
+    return Fraction(str(number)) % Fraction(str(step)) == 0
+
+
+def _broken_array_rule(schema: Schema, items: Sequence[object]) -> str | None:
+    if "minItems" in schema and len(items) < schema["minItems"]:
+        return f"must have at least {schema['minItems']} items"
+    if "maxItems" in schema and len(items) > schema["maxItems"]:
+        return f"must have at most {schema['maxItems']} items"
+    if schema.get("uniqueItems") and len(set(map(equality_key, items))) < len(items):
+        return "must not have the same item twice"
+    return None
+
+
+def _property_problems(schema: Schema, value: Mapping[str, object], path: str) -> Iterator[str]:
+    properties = schema.get("properties", {})
+    others = schema.get("additionalProperties", True)
+
+    for name in schema.get("required", ()):
+        if name not in value:
+            yield f"{path_to(path, name)} is required"
+
+    for name, member in value.items():
+        if name in properties or others is not False:
+            yield from find_problems(properties.get(name, others), member, path_to(path, name))
+        else:
+            yield f"{path_to(path, name)} is unknown (known: {', '.join(properties)})"
+
+
+def _option_problems(
+    options: Sequence[Subschema], value: object, path: str, *, only_one: bool
+) -> Iterator[str]:
+    place = path or "the value"
+    matches = sum(is_valid(option, value) for option in options)
+    if matches > 1 and only_one:
+        yield f"{place} must match exactly one of its options, but matches {matches}"
+    if matches > 0:
+        return
+
+    # The options of the value's own type say best what is wrong with it.
+    close = [option for option in options if allows_type(option, json_type_of(value))]
+    if close:
+        outcomes = [islice(find_problems(option, value, path), MAX_PROBLEMS) for option in close]
+        yield ", or ".join(" and ".join(problems) for problems in outcomes)
+    else:
+        yield f"{place} must be of type {' or '.join(named_types({'anyOf': options}) or ())}"

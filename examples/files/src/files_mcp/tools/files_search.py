@@ -1,0 +1,89 @@
+from collections.abc import Iterator
+
+from ..files import (
+    Match,
+    Step,
+    collect_page,
+    files_below,
+    glob_matcher,
+    locate_existing,
+    matching_lines,
+)
+from ..mcp import READ_ONLY, Context, Page, Refusal, tool
+
+INPUT = {
+    "type": "object",
+    "properties": {
+        "path": {
+            "type": "string",
+            "description": "A folder or a file; the root if left out",
+            "minLength": 0,
+            "maxLength": 4096,
+        },
+        "glob": {
+            "type": "string",
+            "description": "A name such as *.{md,txt}, or a path such as src/**/test_?.py",
+            "maxLength": 200,
+        },
+        "text": {
+            "type": "string",
+            "description": "Literal text within one line",
+            "minLength": 0,
+            "maxLength": 1000,
+        },
+        "cursor": {
+            "type": "string",
+            "description": "The nextCursor of the last result",
+            "maxLength": 4200,
+        },
+    },
+    "additionalProperties": False,
+}
+
+OUTPUT = {
+    "type": "object",
+    "properties": {
+        "items": {
+            "type": "array",
+            "items": {
+                "type": "object",
+                "properties": {
+                    "path": {"type": "string"},
+                    "line": {"type": "integer"},
+                    "text": {"type": "string", "description": "The line around the match"},
+                },
+                "required": ["path"],
+            },
+        },
+        "nextCursor": {"type": "string", "description": "Pass it as cursor for the rest"},
+    },
+    "required": ["items"],
+}
+
+
+@tool(title="Search files", annotations=READ_ONLY, input_schema=INPUT, output_schema=OUTPUT)
+def files_search(
+    context: Context, path: str = ".", glob: str = "*", text: str = "", cursor: str | None = None
+) -> Page[Match]:
+    """Find files by name, lines by their text, or both, in a folder and all below it. Use it when
+    you do not know the path. Case is ignored. Until nextCursor is absent, there may be more.
+    """
+    if "\n" in text or "\r" in text:
+        raise Refusal("text must be within one line.")
+    return collect_page(_find_matches(path, glob, text, cursor), context)
+
+
+def _find_matches(path: str, glob: str, text: str, cursor: str | None) -> Iterator[Step[Match]]:
+    top = locate_existing(path)
+    matches_glob = glob_matcher(glob)
+    # A glob starts at the folder that is searched.
+    depth = len(top.names) - 1 if top.is_file else len(top.names)
+
+    for step in files_below(top, cursor):
+        file = step.item
+        if not file or not matches_glob(file.names[depth:]):
+            yield Step(step.position)
+        elif text:
+            yield from matching_lines(file, text, step.position)
+        else:
+            yield Step(step.position, Match(path=file.path))

@@ -1,0 +1,16 @@
+// Names the server, and serves every file in tools/, resources/ and prompts/.
+import { loadDefinitions, packageVersion } from "./mcp/load.ts";
+import { serve } from "./mcp/serve.ts";
+
+const { tools, resources, prompts } = await loadDefinitions();
+
+serve({
+  info: {
+    name: "library",
+    version: packageVersion(),
+  },
+  instructions: "Tools for the Library API.",
+  tools,
+  resources,
+  prompts,
+});

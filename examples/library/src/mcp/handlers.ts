@@ -1,0 +1,245 @@
+// Runs the project's tools, resources and prompts, and shapes what they return for the wire.
+import { checkArguments } from "./arguments.ts";
+import {
+  type Awaitable,
+  type Body,
+  type Content,
+  type Context,
+  type Prompt,
+  Refusal,
+  Reply,
+  type Resource,
+  type Server,
+  type Tool,
+  type Values,
+} from "./index.ts";
+import { INTERNAL_ERROR, invalidParams, RpcError, shorten } from "./protocol.ts";
+import { isText, object, type Schema } from "./schema.ts";
+import { checkResult } from "./tool-schema.ts";
+
+export type ToolResult = { content: Content[]; structuredContent?: unknown; isError?: true };
+type ListedResource = { uri: string; name: string; [more: string]: unknown };
+
+const UNEXPECTED = "The server failed unexpectedly. Its log has the details.";
+const MAX_REFUSAL_LENGTH = 16_000;
+
+/** Only what the server really has. Tools are always there. */
+export function capabilitiesOf(server: Server) {
+  const resources = Object.values(server.resources);
+  const prompts = Object.values(server.prompts);
+  const subscribe = resources.some((resource) => resource.watch);
+  const listChanged = resources.some((resource) => resource.watchList);
+  return {
+    tools: { listChanged: false },
+    ...(resources.length > 0 && { resources: { subscribe, listChanged } }),
+    ...(prompts.length > 0 && { prompts: { listChanged: false } }),
+    ...([...resources, ...prompts].some((each) => each.complete) && { completions: {} }),
+  };
+}
+
+// Errors. A client reads a Refusal's message, and learns nothing of any other error.
+
+function explainError(error: unknown, context?: Context): string {
+  if (error instanceof Refusal) {
+    return shorten(error.message, MAX_REFUSAL_LENGTH);
+  }
+  if (!context?.signal.aborted) {
+    console.error(error);
+  }
+  return UNEXPECTED;
+}
+
+export function toolError(error: unknown, context?: Context): ToolResult {
+  return { content: [{ type: "text", text: explainError(error, context) }], isError: true };
+}
+
+export function toRpcError(error: unknown, context?: Context, data?: object): RpcError {
+  if (error instanceof RpcError) {
+    return error;
+  }
+  const message = explainError(error, context);
+  if (error instanceof Refusal) {
+    return invalidParams(message, data);
+  }
+  return new RpcError(INTERNAL_ERROR, message);
+}
+
+/** Runs code of the project's. Whatever it throws becomes an error that a client may see. */
+export async function guard<T>(
+  work: () => Awaitable<T>,
+  context?: Context,
+  data?: object,
+): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw toRpcError(error, context, data);
+  }
+}
+
+// Tools
+
+/** The arguments have been checked already. */
+export async function runTool(
+  name: string,
+  tool: Tool,
+  args: unknown,
+  context: Context,
+): Promise<ToolResult> {
+  try {
+    const returned = await tool.run(args, context);
+    const { data, content } = returned instanceof Reply ? returned : new Reply(returned, []);
+
+    if (!tool.outputSchema) {
+      if (typeof data !== "string") {
+        throw new Error(`${name} has no outputSchema, so it must return a string.`);
+      }
+      return { content: [{ type: "text", text: data }, ...content] };
+    }
+
+    const { value, problems } = await checkResult(tool.outputSchema, data);
+    if (problems.length > 0) {
+      throw new Error(`The result of ${name} breaks its outputSchema: ${problems.join("; ")}`);
+    }
+    const text = JSON.stringify(value);
+    return { content: [{ type: "text", text }, ...content], structuredContent: value };
+  } catch (error) {
+    return toolError(error, context);
+  }
+}
+
+// Resources
+
+export function isTemplate(resource: Resource): boolean {
+  return resource.uri.includes("{");
+}
+
+/** What the lists say about a resource or a prompt, apart from its name and address. */
+export function describe(definition: Resource | Prompt) {
+  return {
+    title: definition.title,
+    description: definition.description,
+    ...("mimeType" in definition && { mimeType: definition.mimeType }),
+    ...(definition.external && { _meta: { "create-mcp-server/external": true } }),
+  };
+}
+
+/** The resource that a URI belongs to, with the values of its template's variables. */
+export function findResource(
+  server: Server,
+  uri: unknown,
+): { resource: Resource; variables: Values } {
+  if (!isText(uri)) {
+    throw invalidParams("uri must be text");
+  }
+  const resources = Object.values(server.resources);
+  const fixed = resources.find((resource) => resource.uri === uri && !isTemplate(resource));
+  if (fixed) {
+    return { resource: fixed, variables: {} };
+  }
+  for (const resource of resources.filter(isTemplate)) {
+    const variables = patternOf(resource.uri).exec(uri)?.groups;
+    if (variables) {
+      return { resource, variables: decodeVariables(variables, uri) };
+    }
+  }
+  throw invalidParams(`Resource not found: ${shorten(uri)}`, { uri });
+}
+
+function patternOf(template: string): RegExp {
+  const source = template
+    .replace(/(?<!\{)[.*+?^$()|[\]\\]/g, "\\$&")
+    .replace(/\{\+(\w+)\}/g, "(?<$1>.+)")
+    .replace(/\{(\w+)\}/g, "(?<$1>[^/]+)");
+  return new RegExp(`^${source}$`, "s");
+}
+
+export function decodeVariables(encoded: Record<string, string | string[]>, uri: string): Values {
+  const variables: Values = {};
+  for (const [name, value] of Object.entries(encoded)) {
+    try {
+      variables[name] = decodeURIComponent(String(value));
+    } catch {
+      throw invalidParams(`Malformed percent-encoding in ${shorten(uri)}`, { uri });
+    }
+  }
+  return variables;
+}
+
+export async function readResource(
+  resource: Resource,
+  uri: string,
+  variables: Values,
+  context: Context,
+): Promise<{ contents: ({ uri: string } & Body)[] }> {
+  const returned = await guard(() => resource.read(variables, context), context, { uri });
+  const body = typeof returned === "string" ? { text: returned } : returned;
+  return { contents: [{ uri, mimeType: resource.mimeType, ...body }] };
+}
+
+/** A cursor is a resource's position among all, a colon, and that resource's own cursor. */
+export async function listResources(
+  server: Server,
+  cursor: unknown,
+): Promise<{ resources: ListedResource[]; nextCursor?: string }> {
+  const all = Object.entries(server.resources);
+  const parts = typeof cursor === "string" ? /^(\d+):(.+)$/s.exec(cursor) : null;
+  const first = Number(parts?.[1] ?? 0);
+  if (cursor !== undefined && !(parts && all[first]?.[1].list)) {
+    throw invalidParams("Unknown cursor");
+  }
+
+  const resources: ListedResource[] = [];
+  for (const [position, [name, resource]] of [...all.entries()].slice(first)) {
+    const ownCursor = position === first ? parts?.[2] : undefined;
+    const about = describe(resource);
+    if (!isTemplate(resource) && !resource.unlisted && !ownCursor) {
+      resources.push({ uri: resource.uri, name, ...about });
+    }
+
+    const page = await guard(() => resource.list?.(ownCursor));
+    for (const item of page?.items ?? []) {
+      resources.push({ mimeType: about.mimeType, _meta: about._meta, ...item });
+    }
+    if (page?.nextCursor) {
+      return { resources, nextCursor: `${position}:${page.nextCursor}` };
+    }
+  }
+  return { resources };
+}
+
+// Prompts
+
+export async function getPrompt(
+  prompt: Prompt,
+  given: unknown,
+  context: Context,
+): Promise<{ description: string; messages: { role: "user"; content: Content }[] }> {
+  const { value, problems } = checkArguments(argumentSchemaOf(prompt), given);
+  if (problems.length > 0) {
+    throw invalidParams(problems.join("; "), { problems });
+  }
+
+  const returned = await guard(() => prompt.get(value as Values, context), context);
+  const blocks: Content[] =
+    typeof returned === "string" ? [{ type: "text", text: returned }] : returned;
+  const messages = blocks.map((content) => ({ role: "user" as const, content }));
+  return { description: prompt.description, messages };
+}
+
+function argumentSchemaOf(prompt: Prompt): Schema {
+  const names = Object.keys(prompt.arguments);
+  const properties = Object.fromEntries(names.map((name) => [name, { type: "string" } as const]));
+  const required = names.filter((name) => prompt.arguments[name]?.required);
+  return object(properties, required);
+}
+
+/** The values that could follow from what is typed so far for a variable or an argument. */
+export async function completeValue(
+  { complete = {} }: Resource | Prompt,
+  name: string,
+  typed: string,
+): Promise<string[]> {
+  const completer = Object.hasOwn(complete, name) ? complete[name] : undefined;
+  return completer && isText(typed) ? guard(() => completer(typed)) : [];
+}

@@ -1,0 +1,116 @@
+// How records are found, paged and shown, whichever database keeps them.
+import { type Page, Refusal } from "../mcp/index.ts";
+import type { Entity, Fields, Paging, StoredRecord } from "./types.ts";
+
+/** Hosts cut results that are longer than about 40,000 characters. */
+export const MAX_RESULT_LENGTH = 39_000;
+const LONGEST_CUT = 32_768;
+const SHORTEST_CUT = 64;
+
+export const ID_PATTERN = /^[1-9]\d{0,14}$/;
+
+export const jsonLength = (value: unknown): number => JSON.stringify(value).length;
+
+/** A field may be called `constructor`, which every object inherits. */
+export function ownValue<Value>(values: Record<string, Value>, name: string): Value | undefined {
+  return Object.hasOwn(values, name) ? values[name] : undefined;
+}
+
+export function notFound(entityName: string, id: unknown): Refusal {
+  const shownId = String(id).slice(0, 100);
+  return new Refusal(
+    `There is no ${entityName} with id ${shownId}. List them to find the right id.`,
+  );
+}
+
+/** Search compares text in this form. Upper case comes last, as it has no final sigma. */
+export function foldCase(text: string): string {
+  return text.toLowerCase().toUpperCase().normalize("NFC");
+}
+
+export function searchWords(query: string): string[] {
+  return foldCase(query).match(/[^\s\0]+/g) ?? [];
+}
+
+/** Refuses a record that a tool's output schema would not describe. */
+export function checkAgainstSpec(entity: Entity, record: StoredRecord): StoredRecord {
+  for (const [name, field] of Object.entries(entity.fields)) {
+    const value = ownValue(record, name);
+    if (value === undefined) {
+      continue;
+    }
+    const type = Array.isArray(value) ? "array" : typeof value;
+    const hasType = field.type === "integer" ? Number.isInteger(value) : field.type === type;
+    if (!hasType || field.enum?.includes(String(value)) === false) {
+      throw new Refusal(
+        `${entity.name} ${record.id} holds a ${name} that this server's spec does not allow. ` +
+          "If a newer version wrote it, restart this server.",
+      );
+    }
+  }
+  return record;
+}
+
+/** Only ids below this one are on the page. */
+export function idBeforePage({ cursor }: Paging): number {
+  if (cursor === undefined) {
+    return Number.MAX_SAFE_INTEGER;
+  }
+  if (!ID_PATTERN.test(cursor)) {
+    throw new Refusal("Unknown cursor. Pass the nextCursor of the previous page, or none.");
+  }
+  return Number(cursor);
+}
+
+/** Makes a page of at most `limit` records, ending it early if it grows too long. */
+export function toPage(entity: Entity, records: StoredRecord[], limit: number): Page<StoredRecord> {
+  const items: StoredRecord[] = [];
+  let length = 0;
+  for (const record of records) {
+    const item = shorten({ entity }, record);
+    length += jsonLength(item);
+    const last = items.at(-1);
+    if (last && (items.length === limit || length > MAX_RESULT_LENGTH)) {
+      return { items, nextCursor: String(last.id) };
+    }
+    checkAgainstSpec(entity, record);
+    items.push(item);
+  }
+  return { items };
+}
+
+/** What ends a value that `shorten` has cut. */
+export function cutNotice(entity: Entity, id: number): string {
+  return `[cut: read ${entity.scheme}://${id} for the whole]`;
+}
+
+function cutValue(value: unknown, maxLength: number, notice: string): unknown {
+  if (jsonLength(value) <= maxLength) {
+    return value;
+  }
+  if (Array.isArray(value)) {
+    const share = maxLength / jsonLength(value);
+    return [...value.slice(0, value.length * share), notice];
+  }
+  const characters = [...String(value)];
+  if (characters.length <= maxLength) {
+    return value;
+  }
+  return `${characters.slice(0, maxLength).join("")} ${notice}`;
+}
+
+/** Cuts the longest texts and lists of a record that is too long for a result, and says so in each. */
+export function shorten<R extends { id: number }>({ entity }: { entity: Entity }, record: R): R {
+  const notice = cutNotice(entity, record.id);
+  const shown: Fields = { ...record };
+  let maxLength = LONGEST_CUT;
+  while (jsonLength(shown) > MAX_RESULT_LENGTH && maxLength >= SHORTEST_CUT) {
+    for (const [name, value] of Object.entries(record)) {
+      // The notice would not fit the schema of an enum, or of a list of ids.
+      const isKept = entity.fields[name]?.enum ?? ownValue(entity.references ?? {}, name);
+      shown[name] = isKept ? value : cutValue(value, maxLength, notice);
+    }
+    maxLength /= 2;
+  }
+  return shown as R;
+}

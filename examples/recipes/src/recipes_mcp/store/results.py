@@ -1,0 +1,92 @@
+"""Keeps results short enough for hosts, which cut those over about 40,000 characters."""
+
+from collections.abc import Iterable
+from typing import Any, cast
+
+from ..mcp import Page, Refusal, Schema, to_json
+from .entity import Entity, Fields, Record
+
+MAX_RESULT_LENGTH = 39_000
+LONGEST_CUT = 32_768
+SHORTEST_CUT = 64
+
+_PYTHON_TYPES: dict[str, list[type]] = {
+    "string": [str],
+    "integer": [int],
+    "number": [int, float],
+    "boolean": [bool],
+    "array": [list],
+}
+
+
+def shorten(entity: Entity[Record], record: Record) -> Record:
+    """Cuts the longest texts and lists of a record that is too long for a result, and says so."""
+    _refuse_unknown_values(entity, record)
+    notice = _cut_notice(entity, record)
+    cuttable = [
+        name
+        for name in record
+        if "enum" not in entity.fields.get(name, {}) and name not in entity.references
+    ]
+
+    shown = dict(record)
+    keep = LONGEST_CUT
+    while json_length(shown) > MAX_RESULT_LENGTH and keep >= SHORTEST_CUT:
+        shown |= {name: _cut(record[name], keep, notice) for name in cuttable}
+        keep //= 2
+    return cast(Record, shown)
+
+
+def to_page(entity: Entity[Record], records: Iterable[Fields], limit: int) -> Page[Record]:
+    """Makes a page of at most `limit` records, ending it early if it grows too long."""
+    items: list[Record] = []
+    length = 0
+    for record in records:
+        item = shorten(entity, cast(Record, record))
+        length += json_length(item)
+        if items and (len(items) == limit or length > MAX_RESULT_LENGTH):
+            return {"items": items, "nextCursor": str(items[-1]["id"])}
+        items.append(item)
+    return {"items": items}
+
+
+def refuse_cut_values(entity: Entity[Any], record: Fields, changes: Fields) -> None:
+    """A model that edits what `shorten` showed it would otherwise store the stump."""
+    notice = _cut_notice(entity, record)
+    for name, value in changes.items():
+        if notice in str(value):
+            raise Refusal(f"{name} was cut when you read it. Start from the whole resource.")
+
+
+def _refuse_unknown_values(entity: Entity[Any], record: Fields) -> None:
+    """A newer server may store what this one's output schemas rule out."""
+    for name, value in record.items():
+        if name in entity.fields and not _has_shape(value, entity.fields[name]):
+            raise Refusal(
+                f"{entity.name} {record['id']} holds a {name} that this server's spec does not "
+                "allow. If a newer version wrote it, restart this server."
+            )
+
+
+def _has_shape(value: object, schema: Schema) -> bool:
+    if "enum" in schema:
+        return value in schema["enum"]
+    return type(value) in _PYTHON_TYPES[schema["type"]]
+
+
+def _cut_notice(entity: Entity[Any], record: Fields) -> str:
+    return f"[cut: read {entity.scheme}://{record['id']} for the whole]"
+
+
+def _cut(value: object, keep: int, notice: str) -> object:
+    if isinstance(value, list) and json_length(value) > keep:
+        kept_items = len(value) * keep // json_length(value)
+        return [*value[:kept_items], notice]
+    if isinstance(value, str) and len(value) > keep:
+        return f"{value[:keep]} {notice}"
+    return value
+
+
+def json_length(value: object) -> int:
+    """As hosts count: in UTF-16 units."""
+    return len(to_json(value).encode("utf-16-le")) // 2
