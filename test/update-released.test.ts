@@ -6,7 +6,12 @@ import { describe, test } from "node:test";
 import { importsOf } from "../src/project/imports.ts";
 import { answersOfMine, writeCustomTool } from "./support/custom-tools.ts";
 import { edit, editJson, grown, read, refused, snapshot, written } from "./support/grow.ts";
-import { releasedProject, releasedWithStore, releasesWithStores } from "./support/released.ts";
+import {
+  projectOfVersion2,
+  releasedProject,
+  releasedWithStore,
+  releasesWithStores,
+} from "./support/released.ts";
 import { connect } from "./support/wire.ts";
 
 const languages = ["typescript", "python"];
@@ -43,6 +48,19 @@ describe("update", { concurrency: 2 }, () => {
       assert.match((await server.call("word_count", { text: "a b" })).message, /a b/);
     });
   }
+
+  test("0.2.0: a store keeps its decimals, references and unique values", async (t) => {
+    const { launch } = await grown(projectOfVersion2("recipes"), "update", "--access", "full");
+    const server = await connect(t, launch);
+    const { cost, ingredients } = await server.call("recipes_get", { id: 1 });
+    assert.deepEqual([cost, ingredients], ["4.10", [1]]);
+    assert.match(await server.refusal("recipes_create", { title: "Soup" }), /recipe 1/i);
+  });
+
+  test("0.2.0: an API gains tools from the operations that its project kept", async () => {
+    const { plan } = await grown(projectOfVersion2("api"), "update", "--access", "write");
+    assert.ok(plan.tools.some(({ annotations }) => !annotations.readOnlyHint));
+  });
 
   for (const language of languages) {
     test(`${language}: an untouched project becomes a new one`, async () => {

@@ -35,3 +35,9 @@ export function releasedProject(language, name) {
   const packed = readFileSync(path.join(folder, "0.1.0-new-projects.json.br"));
   return unpack(JSON.parse(brotliDecompressSync(packed))[`${language} ${name}`]);
 }
+
+/** A Python project of 0.2.0. `name` is recipes, which has a store, or api. */
+export function projectOfVersion2(name) {
+  const packed = readFileSync(path.join(folder, "0.2.0-other-projects.json.br"));
+  return unpack(JSON.parse(brotliDecompressSync(packed))[name], "latin1");
+}
