@@ -15,9 +15,9 @@ export function signatureOf(prompt: Plan["prompts"][number]): string {
   return `${prompt.name}(${args.join(", ")})`;
 }
 
-function describeField({ name, schema, required, to }: Field): string {
-  const type = (to && `ref to ${to}`) ?? schema.enum?.join("|") ?? schema.format ?? schema.type;
-  return `${name}${required ? "" : "?"}: ${type}`;
+function describeField({ name, type, schema, required, to }: Field): string {
+  const shown = to ? `${type} to ${to}` : (schema.enum?.join("|") ?? type);
+  return `${name}${required ? "" : "?"}: ${shown}`;
 }
 
 /** Rows that share a reason stand under it once, which keeps a plan on one screen. */
