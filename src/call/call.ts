@@ -19,6 +19,7 @@ interface Call {
 
 /** A stack on stderr may arrive just after the reply on stdout. */
 const LOG_DELAY = 100;
+const NEEDS_TERMINAL = "\nTo be asked, run this in a terminal, without --json or --yes.";
 
 /** Gives the exit code. Bad input and a server that fails are thrown, as a Failure. */
 export async function perform(client: Client, request: Request, asJson: boolean): Promise<number> {
@@ -94,7 +95,8 @@ async function printResult(client: Client, call: Call, asJson: boolean): Promise
   warnOfNoise(client);
   if (result.isError) {
     const text = printable(call.format(result)) || "The tool failed, and did not say why.";
-    console.error(text + (await logSection(client)));
+    const advice = text.includes("this client cannot ask them") ? NEEDS_TERMINAL : "";
+    console.error(text + advice + (await logSection(client)));
     return 1;
   }
   if (!asJson) {

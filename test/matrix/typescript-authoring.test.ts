@@ -45,6 +45,17 @@ describe("a TypeScript project", { concurrency: 3 }, () => {
     assert.deepEqual(await toolNames(t, project.launch), []);
   });
 
+  test("fails a call that goes ahead without awaiting its question", async (t) => {
+    const project = await blankProject();
+    const run = 'run(_, context) { context.confirm("Sure?"); return "Done"; }';
+    writeSource(project, "tools/hasty.ts", toolFile(`inputSchema: object({}), ${run}`));
+    const wire = await connect(t, project.launch);
+    assert.match(await wire.refusal("hasty"), /failed unexpectedly/);
+    assert.match((await wire.call("greet", { name: "Ada" })).message, /Ada/);
+    await wire.end();
+    assert.match(wire.stderr, /Put await before ask and confirm/);
+  });
+
   test("stops at the start for a bad file, with its name and the cause", async () => {
     const project = await blankProject();
     for (const [file, text, reason] of [
