@@ -247,9 +247,14 @@ def text_of(result: Json) -> str:
 
 @contextmanager
 def start_server(env: Mapping[str, str] | None = None, era: Era = "legacy") -> Iterator[Client]:
-    """The server stops, and its scratch data is removed, when the block ends."""
+    """The server stops, and its scratch data is removed, when the block ends.
+
+    `env` adds variables, such as a key that a tool needs, or another server's `env` to share its
+    data.
+    """
     with ExitStack() as stack:
-        client = Client(stack.enter_context(scratch_data()) if env is None else env, era)
+        scratch = stack.enter_context(scratch_data())
+        client = Client({**scratch, **(env or {})}, era)
         stack.callback(client.stop)
         client.open()
         yield client

@@ -26,20 +26,17 @@ const MODERN_META = {
 
 /**
  * Starts a server for one test. It stops, and its scratch data is removed, when the test ends.
- * Give it `env` to choose the data yourself, or to set a variable that a tool needs.
+ * `env` adds variables, such as a key that a tool needs, or another server's `env` to share its data.
  */
 export async function startServer(
   t: TestContext,
-  env?: Variables,
+  env: Variables = {},
   era: Era = "legacy",
 ): Promise<Client> {
-  if (!env) {
-    const scratch = await scratchData();
-    cleanupsOf(t).push(() => scratch.remove());
-    return startServer(t, scratch.env, era);
-  }
+  const scratch = await scratchData();
+  cleanupsOf(t).push(() => scratch.remove());
 
-  const client = new Client(env, era);
+  const client = new Client({ ...scratch.env, ...env }, era);
   cleanupsOf(t).unshift(() => client.stop());
   await client.open();
   return client;

@@ -28,7 +28,12 @@ export function withContext<Result>(
 ): Promise<Result | InputRequired> {
   return new Promise((resolve, reject) => {
     const context = new RoundContext(round, subject, resolve);
-    Promise.resolve(work(context)).then(resolve, reject);
+    Promise.resolve(work(context))
+      .then((result) => {
+        context.finish();
+        resolve(result);
+      })
+      .catch(reject);
   });
 }
 
@@ -42,6 +47,7 @@ class RoundContext implements Context {
   readonly #controller = new AbortController();
   readonly #abort = (): void => this.#controller.abort(this.#round.signal.reason);
   #interview: Promise<Interview> | undefined;
+  #openQuestions = 0;
   #hasEnded = false;
 
   constructor(round: Round, subject: Subject, endRound: EndRound) {
@@ -77,11 +83,22 @@ class RoundContext implements Context {
   confirm: Context["confirm"] = (message) =>
     this.#answerOrEnd((interview) => interview.confirm(message));
 
+  /** A function that returns while its question is open went ahead without the answer. */
+  finish(): void {
+    if (this.#openQuestions > 0) {
+      this.#hasEnded = true;
+      throw new Error("It returned before the person answered. Put await before ask and confirm.");
+    }
+  }
+
   /** Without an answer this never settles, because a `catch` would carry on past a rejection. */
   async #answerOrEnd<Answer>(question: (interview: Interview) => Answer): Promise<Answer> {
+    this.#openQuestions += 1;
     try {
       this.#interview ??= this.#startInterview();
-      return question(await this.#interview);
+      const answer = question(await this.#interview);
+      this.#openQuestions -= 1;
+      return answer;
     } catch (reason) {
       if (!this.#hasEnded) {
         this.#hasEnded = true;

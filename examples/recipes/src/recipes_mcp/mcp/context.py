@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar, overload
 
 from .definitions import Schema, object_schema
 
@@ -100,7 +100,7 @@ class Context:
         except BaseException as reason:
             self._stop(reason)
 
-    def confirm(self, message: str) -> None:
+    def confirm(self, message: str) -> Literal[True]:
         """Returns if the person agrees, and refuses the call otherwise. It stops as `ask` does."""
         answer = self.ask(message, _CONFIRMATION)
         if not answer or not answer["confirm"]:
@@ -109,6 +109,8 @@ class Context:
                 f"Do not try again unless they ask. The question was: {message}"
             )
             self._stop(refusal)
+        # So that `if not context.confirm(...)` does not take a yes for a no.
+        return True
 
     def progress(self, done: float, total: float | None = None, message: str | None = None) -> None:
         """Tells the client how far the work has come, if it asked to know."""

@@ -76,6 +76,8 @@ def _belongs_to_sibling(home: str, module: ModuleType) -> bool:
 
 def _explain(error: BaseException) -> str:
     cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, ImportError) and error.name in ("mcp", "env", "store", "entities"):
+        return f"{cause}. For this project's own module, write: from ..{error.name} import ..."
     if isinstance(error, ModuleNotFoundError) and not str(error.name).startswith(_PACKAGE):
         return f"{cause}. Install the dependencies as README.md says, and use the Python in .venv."
     if isinstance(error, TypeError) and "unhashable type: 'dict'" in cause:
