@@ -11,6 +11,7 @@ const read = (file) => readFileSync(path.join(repository, file), "utf8");
 const pages = readdirSync(path.join(repository, "docs"), { recursive: true })
   .filter((file) => file.endsWith(".md"))
   .map((file) => path.posix.join("docs", ...file.split(path.sep)));
+const proseOf = (page) => read(page).replace(/^```.*?^```/gms, "");
 const codeIn = (text) => [...text.matchAll(/`([^`]+)`/g)].map(([, code]) => code);
 
 /** The cells of the table whose first heading is `heading`. */
@@ -68,14 +69,15 @@ test("the README's table links every page", () => {
   );
 });
 
-/** What GitHub makes of a page's headings. */
-const anchorsOf = (page) =>
-  [...read(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
+/** What GitHub makes of a page's headings. A comment in a block of code is none. */
+function anchorsOf(page) {
+  return [...proseOf(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
     heading
       .toLowerCase()
       .replace(/[^\w -]/g, "")
       .replaceAll(" ", "-"),
   );
+}
 
 test("every link leads to a file, and to a heading if it names one", () => {
   const broken = ["README.md", ...pages].flatMap((page) =>
@@ -88,4 +90,16 @@ test("every link leads to a file, and to a heading if it names one", () => {
       .map(([link]) => `${page}: ${link}`),
   );
   assert.deepEqual(broken, []);
+});
+
+test("every file of this repository that a page for contributors names exists", () => {
+  const named = ["docs/architecture.md", "docs/contributing-tests.md"].flatMap((page) =>
+    codeIn(proseOf(page)).flatMap((code) => code.split(" ")),
+  );
+  const files = named.filter((word) => /^(test|src|scripts|bench)\/[\w./-]+$/.test(word));
+  assert.ok(files.includes("test/docs.test.ts"));
+  assert.deepEqual(
+    files.filter((file) => !existsSync(path.join(repository, file))),
+    [],
+  );
 });
