@@ -10,8 +10,11 @@ process.on("exit", () => rmSync(workspace, { recursive: true, force: true }));
 
 export const ourFolder = path.join(workspace, "ours");
 export const peerFolder = path.join(workspace, "peers");
+// Reading extra certificates would add the same time to every Node's start. Only npm needs them.
+const { NODE_EXTRA_CA_CERTS, ...inherited } = process.env;
 const env = {
-  ...process.env,
+  ...inherited,
+  npm_config_cafile: NODE_EXTRA_CA_CERTS,
   PATH: [path.dirname(process.execPath), process.env.PATH].join(path.delimiter),
 };
 

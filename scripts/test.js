@@ -1,5 +1,5 @@
 // Runs the *.test.ts files of one folder. Node 20's test runner finds no TypeScript by itself.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import path from "node:path";
 
@@ -7,6 +7,13 @@ const [folder = "test"] = process.argv.slice(2);
 const files = readdirSync(folder)
   .filter((file) => file.endsWith(".test.ts"))
   .map((file) => path.join(folder, file));
+// A version manager's shim takes longer to start than Python does, so the real one comes first.
+const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], {
+  encoding: "utf8",
+});
+const folders = [process.execPath, python.trim()].map(path.dirname);
+process.env.PATH = [...folders, process.env.PATH].join(path.delimiter);
+
 const { status } = spawnSync(
   process.execPath,
   ["--import", "tsx", "--test", "--test-reporter=spec", "--test-concurrency=3", ...files],

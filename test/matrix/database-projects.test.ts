@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { databaseFlags, postgres, sqlite, TABLE_T } from "../suites/database-engines.ts";
-import { assertTidy, pythonOn, typescriptOn } from "../suites/database-variants.ts";
+import { assertTidy, pythonOn, typescriptOn } from "../suites/implementations.ts";
 import { provided } from "../support/nodes.ts";
 import { assertRan, runOwnTests } from "../support/project.ts";
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { databaseFlags, openChinook, postgres, sqlite } from "../suites/database-engines.ts";
-import { assertTidy, pythonOn, typescriptOn } from "../suites/database-variants.ts";
+import { assertTidy, pythonOn, typescriptOn } from "../suites/implementations.ts";
 import { provided } from "../support/nodes.ts";
 import { assertRan, runOwnTests, specFile } from "../support/project.ts";
 import { connect } from "../support/wire.ts";

@@ -16,7 +16,7 @@ import {
 } from "../suites/database-engines.ts";
 import { postgresDatabaseSuite } from "../suites/database-postgres.ts";
 import { sqliteDatabaseSuite } from "../suites/database-sqlite.ts";
-import { pythonOn, typescriptOn } from "../suites/database-variants.ts";
+import { pythonOn, typescriptOn } from "../suites/implementations.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { connect } from "../support/wire.ts";
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { assertTidy } from "../suites/database-variants.ts";
+import { assertTidy } from "../suites/implementations.ts";
 import { cli, run } from "../support/cli.ts";
 import { nodes } from "../support/nodes.ts";
 import { assertRan } from "../support/project.ts";

@@ -1,11 +1,10 @@
-// Files projects as they are generated and edited, and the behaviour suite on the SDKs.
+// Files projects as they are generated and edited.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { assertTidy, pythonOn, typescriptOn } from "../suites/database-variants.ts";
-import { filesSuite } from "../suites/files.ts";
+import { assertTidy, pythonOn, typescriptOn } from "../suites/implementations.ts";
 import { fullFiles, pathsOf, scratchRoot } from "../support/files.ts";
 import { assertRan, runOwnTests } from "../support/project.ts";
 import { packageFolder } from "../support/python.ts";
@@ -86,6 +85,3 @@ watch_file("b", print)`;
   const options = { cwd: path.dirname(folder), encoding: "utf8" };
   assert.equal(execFileSync(py.launch.command, ["-c", program], options), message);
 });
-
-filesSuite(typescriptOn(24, "sdk"));
-filesSuite(pythonOn("sdk"));

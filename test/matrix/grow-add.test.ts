@@ -1,9 +1,10 @@
 // What `add` writes passes the project's own checks, whatever its names and texts hold.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { typescriptOn } from "../suites/implementations.ts";
 import { awkwardAdditions, awkwardText } from "../support/additions.ts";
 import { grown } from "../support/grow.ts";
-import { assertRan, generate, runOwnTests, tool } from "../support/project.ts";
+import { assertRan, runOwnTests, tool } from "../support/project.ts";
 import { assertClean, generatePython } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
 
@@ -23,7 +24,7 @@ async function addAll(t, project) {
 }
 
 test("TypeScript", async (t) => {
-  const project = await generate(["--access", "read"]);
+  const project = await typescriptOn(24, "stdlib").create(["--access", "read"]);
   await addAll(t, project);
   assertRan(await tool("tsc", ["--noEmit"], project.dir));
   assertRan(await tool("biome", ["check", "--error-on-warnings"], project.dir));

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { pythonOn, typescriptOn } from "../suites/database-variants.ts";
+import { pythonOn, typescriptOn } from "../suites/implementations.ts";
 import { legacy, serveHttp } from "../support/http.ts";
 
 for (const variant of [typescriptOn(24, "sdk"), pythonOn("sdk")]) {

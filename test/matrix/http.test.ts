@@ -15,8 +15,7 @@ import { run } from "../support/cli.ts";
 import { bearer, generators, legacy, modern, probedProject, serveHttp } from "../support/http.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { provided } from "../support/nodes.ts";
-import { assertRan, generate, tool } from "../support/project.ts";
-import { assertClean } from "../support/python.ts";
+import { assertRan, generate } from "../support/project.ts";
 
 const languages = ["typescript", "python"];
 const info = { name: "test", version: "1" };
@@ -107,16 +106,15 @@ test("idle streams and slow calls are kept alive, and SIGTERM ends an endless ca
   await Promise.all(languages.map(each));
 });
 
-// Between them: every domain, and every kind of authorization in each language.
+// layers.test.ts lints these. Here each kind of authorization runs the tests that come with it.
 for (const [language, flags] of [
   ["typescript", "--domain tickets --auth oauth"],
   ["typescript", "--domain files --auth token"],
   ["typescript", "--domain database"],
   ["python", "--domain notes --auth oauth"],
-  ["python", "--domain files --auth token"],
-  ["python", "--domain database"],
+  ["python", "--domain blank"],
 ]) {
-  test(`${language} ${flags} passes its own HTTP tests and its linters`, async () => {
+  test(`${language} ${flags} passes its own HTTP tests`, async () => {
     const node = language === "typescript" ? ["--node", "22"] : [];
     const project = await generators[language]([
       "--transport",
@@ -127,12 +125,9 @@ for (const [language, flags] of [
     const cwd = project.dir;
     if (language === "typescript") {
       assertRan(await run(provided("NODE_22"), ["--test", "test/http/*.test.ts"], { cwd }));
-      assertRan(await tool("tsc", ["--noEmit"], cwd));
-      assertRan(await tool("biome", ["check", "--error-on-warnings"], cwd));
     } else {
       const discover = ["-m", "unittest", "discover", "-s", "tests/http", "-t", "."];
       assertRan(await run(project.test.command, discover, { cwd }));
-      await assertClean(project);
     }
     const code = project.files.filter((file) => /\.(ts|py)$/.test(file));
     const all = code.map((file) => read(project, file)).join("");

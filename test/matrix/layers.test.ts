@@ -5,7 +5,7 @@ import path from "node:path";
 import { describe, test } from "node:test";
 import { traitsOf } from "../../src/kinds/index.ts";
 import { loadAnswers } from "../../src/project/load.ts";
-import { assertTidy } from "../suites/database-variants.ts";
+import { assertTidy } from "../suites/implementations.ts";
 import { repository } from "../support/cli.ts";
 import { grown } from "../support/grow.ts";
 import { generate } from "../support/project.ts";
@@ -24,7 +24,7 @@ const projects = {
   files: ["--domain", "files", "--transport", "http", "--auth", "token"],
   "a SQLite database": ["--domain", "database"],
   "a PostgreSQL database": ["--domain", "database", "--store", "postgres"],
-  "an API, a tool for each operation": ["--openapi", library],
+  "an API, a tool for each operation": ["--openapi", library, "--transport", "http"],
   "an API, searched": ["--openapi", library, "--tools", "search"],
 };
 

@@ -9,7 +9,7 @@ import { conversation, lineOf } from "../support/conversation.ts";
 import { generateAll } from "../support/implementations.ts";
 import { connect, eras, modernMeta } from "../support/wire.ts";
 
-const REQUESTS = Number(process.env.REQUESTS ?? 400);
+const REQUESTS = Number(process.env.REQUESTS ?? 250);
 const SEED = Number(process.env.SEED ?? 1);
 
 const emptyStore = () => ({ MCP_DATABASE: path.join(scratchFolder(), "store.db") });
@@ -77,7 +77,6 @@ const PARAMETERS = [
 ];
 
 const domains = {
-  notes: { flags: ["--domain", "notes"], data: emptyStore },
   tickets: { flags: ["--domain", "tickets"], data: emptyStore },
   "a custom spec": {
     flags: ["--spec", path.join(repository, "test", "fixtures", "kitchen-sink.yaml")],

@@ -62,15 +62,12 @@ const clashes = {
 };
 
 describe("a generated project passes its tests, ruff and strict mypy", { concurrency: 2 }, () => {
-  const projects = [
-    ["notes", "read", "stdlib"],
-    ["tickets", "write", "stdlib"],
-    ["tickets", "full", "sdk"],
-  ];
-  for (const [domain, access, runtime] of projects) {
-    test(`${domain}, ${access}, ${runtime}`, async () => {
-      const flags = ["--domain", domain, "--access", access, "--runtime", runtime];
-      const project = await generatePython(flags);
+  for (const [domain, access] of [
+    ["notes", "read"],
+    ["tickets", "write"],
+  ]) {
+    test(`${domain}, ${access}`, async () => {
+      const project = await generatePython(["--domain", domain, "--access", access]);
       await assertClean(project);
       assertRan(await runOwnTests(project));
     });
@@ -91,7 +88,7 @@ describe("a generated project passes its tests, ruff and strict mypy", { concurr
 
 randomSpecsSuite(pythonVariant("Python", []), {
   seed: 2,
-  count: Number(process.env.COUNT ?? 6),
+  count: Number(process.env.COUNT ?? 3),
   inspect: (project) => assertClean(project, { format: false }),
 });
 

@@ -38,7 +38,6 @@ const supported = groups.filter(({ description }) => !NEEDS_ANOTHER_KEYWORD[desc
 const languages = {
   typescript: {
     extension: "ts",
-    caseCount: 621,
     source: (schemaText) => `import { object, readOnly, tool } from "../mcp/index.ts";
 
 export default tool({
@@ -53,9 +52,6 @@ export default tool({
   },
   python: {
     extension: "py",
-    caseCount: 618,
-    // Python's `re` has no \p{...}, so such a pattern stops the start.
-    leavesOut: ({ schema }) => schema.pattern?.includes("\\p{"),
     source: (schemaText, name) => `import json
 from typing import Any
 
@@ -77,13 +73,12 @@ test("each group that is left out uses a keyword that is not enforced", () => {
   }
 });
 
-for (const [language, { extension, caseCount, leavesOut, source }] of Object.entries(languages)) {
+for (const [language, { extension, source }] of Object.entries(languages)) {
   test(`${language}: every other case gets the suite's verdict`, async (t) => {
     const isTypeScript = language === "typescript";
     const flags = isTypeScript ? ["--node", "22"] : ["--language", "python"];
     const project = await generate(["--domain", "blank", ...flags]);
-    const chosen = supported.filter((group) => !leavesOut?.(group));
-    for (const [index, { schema }] of chosen.entries()) {
+    for (const [index, { schema }] of supported.entries()) {
       const output = { type: "object", properties: { value: schema } };
       const text = source(JSON.stringify(JSON.stringify(output)), `group_${index}`);
       writeSource(project, `tools/group_${index}.${extension}`, text);
@@ -92,7 +87,7 @@ for (const [language, { extension, caseCount, leavesOut, source }] of Object.ent
     const command = isTypeScript ? nodes[24] : project.launch.command;
     const wire = await connect(t, { ...project.launch, command });
     const wrong = [];
-    for (const [index, group] of chosen.entries()) {
+    for (const [index, group] of supported.entries()) {
       for (const { description, data, valid } of group.tests) {
         const params = { name: `group_${index}`, arguments: { text: JSON.stringify(data) } };
         const { isError = false } = await wire.result("tools/call", params);
@@ -100,11 +95,11 @@ for (const [language, { extension, caseCount, leavesOut, source }] of Object.ent
       }
     }
     assert.deepEqual(wrong, []);
-    assert.equal(chosen.flatMap((group) => group.tests).length, caseCount);
+    assert.equal(supported.flatMap((group) => group.tests).length, 621);
 
     // A validator that threw would look like one that found a problem.
     await wire.end();
-    const invalid = chosen.flatMap((group) => group.tests).filter(({ valid }) => !valid);
+    const invalid = supported.flatMap((group) => group.tests).filter(({ valid }) => !valid);
     assert.equal(wire.stderr.match(/group_\d+ (breaks|broke) its output/g).length, invalid.length);
   });
 }

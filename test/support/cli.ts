@@ -15,13 +15,17 @@ export function scratchFolder() {
   return mkdtempSync(path.join(scratchRoot, "t"));
 }
 
+const NOT_INHERITED =
+  /^(npm_|MCP_|XDG_|NODE_TEST_|NODE_EXTRA_CA_CERTS|PYTHON(?!_)|CODEX_|CLAUDE_|CLINE_|COPILOT_)/;
+
 /** The environment of a user's shell, with a throwaway home and nothing left by npm or the test runner. */
 export function cleanEnv(home = scratchFolder()) {
-  const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(npm_|MCP_|XDG_|NODE_TEST_|CODEX_|CLAUDE_|CLINE_|COPILOT_)/.test(name),
-  );
+  const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name));
+  const certificates = process.env.NODE_EXTRA_CA_CERTS;
   return {
     ...Object.fromEntries(inherited),
+    // Reading these doubles the start of every Node, and only npm needs them.
+    ...(certificates && { npm_config_cafile: certificates }),
     HOME: home,
     USERPROFILE: home,
     APPDATA: path.join(home, "AppData", "Roaming"),
