@@ -65,12 +65,16 @@ const rate =
 export async function measureTypeScript(): Promise<void> {
   const [stdlib, sdk] = [await ours(), await ours("--runtime", "sdk")];
   const [echo, trivial] = [peer(process.execPath, "echo.mjs"), peer(process.execPath, "sdk.mjs")];
-  printRow(
-    "TypeScript stdlib: start, against an echo script",
-    "ms",
-    await medians(101, [stdlib, echo].map(start)),
-    { atMost: 1.25 },
+  const greet = { name: "greet", arguments: { name: "Ada" } };
+  const blank = { launch: scaffoldOurs("--domain", "blank").launch, call: greet };
+  const [blankStart = NaN, notesStart = NaN, echoStart = NaN] = await medians(
+    61,
+    [blank, stdlib, echo].map(start),
   );
+  for (const [name, time] of Object.entries({ blank: blankStart, notes: notesStart })) {
+    const measure = `TypeScript stdlib: start of ${name}, against an echo script`;
+    printRow(measure, "ms", [time, echoStart], { atMost: 1.25 });
+  }
   printRow(
     "TypeScript stdlib: memory, against an echo script",
     "MB",
@@ -80,7 +84,7 @@ export async function measureTypeScript(): Promise<void> {
   printRow(
     "TypeScript stdlib: calls, against a trivial SDK server",
     "/s",
-    await medians(5, [stdlib, trivial].map(rate(40_000))),
+    await medians(9, [stdlib, trivial].map(rate(30_000))),
     { atLeast: 1.5 },
   );
   printRow(

@@ -3,11 +3,12 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { UsageError } from "../errors.ts";
 import { domainOf } from "../kinds/index.ts";
-import { type Added, type Feature, planWith } from "../project/added.ts";
+import type { Added, Feature } from "../project/added.ts";
 import { customSourceOf } from "../project/custom-folder.ts";
 import { featureTypeOf, sourceOf } from "../project/layout.ts";
 import type { Lock } from "../project/lock-schema.ts";
 import { ownSourceFiles } from "../project/own-files.ts";
+import { planWith } from "../project/whole-plan.ts";
 import type { Settings } from "../settings/schema.ts";
 import { namesIn } from "./hand-written.ts";
 

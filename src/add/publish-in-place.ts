@@ -8,11 +8,11 @@ import type { ProjectChange } from "../change/project-change.ts";
 import { reconcile } from "../change/reconcile.ts";
 import { hashOf, plainText, textAt } from "../disk/files.ts";
 import { projectOf } from "../languages/project.ts";
-import { planWith } from "../project/added.ts";
 import { renderProject } from "../project/files.ts";
 import { loadAnswers } from "../project/load.ts";
 import { lockOf } from "../project/lock.ts";
 import type { Lock } from "../project/lock-schema.ts";
+import { planWith } from "../project/whole-plan.ts";
 
 /** Files that gain lines at their end, whatever else they hold. */
 const APPENDED = ["README.md", ".gitignore"];

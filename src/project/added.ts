@@ -1,8 +1,5 @@
 // What `add` has written, as the lock remembers it. The code itself belongs to the user.
 import * as z from "zod/mini";
-import { domainOf } from "../kinds/index.ts";
-import { derivePlan, type Plan } from "../plan/derive.ts";
-import type { Settings } from "../settings/schema.ts";
 
 export const featureTypes = ["tool", "resource", "prompt"] as const;
 export const effects = ["read", "add", "change", "delete"] as const;
@@ -36,19 +33,3 @@ export type FeatureType = Added["kind"];
 
 /** A tool, a resource or a prompt, by its name on the wire. */
 export type Feature = Pick<Added, "kind" | "name">;
-
-/** The plan of the domain together with what was added. */
-export function planWith(settings: Settings, added: Added[]): Plan {
-  const domain = domainOf(settings);
-  // An added tool is there whatever the access level.
-  const operations = added.flatMap((each) =>
-    each.kind === "tool" ? { ...each, access: "read" as const } : [],
-  );
-  const whole = {
-    ...domain,
-    operations: [...domain.operations, ...operations],
-    addresses: [...domain.addresses, ...added.filter((each) => each.kind === "resource")],
-    workflows: [...domain.workflows, ...added.filter((each) => each.kind === "prompt")],
-  };
-  return derivePlan(whole, settings.access, settings.name);
-}

@@ -6,7 +6,7 @@ import { SETTINGS_FILE } from "../settings/files.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import type { Settings } from "../settings/schema.ts";
 import { suggestName } from "../terminal/suggest.ts";
-import { planWith } from "./added.ts";
+import { planWith } from "./whole-plan.ts";
 
 const MAX_LISTED_TOOLS = 12;
 

@@ -8,6 +8,10 @@ export interface Checked {
   problems: string[];
 }
 
+export interface CheckedResult extends Checked {
+  json: string;
+}
+
 export const MAX_PROBLEMS = 100;
 
 const typeTests: Record<TypeName, (value: unknown) => boolean> = {
@@ -50,9 +54,10 @@ export function findProblems(schema: Schema, value: unknown, path = ""): string[
 }
 
 /** A result is checked as JSON, since that drops what is undefined and turns a Date into text. */
-export function checkAsJson(schema: Schema, data: unknown): Checked {
-  const value: unknown = JSON.parse(JSON.stringify(data) ?? "null");
-  return { value, problems: findProblems(schema, value) };
+export function checkAsJson(schema: Schema, data: unknown): CheckedResult {
+  const json = JSON.stringify(data) ?? "null";
+  const value: unknown = JSON.parse(json);
+  return { value, json, problems: findProblems(schema, value) };
 }
 
 function collectProblems(
@@ -76,14 +81,16 @@ function collectProblems(
   }
 
   if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) {
+    value.forEach((item, index) => {
       collectProblems(schema.items ?? true, item, pathTo(path, index), problems);
-    }
+    });
   } else if (isObject(value)) {
     collectPropertyProblems(schema, value, path, problems);
   }
-  collectOptionProblems(schema, "anyOf", value, path, problems);
-  collectOptionProblems(schema, "oneOf", value, path, problems);
+  if (schema.anyOf || schema.oneOf) {
+    collectOptionProblems(schema, "anyOf", value, path, problems);
+    collectOptionProblems(schema, "oneOf", value, path, problems);
+  }
 }
 
 function collectPropertyProblems(
@@ -97,10 +104,10 @@ function collectPropertyProblems(
       problems.push(`${pathTo(path, name)} is required`);
     }
   }
-  for (const [name, member] of Object.entries(value)) {
+  for (const name of Object.keys(value)) {
     const declared = Object.hasOwn(properties, name) ? properties[name] : undefined;
     if (declared !== undefined || additionalProperties !== false) {
-      collectProblems(declared ?? additionalProperties, member, pathTo(path, name), problems);
+      collectProblems(declared ?? additionalProperties, value[name], pathTo(path, name), problems);
     } else if (problems.length < MAX_PROBLEMS) {
       const known = Object.keys(properties).join(", ");
       problems.push(`${pathTo(path, name)} is unknown (known: ${known})`);

@@ -97,12 +97,11 @@ export async function runTool(
       return { content: [{ type: "text", text: data }, ...content] };
     }
 
-    const { value, problems } = await checkResult(tool.outputSchema, data);
+    const { value, json, problems } = await checkResult(tool.outputSchema, data);
     if (problems.length > 0) {
       throw new Error(`The result of ${name} breaks its outputSchema: ${problems.join("; ")}`);
     }
-    const text = JSON.stringify(value);
-    return { content: [{ type: "text", text }, ...content], structuredContent: value };
+    return { content: [{ type: "text", text: json }, ...content], structuredContent: value };
   } catch (error) {
     return toolError(error, context);
   }

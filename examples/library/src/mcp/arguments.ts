@@ -30,7 +30,7 @@ function tidy(schema: Schema, given: unknown, path: string, problems: string[]):
   }
 
   const tidied = tidyMembers(schema, value, path, problems);
-  const option = chooseOption(schema, tidied);
+  const option = (schema.anyOf ?? schema.oneOf) && chooseOption(schema, tidied);
   return option ? tidy(option, tidied, path, problems) : tidied;
 }
 
@@ -48,21 +48,30 @@ function tidyProperties(
   path: string,
   problems: string[],
 ): Record<string, unknown> {
-  const given = new Map(Object.entries(value));
-  const tidied = new Map<string, unknown>();
+  const undeclared = Object.keys(value).filter((name) => !Object.hasOwn(properties, name));
+  const tidied: [string, unknown][] = [];
 
-  for (const name of new Set([...Object.keys(properties), ...given.keys()])) {
+  for (const name of Object.keys(properties).concat(undeclared)) {
     const schema = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
-    const member = given.get(name);
-    if (typeof schema !== "object") {
-      tidied.set(name, member);
-    } else if (!isAbsent(schema, member)) {
-      tidied.set(name, tidy(schema, member, pathTo(path, name), problems));
-    } else if (schema.default !== null || allowsTypeOf(schema, null)) {
-      tidied.set(name, structuredClone(schema.default));
+    const member = Object.hasOwn(value, name) ? value[name] : undefined;
+    const kept =
+      typeof schema === "object"
+        ? tidyOrDefault(schema, member, pathTo(path, name), problems)
+        : member;
+    if (kept !== undefined) {
+      tidied.push([name, kept]);
     }
   }
-  return Object.fromEntries([...tidied].filter(([, member]) => member !== undefined));
+  return Object.fromEntries(tidied);
+}
+
+function tidyOrDefault(schema: Schema, member: unknown, path: string, problems: string[]): unknown {
+  if (!isAbsent(schema, member)) {
+    return tidy(schema, member, path, problems);
+  }
+  const hasDefault =
+    schema.default === null ? allowsTypeOf(schema, null) : schema.default !== undefined;
+  return hasDefault ? structuredClone(schema.default) : undefined;
 }
 
 /** Some hosts send 5 as "5" and ["a"] as "[\"a\"]". Where a string is allowed, it stays one. */

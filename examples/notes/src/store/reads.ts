@@ -43,8 +43,14 @@ function columnsOf(entity: Entity): string {
   return names.map((name) => `record.${quote(name)}`).join(", ");
 }
 
+/** This is the commonest statement, so its text is made once for each entity. */
+const selectsById = new Map<Entity, string>();
+
 export async function readRecord(sql: Sql, entity: Entity, id: number): Promise<StoredRecord> {
-  const query = `SELECT ${columnsOf(entity)} FROM ${quote(entity.name)} record WHERE id = ?`;
+  const query =
+    selectsById.get(entity) ??
+    `SELECT ${columnsOf(entity)} FROM ${quote(entity.name)} record WHERE id = ?`;
+  selectsById.set(entity, query);
   const [row] = await sql(query, id);
   if (!row) {
     throw notFound(entity.name, id);

@@ -4,7 +4,7 @@ import { checkArguments, tidyArguments } from "./arguments.ts";
 import { findJsonSchemaFault } from "./keywords.ts";
 import { shorten } from "./protocol.ts";
 import type { Infer, Schema } from "./schema.ts";
-import { type Checked, checkAsJson, MAX_PROBLEMS } from "./validate.ts";
+import { type Checked, type CheckedResult, checkAsJson, MAX_PROBLEMS } from "./validate.ts";
 
 export type ToolSchema = Schema | StandardSchemaWithJSON;
 
@@ -52,8 +52,12 @@ export function sdkOutputSchema(schema: ToolSchema): StandardSchemaWithJSON {
   return standardSchema(schema, (value) => ({ value }));
 }
 
-export async function checkResult(schema: ToolSchema, data: unknown): Promise<Checked> {
-  return isStandardSchema(schema) ? parseWith(schema, data) : checkAsJson(schema, data);
+export async function checkResult(schema: ToolSchema, data: unknown): Promise<CheckedResult> {
+  if (!isStandardSchema(schema)) {
+    return checkAsJson(schema, data);
+  }
+  const { value, problems } = await parseWith(schema, data);
+  return { value, json: JSON.stringify(value), problems };
 }
 
 async function checkInput(schema: ToolSchema, given: unknown): Promise<Checked> {
