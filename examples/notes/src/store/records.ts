@@ -6,6 +6,7 @@ import type { Entity, Fields, Paging, StoredRecord } from "./types.ts";
 export const MAX_RESULT_LENGTH = 39_000;
 const LONGEST_CUT = 32_768;
 const SHORTEST_CUT = 64;
+const MAX_ECHO_LENGTH = 100;
 
 export const ID_PATTERN = /^[1-9]\d{0,14}$/;
 
@@ -16,8 +17,13 @@ export function ownValue<Value>(values: Record<string, Value>, name: string): Va
   return Object.hasOwn(values, name) ? values[name] : undefined;
 }
 
+/** The start of some input, for a message. It is cut between characters, never inside one. */
+export function echoOf(text: string): string {
+  return [...text.slice(0, 2 * MAX_ECHO_LENGTH)].slice(0, MAX_ECHO_LENGTH).join("");
+}
+
 export function notFound(entityName: string, id: unknown): Refusal {
-  const shownId = String(id).slice(0, 100);
+  const shownId = echoOf(String(id));
   return new Refusal(
     `There is no ${entityName} with id ${shownId}. List them to find the right id.`,
   );

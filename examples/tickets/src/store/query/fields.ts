@@ -1,6 +1,6 @@
 // An entity's fields as a query sees them. A field's kind decides what can be asked of it.
 import { Refusal, type Schema } from "../../mcp/index.ts";
-import { ownValue } from "../records.ts";
+import { echoOf, ownValue } from "../records.ts";
 import type { Entity } from "../types.ts";
 
 type NumericKind = "integer" | "number";
@@ -56,7 +56,7 @@ export function findNamed<Named extends { name: string }>(
   if (!found) {
     const names = allowed.map((each) => each.name).join(", ");
     const advice = names ? `Use one of: ${names}.` : "No field has a type that it takes.";
-    throw new Refusal(`${argument} cannot take "${name.slice(0, 100)}". ${advice}`);
+    throw new Refusal(`${argument} cannot take "${echoOf(name)}". ${advice}`);
   }
   return found;
 }

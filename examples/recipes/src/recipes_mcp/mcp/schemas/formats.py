@@ -14,17 +14,18 @@ _DATE_TIME = (
 )
 
 # RFC 5321
+# No group is followed by *+, which Python gets wrong before 3.11.5.
 _ATOM = r"[\w!#$%&'*+/=?^`{|}~-]++"
-_QUOTED = r'"(?:[ !#-\[\]-~]|\\[ -~])*+"'
+_QUOTED = r'"(?:[ !#-\[\]-~]|\\[ -~])*"'
 _LABEL = r"(?!-)[A-Za-z\d-]++(?<!-)"
-_EMAIL = rf"(?:{_ATOM}(?:\.{_ATOM})*+|{_QUOTED})@(?:{_LABEL}(?:\.{_LABEL})*+|\[(?P<address>.+)\])"
+_EMAIL = rf"(?:{_ATOM}(?:\.{_ATOM})*|{_QUOTED})@(?:{_LABEL}(?:\.{_LABEL})*|\[(?P<address>.+)\])"
 
 # RFC 3986
-_PLAIN = r"[\w.~!$&'()*+,;=-]|%[\dA-Fa-f]{2}"
-_AUTHORITY = rf"(?:(?:{_PLAIN}|:)*+@)?(?:\[(?P<address>[\dA-Fa-f:.]+)\]|(?:{_PLAIN})*+)(?::\d*+)?"
+_PLAIN = r"[\w.~!$&'()*+,;=-]++|%[\dA-Fa-f]{2}"
+_AUTHORITY = rf"(?:(?:{_PLAIN}|:)*@)?(?:\[(?P<address>[\dA-Fa-f:.]+)\]|(?:{_PLAIN})*)(?::\d*+)?"
 _URI = (
     rf"[A-Za-z][A-Za-z\d+.-]*+:(?://{_AUTHORITY}(?=[/?#]|\Z)|(?!//))"
-    rf"(?:{_PLAIN}|[:@/?])*+(?:#(?:{_PLAIN}|[:@/?])*+)?"
+    rf"(?:{_PLAIN}|[:@/?])*(?:#(?:{_PLAIN}|[:@/?])*)?"
 )
 
 _UUID = r"[\dA-Fa-f]{8}(-[\dA-Fa-f]{4}){3}-[\dA-Fa-f]{12}"
