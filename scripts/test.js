@@ -11,8 +11,10 @@ const files = readdirSync(folder)
 const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], {
   encoding: "utf8",
 });
-const folders = [process.execPath, python.trim()].map(path.dirname);
-process.env.PATH = [...folders, process.env.PATH].join(path.delimiter);
+const pythonFolder = path.dirname(python.trim());
+if (!process.env.PATH.split(path.delimiter).includes(pythonFolder)) {
+  process.env.PATH = [pythonFolder, process.env.PATH].join(path.delimiter);
+}
 
 const { status } = spawnSync(
   process.execPath,

@@ -138,7 +138,7 @@ test("a mistake stops the start with the file's name and the cause", async (t) =
   const mistakes = [
     ["tools", "def bad(: ...", /SyntaxError/],
     ["tools", "import not_installed", /not_installed.*Install the dependencies/],
-    ["tools", "from mcp import tool", /write: from \.\.mcp import/],
+    ["tools", "from mcp import READ_ONLY", /write: from \.\.mcp import/],
     ["tools", "from .greet import greet", /no @tool\(\.\.\.\) function/],
     ["tools", `${hinted("()")}\n${TOOL})\ndef other(): ...`, /several @tool/],
     ["tools", hinted("(day: date)"), /parameter day, the type date has no JSON form/],

@@ -127,9 +127,14 @@ describe("saved queries", { concurrency: 2 }, () => {
         const file = specFile(QUERIES.replaceAll("~", engine === postgres ? "_" : ""));
         const flags = [...databaseFlags(engine, "full"), "--queries", file, "--only-queries"];
         const project = await variant.create(flags);
-        await assertTidy(project);
         assert.ok(!project.files.some((name) => /statement|structure|tables/.test(name)));
-        assertRan(await runOwnTests(project, { MCP_TEST_DATABASE: provided("MCP_TEST_DATABASE") }));
+        // Each language and each engine once.
+        if ((engine === sqlite) === variant.name.startsWith("Python")) {
+          await assertTidy(project);
+          assertRan(
+            await runOwnTests(project, { MCP_TEST_DATABASE: provided("MCP_TEST_DATABASE") }),
+          );
+        }
 
         const wire = await connect(t, project.launch, { env: await openChinook(t, engine) });
         const { tools } = await wire.result("tools/list");

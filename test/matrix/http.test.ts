@@ -112,7 +112,7 @@ for (const [language, flags] of [
   ["typescript", "--domain files --auth token"],
   ["typescript", "--domain database"],
   ["python", "--domain notes --auth oauth"],
-  ["python", "--domain blank"],
+  ["python", "--domain blank --auth token"],
 ]) {
   test(`${language} ${flags} passes its own HTTP tests`, async () => {
     const node = language === "typescript" ? ["--node", "22"] : [];

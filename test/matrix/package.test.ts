@@ -1,6 +1,6 @@
 // The generator as a new user gets it: packed, installed elsewhere, and run through npm.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { before, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -10,7 +10,7 @@ import { withOfficialClient } from "../support/official-clients.ts";
 import { assertRan } from "../support/project.ts";
 
 const home = scratchFolder();
-// A clone, because packing builds, and other tests are running the build in this checkout.
+// A clone, because packing may build, and other tests are using the build in this checkout.
 const clone = path.join(scratchFolder(), "clone");
 const gitUrl = `git+${pathToFileURL(clone)}`;
 
@@ -33,7 +33,8 @@ async function create(cwd, args, node) {
 
 before(async () => {
   assertRan(await run("git", ["clone", repository, clone]));
-  await npm(["ci", "--no-audit"], clone);
+  // The install from git shows that a clean clone builds.
+  cpSync(path.join(repository, "dist"), path.join(clone, "dist"), { recursive: true });
   await npm(["pack", "--ignore-scripts", "--pack-destination", home], clone);
   await installInto(home, `./${readdirSync(home)[0]}`);
 });

@@ -1,4 +1,4 @@
-// Real installs, with uv and with pip, and a wheel that runs far from its project.
+// A real install with pip, and a wheel that runs far from its project.
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
@@ -27,17 +27,16 @@ async function create(flags, env) {
 }
 
 describe("installing", { concurrency: 2 }, () => {
-  for (const programs of [["python3", "uv"], ["python3"]]) {
-    test(`FastMCP with ${programs.join(" and ")} on the PATH`, async (t) => {
-      const { dir, launch } = await create(["--runtime", "sdk"], userWith(...programs));
-      assert.equal(existsSync(path.join(dir, "uv.lock")), programs.includes("uv"));
-      assert.equal(launch.command, path.join(dir, ".venv", "bin", "python"));
-      const wire = await connect(t, launch);
-      assert.equal((await wire.call("notes_create", { title: "Installed" })).id, 1);
-      assert.ok(existsSync(path.join(dir, "data", "store.db")));
-      assertRan(await run(path.join(dir, ".venv", "bin", "ruff"), ["check"], { cwd: dir }));
-    });
-  }
+  // grow.test.ts installs with uv.
+  test("FastMCP, with pip", async (t) => {
+    const { dir, launch } = await create(["--runtime", "sdk"], userWith("python3"));
+    assert.ok(!existsSync(path.join(dir, "uv.lock")));
+    assert.equal(launch.command, path.join(dir, ".venv", "bin", "python"));
+    const wire = await connect(t, launch);
+    assert.equal((await wire.call("notes_create", { title: "Installed" })).id, 1);
+    assert.ok(existsSync(path.join(dir, "data", "store.db")));
+    assertRan(await run(path.join(dir, ".venv", "bin", "ruff"), ["check"], { cwd: dir }));
+  });
 
   test("a wheel has a command that runs, and keeps its data in the user's folder", async (t) => {
     const { dir } = await generatePython([], { name: "json" });

@@ -84,7 +84,7 @@ for (const [language, { extension, source }] of Object.entries(languages)) {
       writeSource(project, `tools/group_${index}.${extension}`, text);
     }
 
-    const command = isTypeScript ? nodes[24] : project.launch.command;
+    const command = isTypeScript ? nodes[24] : provided("OLD_PYTHON");
     const wire = await connect(t, { ...project.launch, command });
     const wrong = [];
     for (const [index, group] of supported.entries()) {

@@ -1,11 +1,11 @@
 // Runs generated Python projects on the packages in $PYTHON_TOOLS, so that no test has to install them.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdtempSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import path from "node:path";
 import { variant } from "../suites/variant.ts";
-import { run, scratchFolder } from "./cli.ts";
+import { run } from "./cli.ts";
 import { assertRan, generate } from "./project.ts";
 
 /** A program of the tools' virtual environment. */
@@ -41,16 +41,21 @@ export function packageFolder({ dir, files }) {
   return path.join(dir, path.dirname(files.find((file) => file.endsWith("/__main__.py"))));
 }
 
-/** mypy is slow to read libraries and cannot share a cache, so each project starts from a copy of this. */
-async function mypyCacheOf(modules) {
-  const cache = path.join(process.env.PYTHON_TOOLS, `mypy-${modules.join("-")}`);
-  if (existsSync(cache)) return cache;
-  const draft = mkdtempSync(cache);
-  const program = `import ${modules.join(", ")}`;
-  assertRan(await run(pythonTool("mypy"), ["--strict", "--cache-dir", draft, "-c", program]));
+/**
+ * Checks a project from a copy of the cache that an earlier one left, since mypy cannot share a
+ * cache. It compares each file's content with the cached one, so only what differs is checked.
+ */
+async function assertTyped(dir) {
+  const manifest = readFileSync(path.join(dir, "pyproject.toml"), "utf8");
+  const kind = ["fastmcp", "psycopg"]
+    .filter((library) => manifest.includes(`"${library}`))
+    .join("-");
+  const seed = path.join(process.env.PYTHON_TOOLS, `mypy-seed-${kind}`);
+  const cache = mkdtempSync(seed);
+  if (existsSync(seed)) cpSync(seed, cache, { recursive: true });
+  assertRan(await run(pythonTool("mypy"), ["--strict", "--cache-dir", cache], { cwd: dir }));
   // If another test got there first, its cache is as good.
-  await rename(draft, cache).catch(() => rm(draft, { recursive: true }));
-  return cache;
+  await rename(cache, seed).catch(() => rm(cache, { recursive: true }));
 }
 
 /** Holds a project to ruff and strict mypy, and unless `format` is false to ruff's formatter. */
@@ -58,12 +63,7 @@ export async function assertClean({ dir }, { format = true } = {}) {
   assertRan(await run(pythonTool("ruff"), ["check", "--no-cache"], { cwd: dir }));
   if (format)
     assertRan(await run(pythonTool("ruff"), ["format", "--diff", "--no-cache"], { cwd: dir }));
-  const cache = scratchFolder();
-  const libraries = existsSync(path.join(dir, ".venv")) ? ["fastmcp", "psycopg"] : [];
-  cpSync(await mypyCacheOf(["asyncio", "sqlite3", "unittest", ...libraries]), cache, {
-    recursive: true,
-  });
-  assertRan(await run(pythonTool("mypy"), ["--strict", "--cache-dir", cache], { cwd: dir }));
+  await assertTyped(dir);
 }
 
 /** An implementation for the suites of test/suites/. */

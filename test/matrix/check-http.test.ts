@@ -5,8 +5,8 @@ import { describe, test } from "node:test";
 import { NodeStreamableHTTPServerTransport, toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { checkJson, listen, problems } from "./support/check.ts";
-import { cli } from "./support/cli.ts";
+import { checkJson, listen, problems } from "../support/check.ts";
+import { cli } from "../support/cli.ts";
 
 const token = "s3cret-token-0123456789";
 

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { edit, grown, read, refused, snapshot, written } from "./support/grow.ts";
-import { releasedProject, writeFiles } from "./support/released.ts";
+import { edit, grown, read, refused, snapshot, written } from "../support/grow.ts";
+import { releasedProject, writeFiles } from "../support/released.ts";
 
 test("a project has the code for views only while it has a view", async () => {
   const dir = await written();

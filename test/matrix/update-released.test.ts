@@ -3,16 +3,16 @@ import assert from "node:assert/strict";
 import { existsSync, rmSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { importsOf } from "../src/project/imports.ts";
-import { answersOfMine, writeCustomTool } from "./support/custom-tools.ts";
-import { edit, editJson, grown, read, refused, snapshot, written } from "./support/grow.ts";
+import { importsOf } from "../../src/project/imports.ts";
+import { answersOfMine, writeCustomTool } from "../support/custom-tools.ts";
+import { edit, editJson, grown, read, refused, snapshot, written } from "../support/grow.ts";
 import {
   projectOfVersion2,
   releasedProject,
   releasedWithStore,
   releasesWithStores,
-} from "./support/released.ts";
-import { connect } from "./support/wire.ts";
+} from "../support/released.ts";
+import { connect } from "../support/wire.ts";
 
 const languages = ["typescript", "python"];
 const sourceFile = (language, module) =>
@@ -167,7 +167,7 @@ test("imports are found however they are written", () => {
   for (const file of ["catalog", "notes", "store/__init__", "records", "mcp/types"]) {
     assert.ok(found.includes(`src/server_mcp/${file}.py`), file);
   }
-  const typescript = `import a from '../../store.ts'; export * from "../../notes.js";
+  const typescript = `import a from '../../store.ts'; export * from "../../../notes.js";
     await import("../../mcp/types.ts");`;
   assert.deepEqual(importsOf("src/custom/deep/a.ts", typescript), [
     "src/store.ts",

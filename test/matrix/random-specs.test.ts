@@ -1,6 +1,6 @@
-import { randomSpecsSuite } from "./suites/random-specs.ts";
-import { variant } from "./suites/variant.ts";
-import { assertRan, tool } from "./support/project.ts";
+import { randomSpecsSuite } from "../suites/random-specs.ts";
+import { variant } from "../suites/variant.ts";
+import { assertRan, tool } from "../support/project.ts";
 
 randomSpecsSuite(variant("TypeScript", []), {
   seed: 1,

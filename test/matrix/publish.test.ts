@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { cli, run, scratchFolder } from "./support/cli.ts";
-import { edit, grown, read } from "./support/grow.ts";
-import { assertRan, build, generate } from "./support/project.ts";
-import { generatePython, packageFolder } from "./support/python.ts";
-import { connect } from "./support/wire.ts";
+import { cli, run, scratchFolder } from "../support/cli.ts";
+import { edit, grown, read } from "../support/grow.ts";
+import { assertRan, build, generate } from "../support/project.ts";
+import { generatePython, packageFolder } from "../support/python.ts";
+import { connect } from "../support/wire.ts";
 
 const SHIPPING = /^(Dockerfile|\.dockerignore|compose|server\.json|manifest|\.mcpbignore|\.github)/;
 

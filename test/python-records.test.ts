@@ -1,0 +1,4 @@
+import { recordsSuite } from "./suites/records.ts";
+import { pythonVariant } from "./support/python.ts";
+
+recordsSuite(pythonVariant("Python, stdlib", []));
