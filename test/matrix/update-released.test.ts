@@ -167,7 +167,7 @@ test("imports are found however they are written", () => {
   for (const file of ["catalog", "notes", "store/__init__", "records", "mcp/types"]) {
     assert.ok(found.includes(`src/server_mcp/${file}.py`), file);
   }
-  const typescript = `import a from '../../store.ts'; export * from "../../../notes.js";
+  const typescript = `import a from '../../store.ts'; export * from "../../notes.js";
     await import("../../mcp/types.ts");`;
   assert.deepEqual(importsOf("src/custom/deep/a.ts", typescript), [
     "src/store.ts",
