@@ -107,6 +107,9 @@ function cutValue(value: unknown, maxLength: number, notice: string): unknown {
 
 /** Cuts the longest texts and lists of a record that is too long for a result, and says so in each. */
 export function shorten<R extends { id: number }>({ entity }: { entity: Entity }, record: R): R {
+  if (jsonLength(record) <= MAX_RESULT_LENGTH) {
+    return record;
+  }
   const notice = cutNotice(entity, record.id);
   const shown: Fields = { ...record };
   let maxLength = LONGEST_CUT;

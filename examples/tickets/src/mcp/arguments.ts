@@ -48,10 +48,9 @@ function tidyProperties(
   path: string,
   problems: string[],
 ): Record<string, unknown> {
-  const undeclared = Object.keys(value).filter((name) => !Object.hasOwn(properties, name));
   const tidied: [string, unknown][] = [];
 
-  for (const name of Object.keys(properties).concat(undeclared)) {
+  for (const name of Object.keys({ ...properties, ...value })) {
     const schema = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
     const member = Object.hasOwn(value, name) ? value[name] : undefined;
     const kept =

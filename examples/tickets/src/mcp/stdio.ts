@@ -22,9 +22,12 @@ const MAX_LINE_BYTES = 8 * 1024 * 1024;
 
 /** Input pauses while this much output waits for the client to read it. */
 const MAX_WAITING_OUTPUT = 1024 * 1024;
-/** Requests start in batches, so that their replies can fill the output before more are read. */
-const BATCH_SIZE = 32;
-const BATCH_WAIT_MS = 10;
+/**
+ * Requests start in batches. The client reads one batch's replies while the next runs, and if it
+ * does not, they fill the output before more requests are read.
+ */
+const BATCH_SIZE = 16;
+const BATCH_WAIT_MS = 5;
 
 /** Once input has ended, the calls in flight are aborted when none has finished for this long. */
 const GRACE_MS = 1500;
@@ -91,6 +94,7 @@ async function readInput(receiver: Receiver): Promise<void> {
       lineCount += 1;
       if (lineCount % BATCH_SIZE === 0 && unanswered.size >= BATCH_SIZE && !isStopping) {
         await waitForBatch();
+        flush();
       }
       if (process.stdout.writableLength + unwritten.length > MAX_WAITING_OUTPUT) {
         await new Promise<void>((resolve) => flush(resolve));
@@ -151,7 +155,7 @@ function handleLine(line: Buffer | "too long", receiver: Receiver): void {
   }
 }
 
-/** Resolves when a batch of replies has been sent, or after a moment if the calls are slow. */
+/** Resolves when a batch of replies is ready, or after a moment if the calls are slow. */
 function waitForBatch(): Promise<void> {
   const target = unanswered.size - BATCH_SIZE;
   return new Promise((resolve) => {
