@@ -5,8 +5,8 @@ import path from "node:path";
 import { describe, test } from "node:test";
 import { databaseFlags, postgres, sqlite, TABLE_T } from "../suites/database-engines.ts";
 import { assertTidy, pythonOn, typescriptOn } from "../suites/implementations.ts";
-import { provided } from "../support/nodes.ts";
 import { assertRan, runOwnTests } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 
 // Each access level, and each language on each engine. The runtime changes no file of this domain.
 const projects = [

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { databaseFlags, openChinook, postgres, sqlite } from "../suites/database-engines.ts";
 import { assertTidy, pythonOn, typescriptOn } from "../suites/implementations.ts";
-import { provided } from "../support/nodes.ts";
 import { assertRan, runOwnTests, specFile } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 import { connect } from "../support/wire.ts";
 
 /** Text that would end or change a string in either language. */

@@ -14,8 +14,8 @@ import { StreamableHTTPClientTransport as LegacyTransport } from "@modelcontextp
 import { run } from "../support/cli.ts";
 import { bearer, generators, legacy, modern, probedProject, serveHttp } from "../support/http.ts";
 import { startIssuer } from "../support/issuer.ts";
-import { provided } from "../support/nodes.ts";
 import { assertRan, generate } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 
 const languages = ["typescript", "python"];
 const info = { name: "test", version: "1" };

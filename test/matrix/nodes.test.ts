@@ -11,8 +11,9 @@ import { recordsSuite } from "../suites/records.ts";
 import { runtimeSuite } from "../suites/runtime.ts";
 import { sqliteFileSuite } from "../suites/sqlite-file.ts";
 import { run } from "../support/cli.ts";
-import { nodes, provided } from "../support/nodes.ts";
+import { nodes } from "../support/nodes.ts";
 import { generate } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 import { connect } from "../support/wire.ts";
 
 // Node 20 runs them all in `npm test`. What differs on 22 is its older node:sqlite.

@@ -3,7 +3,7 @@ import { durabilitySuite } from "../suites/durability.ts";
 import { runtimeSuite } from "../suites/runtime.ts";
 import { sqliteFileSuite } from "../suites/sqlite-file.ts";
 import { variant } from "../suites/variant.ts";
-import { provided } from "../support/nodes.ts";
+import { provided } from "../support/provided.ts";
 import { generatePython } from "../support/python.ts";
 
 const stdlib = variant("Python, stdlib", [], {

@@ -5,9 +5,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { findUnsupported } from "../../templates/typescript/base/src/mcp/keywords.ts";
-import { nodes, provided } from "../support/nodes.ts";
+import { nodes } from "../support/nodes.ts";
 import { writeSource } from "../support/probes.ts";
 import { generate } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 import { connect } from "../support/wire.ts";
 
 /** Groups that are left out, with the keyword in each that would stop a server's start. */

@@ -9,9 +9,10 @@ import { test } from "node:test";
 import { cli, run, scratchFolder } from "../support/cli.ts";
 import { followDockerfile } from "../support/dockerfile.ts";
 import { bearer, modern } from "../support/http.ts";
-import { nodes, provided, userOf } from "../support/nodes.ts";
+import { nodes, userOf } from "../support/nodes.ts";
 import { postgresData } from "../support/postgres-variants.ts";
 import { assertRan, generate } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 import { borrowPackages, pythonTool } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
 

@@ -8,8 +8,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import pg from "pg";
 import { scratchFolder } from "../support/cli.ts";
-import { provided } from "../support/nodes.ts";
 import { runSql, scratchDatabase } from "../support/postgres.ts";
+import { provided } from "../support/provided.ts";
 import { connect } from "../support/wire.ts";
 
 export const TABLE_T =

@@ -1,12 +1,7 @@
 // The Nodes of the wider matrix, and the environment of a user who has one of them.
-import assert from "node:assert/strict";
 import { homedir } from "node:os";
 import path from "node:path";
-
-export function provided(name) {
-  assert.ok(process.env[name], `${name} is not set; .ci/run provides it`);
-  return process.env[name];
-}
+import { provided } from "./provided.ts";
 
 export const nodes = { 20: process.execPath, 22: provided("NODE_22"), 24: provided("NODE_24") };
 

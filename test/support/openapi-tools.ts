@@ -8,17 +8,11 @@ import { userInfo } from "node:os";
 import path from "node:path";
 import { cleanEnv, run, scratchFolder } from "./cli.ts";
 import { assertRan } from "./project.ts";
+import { provided } from "./provided.ts";
 
-function folderIn(variable, what) {
-  assert.ok(process.env[variable], `${variable} must name ${what}`);
-  return process.env[variable];
-}
+const tool = (...parts) => path.join(provided("OPENAPI_TOOLS"), ...parts);
 
-const tool = (...parts) =>
-  path.join(folderIn("OPENAPI_TOOLS", "the folder of .ci/openapi-tools.sh"), ...parts);
-
-export const publicDocument = (name) =>
-  path.join(folderIn("SHARED_DATA", "the folder of test data"), "openapi", name);
+export const publicDocument = (name) => path.join(provided("SHARED_DATA"), "openapi", name);
 
 export const githubDocument = () =>
   tool("node_modules", "@octokit", "openapi", "generated", "api.github.com.json");

@@ -1,5 +1,4 @@
 // Runs generated Python projects on the packages in $PYTHON_TOOLS, so that no test has to install them.
-import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
@@ -7,11 +6,11 @@ import path from "node:path";
 import { variant } from "../suites/variant.ts";
 import { run } from "./cli.ts";
 import { assertRan, generate } from "./project.ts";
+import { provided } from "./provided.ts";
 
 /** A program of the tools' virtual environment. */
 export function pythonTool(name) {
-  assert.ok(process.env.PYTHON_TOOLS, "PYTHON_TOOLS must name a venv with fastmcp, ruff and mypy");
-  return path.join(process.env.PYTHON_TOOLS, "bin", name);
+  return path.join(provided("PYTHON_TOOLS"), "bin", name);
 }
 
 const sitePackages = (python) =>
