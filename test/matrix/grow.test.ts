@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { bin, cli, run, scratchFolder } from "../support/cli.ts";
 import { edit, editJson, grown, interrupted, snapshot, written } from "../support/grow.ts";
 import { assertRan } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 import { pythonTool } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
 
@@ -35,7 +36,7 @@ for (const [language, { edited, handEdit, manifest }] of Object.entries(language
     const dir = path.join(scratchFolder(), "desk");
     // The real home has the package managers' settings; none of these commands touches a host.
     const step = async (...args) => {
-      const result = await run(process.env.NODE_24, [bin, ...args, "--json"], {
+      const result = await run(provided("NODE_24"), [bin, ...args, "--json"], {
         env: { HOME: homedir(), PATH: pathWithUv() },
         timeout: 400_000,
       });

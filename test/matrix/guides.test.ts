@@ -12,6 +12,7 @@ import { connectHost } from "../support/dev.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { closedPort, runSql, scratchDatabase } from "../support/postgres.ts";
 import { assertRan, tool } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 import { pythonTool } from "../support/python.ts";
 import { Reader } from "../support/reader.ts";
 
@@ -117,7 +118,7 @@ const guides = {
     const role = `reader_${randomUUID().slice(0, 8)}`;
     t.after(async () => {
       await drop();
-      await runSql(process.env.MCP_TEST_DATABASE, `DROP ROLE IF EXISTS ${role}`);
+      await runSql(provided("MCP_TEST_DATABASE"), `DROP ROLE IF EXISTS ${role}`);
     });
     await runSql(
       url,

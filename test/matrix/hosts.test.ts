@@ -7,6 +7,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { stripVTControlCharacters } from "node:util";
 import { bin, cleanEnv, repository, run, scratchFolder } from "../support/cli.ts";
+import { provided } from "../support/provided.ts";
 
 const dependencies = {
   "@google/gemini-cli": "0.61.0",
@@ -16,8 +17,7 @@ const dependencies = {
   "opencode-ai": "1.18.33",
 };
 
-const node = process.env.NODE_24;
-assert.ok(node, "NODE_24 must name a Node 24 executable");
+const node = provided("NODE_24");
 const cache = path.join(repository, "node_modules", ".cache", "hosts");
 const PATH = [
   path.join(cache, "node_modules", ".bin"),

@@ -9,16 +9,17 @@ import { cleanEnv, repository, run, scratchFolder } from "../support/cli.ts";
 import { generators, serveHttp } from "../support/http.ts";
 import { addFixtures, writeSource } from "../support/probes.ts";
 import { assertRan } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 
 const SUITE = "@modelcontextprotocol/conformance";
 const fixtures = path.join(repository, "test", "fixtures", "official");
+const node24 = provided("NODE_24");
 const tools = scratchFolder();
 const suite = path.join(tools, "node_modules", SUITE);
 const COMPILE_ONCE = { NODE_COMPILE_CACHE: scratchFolder() };
 const readYaml = (...parts) => parse(readFileSync(path.join(...parts), "utf8"));
 
 before(async () => {
-  assert.ok(process.env.NODE_24, "NODE_24 must name a Node executable");
   const install = ["install", "--prefix", tools, "--no-audit", `${SUITE}@0.2.0-alpha.12`];
   assertRan(await run("npm", install, { env: process.env }));
 });
@@ -28,7 +29,7 @@ async function withFixtureTable(language, runtime) {
   const node = language === "typescript" ? ["--node", "22"] : [];
   const flags = ["--domain", "blank", "--transport", transport, ...node];
   const project = await generators[language](flags);
-  if (node.length > 0) project.launch.command = process.env.NODE_24;
+  if (node.length > 0) project.launch.command = node24;
   if (language === "python") {
     await addFixtures(project, "official");
     return project;
@@ -53,7 +54,7 @@ async function score(url, revision, expected) {
     ...[path.join(suite, "dist", "index.js"), "server", "--url", url],
     ...["--requirements", revision, "--expected-failures", baseline, "--output-dir", results],
   ];
-  const { status, stdout, stderr } = await run(process.env.NODE_24, args, { env: COMPILE_ONCE });
+  const { status, stdout, stderr } = await run(node24, args, { env: COMPILE_ONCE });
   const required = readYaml(suite, "requirements", `${revision}.yaml`).server;
   const faults = required.map((scenario) => {
     const folder = readdirSync(results).find((name) => name.startsWith(`server-${scenario}-20`));

@@ -5,6 +5,7 @@ import { fullTickets } from "../suites/variant.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { closedPort, runSql, scratchDatabase, startPostgres } from "../support/postgres.ts";
 import { failedStart, languages } from "../support/postgres-variants.ts";
+import { provided } from "../support/provided.ts";
 import { connect } from "../support/wire.ts";
 
 const UPDATED = "notifications/resources/updated";
@@ -20,7 +21,7 @@ for (const { postgres: variant } of languages) {
   describe(variant.name, () => {
     test("a URL that does not work is explained without its password", async (t) => {
       const { launch } = await variant.shared(fullTickets);
-      const { host } = new URL(process.env.MCP_TEST_DATABASE);
+      const { host } = new URL(provided("MCP_TEST_DATABASE"));
       const closed = `127.0.0.1:${await closedPort()}`;
       const urls = [
         [undefined, /Set MCP_DATABASE/],

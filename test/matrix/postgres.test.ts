@@ -8,6 +8,7 @@ import { fullTickets } from "../suites/variant.ts";
 import { runSql } from "../support/postgres.ts";
 import { failedStart, languages, postgresData } from "../support/postgres-variants.ts";
 import { assertRan, runOwnTests, specFile } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 import { connect } from "../support/wire.ts";
 
 const UPDATED = "notifications/resources/updated";
@@ -57,7 +58,7 @@ for (const { postgres: variant } of languages) {
         url,
         `CREATE ROLE ${role} LOGIN PASSWORD 'p'; CREATE SCHEMA AUTHORIZATION ${role}`,
       );
-      t.after(() => runSql(process.env.MCP_TEST_DATABASE, `DROP ROLE ${role}`));
+      t.after(() => runSql(provided("MCP_TEST_DATABASE"), `DROP ROLE ${role}`));
       const { href } = Object.assign(new URL(url), { username: role, password: "p" });
       const wire = await connect(t, launch, { env: { MCP_DATABASE: href } });
       await wire.call("tickets_create", { title: "Straße" });

@@ -7,12 +7,13 @@ import { variant } from "../suites/variant.ts";
 import { nodes } from "../support/nodes.ts";
 import { runSql } from "../support/postgres.ts";
 import { assertRan, generate, tool } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 import { assertClean, pythonVariant } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
 
 /** A database whose own order of text and whose time zone are not those of a query. */
 async function localDatabase(t) {
-  const server = process.env.MCP_TEST_DATABASE;
+  const server = provided("MCP_TEST_DATABASE");
   const name = `scratch_${randomUUID().replaceAll("-", "")}`;
   await runSql(
     server,

@@ -7,6 +7,7 @@ import { DatabaseSync } from "@photostructure/sqlite";
 import { fullTickets } from "../suites/variant.ts";
 import { languages } from "../support/postgres-variants.ts";
 import { specFile } from "../support/project.ts";
+import { provided } from "../support/provided.ts";
 import { connect } from "../support/wire.ts";
 
 const FIELD_KINDS = [
@@ -39,9 +40,8 @@ function cpuMilliseconds({ child }) {
 /** On Node 24 a TypeScript project runs from its source, as most do. */
 async function launchWithoutBuild(variant, flags) {
   if (variant.name !== "TypeScript") return (await variant.create(flags)).launch;
-  assert.ok(process.env.NODE_24, "Set NODE_24 to the path of a Node 24");
   const { launch } = await variant.create([...flags, "--node", "22"]);
-  return { ...launch, command: process.env.NODE_24 };
+  return { ...launch, command: provided("NODE_24") };
 }
 
 function withFile(file, use) {

@@ -7,6 +7,7 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import pg from "pg";
+import { provided } from "./provided.ts";
 
 /** A loopback port that was free a moment ago. */
 export async function closedPort() {
@@ -29,8 +30,7 @@ export async function runSql(url, text, values) {
 }
 
 /** A new empty database on the server at `url`. */
-export async function scratchDatabase(url = process.env.MCP_TEST_DATABASE) {
-  assert.ok(url, "Set MCP_TEST_DATABASE to the URL of a PostgreSQL server.");
+export async function scratchDatabase(url = provided("MCP_TEST_DATABASE")) {
   const name = `scratch_${randomUUID().replaceAll("-", "")}`;
   await runSql(url, `CREATE DATABASE ${name}`);
   return {

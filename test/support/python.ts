@@ -49,7 +49,7 @@ async function assertTyped(dir) {
   const kind = ["fastmcp", "psycopg"]
     .filter((library) => manifest.includes(`"${library}`))
     .join("-");
-  const seed = path.join(process.env.PYTHON_TOOLS, `mypy-seed-${kind}`);
+  const seed = path.join(provided("PYTHON_TOOLS"), `mypy-seed-${kind}`);
   const cache = mkdtempSync(seed);
   if (existsSync(seed)) cpSync(seed, cache, { recursive: true });
   assertRan(await run(pythonTool("mypy"), ["--strict", "--cache-dir", cache], { cwd: dir }));
