@@ -1,4 +1,4 @@
-// An API's server on the SDKs, over HTTP and TLS, and after add, graduate and publishing.
+// An API's server on the SDKs, over HTTP and TLS, under dev, and after add, graduate and publishing.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
@@ -8,6 +8,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { apiSuite } from "../suites/api.ts";
 import { repository, run, scratchFolder } from "../support/cli.ts";
+import { connectHost, devLaunch, save } from "../support/dev.ts";
 import { grown, read } from "../support/grow.ts";
 import { bearer, modern, serveHttp } from "../support/http.ts";
 import { documentFile, documentOf, recorderFor } from "../support/openapi.ts";
@@ -75,6 +76,27 @@ for (const language of ["typescript", "python"]) {
     assert.deepEqual(
       [api.requests[0].url, other.requests[0].url],
       ["/a?api%20key=top%2Fsecret", "/a?kept=1"],
+    );
+  });
+
+  test(`${language}: under dev, an edited operation reaches the API`, async (t) => {
+    const { dir, files } = await generate(["--openapi", library, "--language", language]);
+    const api = await recorderFor(t);
+    save(path.join(dir, ".env"), `MCP_API_URL=${api.url}\nMCP_API_TOKEN=member-key\n`);
+    const host = await connectHost(t, "legacy", devLaunch(dir));
+    await host.text("list_books");
+
+    const file = files.find((name) => /tools\/list_books\./.test(name));
+    const edited = read(dir, file).replace('"/books"', '"/v2/books"').replace("newest", "oldest");
+    await host.hears("tools/list_changed", () => save(path.join(dir, file), edited));
+    await host.text("list_books");
+
+    assert.deepEqual(
+      api.requests.map(({ url, headers }) => [url, headers["x-member-key"]]),
+      [
+        ["/books", "member-key"],
+        ["/v2/books", "member-key"],
+      ],
     );
   });
 
