@@ -39,6 +39,35 @@ export function sqliteDatabaseSuite(variant) {
       assert.deepEqual(readdirSync(folder), []);
     });
 
+    test("a worker's slow start does not count against the time limit", async (t) => {
+      // Each preload holds up only the worker, whose script or module has that name.
+      const folder = scratchFolder();
+      writeFileSync(
+        path.join(folder, "slow.cjs"),
+        `if (/worker\\.[jt]s$/.test(process.argv[1])) {
+          console.error("slow start");
+          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500);
+        }`,
+      );
+      writeFileSync(
+        path.join(folder, "sitecustomize.py"),
+        [
+          "import sys, time",
+          "if '.worker import' in sys.orig_argv[-1]:",
+          "    print('slow start', file=sys.stderr)",
+          "    time.sleep(2.5)",
+        ].join("\n"),
+      );
+      const env = {
+        MCP_QUERY_SECONDS: "2",
+        NODE_OPTIONS: `--require ${JSON.stringify(path.join(folder, "slow.cjs"))}`,
+        PYTHONPATH: folder,
+      };
+      const { wire, query } = await serve(t, { env });
+      assert.deepEqual((await query("SELECT 1")).rows, [[1]]);
+      assert.match(wire.stderr, /slow start/);
+    });
+
     test("a file that goes missing is not made again, and another kind is left alone", async (t) => {
       const { database, refusedChange } = await serve(t, { access: "write" });
       writeFileSync(database.file, "id,v\n1,a\n");

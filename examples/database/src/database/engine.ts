@@ -30,9 +30,9 @@ export function readRows(
   cancelled?: AbortSignal,
   size: Size = RESULT_SIZE,
 ): Promise<Rows> {
-  return readQueue.run(cancelled, (signal) => {
+  return readQueue.run(cancelled, () => {
     requireDatabase();
-    return withWorker(signal, async (ask) => {
+    return withWorker(cancelled, async (ask) => {
       return resultOf(await ask<Rows>({ kind: "read", statement, size }));
     });
   });

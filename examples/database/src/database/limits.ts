@@ -20,6 +20,22 @@ export const TIME_LIMIT_MS = seconds * 1000;
 /** A wait for a lock ends before the time limit, so that the error names the cause. */
 export const WAIT_LIMIT_MS = TIME_LIMIT_MS * 0.8;
 
+/** The signal that `work` gets aborts on cancellation and at the time limit. */
+export async function withTimeLimit<Result>(
+  cancelled: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
+  try {
+    return await work(cancelled ? AbortSignal.any([cancelled, deadline]) : deadline);
+  } catch (error) {
+    if (deadline.aborted) {
+      throw new Refusal(`The statement timed out after ${seconds} s and was stopped. Narrow it.`);
+    }
+    throw error;
+  }
+}
+
 /** Runs statements in the order in which they came, only so many at once. */
 class Queue {
   readonly #waiting: (() => void)[] = [];
@@ -29,21 +45,14 @@ class Queue {
     this.#freePlaces = places;
   }
 
-  /** The signal that `work` gets aborts on cancellation and at the time limit. */
   async run<Result>(
     cancelled: AbortSignal | undefined,
-    work: (signal: AbortSignal) => Promise<Result>,
+    work: () => Promise<Result>,
   ): Promise<Result> {
     await this.#enter();
-    const deadline = AbortSignal.timeout(TIME_LIMIT_MS);
     try {
       cancelled?.throwIfAborted();
-      return await work(cancelled ? AbortSignal.any([cancelled, deadline]) : deadline);
-    } catch (error) {
-      if (deadline.aborted) {
-        throw new Refusal(`The statement timed out after ${seconds} s and was stopped. Narrow it.`);
-      }
-      throw error;
+      return await work();
     } finally {
       this.#leave();
     }

@@ -1,5 +1,6 @@
 // Keeps a worker ready for the next statement, and stops one whose statement is no longer wanted.
 import { EventEmitter, once } from "node:events";
+import { withTimeLimit } from "./limits.ts";
 import { startWorker, type Worker } from "./start-worker.ts";
 import type { Reply, Request } from "./worker.ts";
 
@@ -24,7 +25,7 @@ async function addWorker(): Promise<void> {
 }
 
 /** A start is slow and most statements are quick, so this takes whichever worker is free first. */
-async function takeWorker(signal: AbortSignal): Promise<Worker> {
+async function takeWorker(signal?: AbortSignal): Promise<Worker> {
   while (!spare?.isAlive()) {
     starting ??= addWorker();
     await Promise.race([starting, once(pool, "free", { signal })]);
@@ -34,27 +35,32 @@ async function takeWorker(signal: AbortSignal): Promise<Worker> {
   return worker;
 }
 
-/** Lends `work` a worker, as a function that sends it a request and awaits the reply. */
+/**
+ * Lends `work` a worker, as a function that sends it a request and awaits the reply. The time
+ * limit starts once the worker is ready, because a slow start is not the statement's fault.
+ */
 export async function withWorker<Result>(
-  signal: AbortSignal,
+  cancelled: AbortSignal | undefined,
   work: (ask: Ask) => Promise<Result>,
 ): Promise<Result> {
-  const worker = await takeWorker(signal);
+  const worker = await takeWorker(cancelled);
 
-  const ask: Ask = async (request) => {
-    signal.throwIfAborted();
-    worker.send(request);
-    const [reply] = await once(worker.events, "message", { signal });
-    return reply;
-  };
+  return withTimeLimit(cancelled, async (signal) => {
+    const ask: Ask = async (request) => {
+      signal.throwIfAborted();
+      worker.send(request);
+      const [reply] = await once(worker.events, "message", { signal });
+      return reply;
+    };
 
-  try {
-    return await work(ask);
-  } finally {
-    if (signal.aborted) {
-      worker.stop();
-    } else {
-      release(worker);
+    try {
+      return await work(ask);
+    } finally {
+      if (signal.aborted) {
+        worker.stop();
+      } else {
+        release(worker);
+      }
     }
-  }
+  });
 }

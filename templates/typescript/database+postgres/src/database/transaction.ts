@@ -3,8 +3,11 @@ import { once } from "node:events";
 import pg from "pg";
 import { Refusal } from "../mcp/index.ts";
 import { connect, databaseAddress } from "./connection-settings.ts";
-import { TIME_LIMIT_MS, WAIT_LIMIT_MS } from "./limits.ts";
+import { TIME_LIMIT_MS, WAIT_LIMIT_MS, withTimeLimit } from "./limits.ts";
 import { refusedByDatabase } from "./rows.ts";
+
+type Begin = "BEGIN" | "BEGIN READ ONLY";
+type Work<Result> = (client: pg.Client, signal: AbortSignal) => Promise<Result>;
 
 /** The last two stop a statement even if this process is killed. Not every server has the last. */
 const SETTINGS = `
@@ -68,10 +71,18 @@ async function rejectOnAbort(signal: AbortSignal): Promise<never> {
 }
 
 /** Whatever `work` does not commit is rolled back. */
-export async function inTransaction<Result>(
-  begin: "BEGIN" | "BEGIN READ ONLY",
+export function inTransaction<Result>(
+  begin: Begin,
+  cancelled: AbortSignal | undefined,
+  work: Work<Result>,
+): Promise<Result> {
+  return withTimeLimit(cancelled, (signal) => runUntilAborted(begin, signal, work));
+}
+
+async function runUntilAborted<Result>(
+  begin: Begin,
   signal: AbortSignal,
-  work: (client: pg.Client) => Promise<Result>,
+  work: Work<Result>,
 ): Promise<Result> {
   const client = await connectOrRefuse();
   let backendId: number | undefined;
@@ -81,7 +92,7 @@ export async function inTransaction<Result>(
     const { rows } = await client.query<{ id: number }>("SELECT pg_backend_pid() AS id");
     backendId = rows[0]?.id;
     signal.throwIfAborted();
-    return work(client);
+    return work(client, signal);
   }
 
   try {

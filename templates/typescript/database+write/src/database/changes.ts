@@ -27,8 +27,8 @@ export async function changeRows(
 ): Promise<Change> {
   const attempt = { mayHaveCommitted: false };
   try {
-    const { changes, rows } = await changeQueue.run(cancelled, (signal) =>
-      runChange(statement, size, attempt, signal),
+    const { changes, rows } = await changeQueue.run(cancelled, () =>
+      runChange(statement, size, attempt, cancelled),
     );
     return rows.columns.length > 0 ? { changes, returning: rows } : { changes };
   } catch (error) {

@@ -5,7 +5,7 @@ from typing import NotRequired, TypedDict
 
 from ..mcp import Refusal, Schema
 from .engine import run_change
-from .limits import CHANGE_QUEUE, RESULT_SIZE, Size, take_turn
+from .limits import CHANGE_QUEUE, RESULT_SIZE, Size
 from .rows import Rows, Statement
 
 
@@ -29,7 +29,7 @@ async def change_rows(statement: Statement, size: Size = RESULT_SIZE) -> Change:
     """Runs one statement in a transaction of its own."""
     may_have_committed = Event()
     try:
-        async with take_turn(CHANGE_QUEUE):
+        async with CHANGE_QUEUE:
             outcome = await run_change(statement, size, may_have_committed)
     except Refusal as refusal:
         if may_have_committed.is_set():
