@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
 import { assertWritesWaitAlone } from "../suites/database.ts";
 import {
@@ -15,7 +15,7 @@ import {
   TABLE_T,
 } from "../suites/database-engines.ts";
 import { postgresDatabaseSuite } from "../suites/database-postgres.ts";
-import { sqliteDatabaseSuite } from "../suites/database-sqlite.ts";
+import { delayFirstWorker, sqliteDatabaseSuite } from "../suites/database-sqlite.ts";
 import { pythonOn, typescriptOn } from "../suites/implementations.ts";
 import { scratchFolder } from "../support/cli.ts";
 import { connect } from "../support/wire.ts";
@@ -162,3 +162,26 @@ for (const variant of [typescript, python]) {
     assert.deepEqual((await query("SELECT 1")).rows, [[1]]);
   });
 }
+
+describe("a worker that never starts is killed", { concurrency: true }, () => {
+  async function assertKilled(wire) {
+    const [, pid] = /slow start (\d+)/.exec(wire.stderr);
+    await eventually(() => !processes().some((each) => each.pid === pid), 5);
+  }
+
+  test("TypeScript answers from a thread", async (t) => {
+    const env = delayFirstWorker(60);
+    const { wire, query } = await serveDatabase(t, typescript, sqlite, { env });
+    assert.deepEqual((await query("SELECT 1")).rows, [[1]]);
+    assert.match(wire.stderr, /runs in a thread.*did not start within 10 s/);
+    await assertKilled(wire);
+  });
+
+  test("Python refuses the call, and answers the next", async (t) => {
+    const env = delayFirstWorker(60);
+    const { wire, query, refused } = await serveDatabase(t, python, sqlite, { env });
+    assert.match(await refused("SELECT 1"), /did not start within 10 s/);
+    await assertKilled(wire);
+    assert.deepEqual((await query("SELECT 1")).rows, [[1]]);
+  });
+});

@@ -8,6 +8,33 @@ import { connect, launchServer } from "../support/wire.ts";
 import { databaseSuite } from "./database.ts";
 import { databaseFlags, serveDatabase, sqlite, TABLE_T } from "./database-engines.ts";
 
+/** The environment in which the first worker process says "slow start" and its id, then sleeps. */
+export function delayFirstWorker(seconds) {
+  const folder = scratchFolder();
+  const preload = path.join(folder, "slow.cjs");
+  writeFileSync(
+    preload,
+    `const fs = require("node:fs");
+    if (process.send && !fs.existsSync(__dirname + "/seen")) {
+      fs.writeFileSync(__dirname + "/seen", "");
+      console.error("slow start", String(process.pid));
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${seconds * 1000});
+    }`,
+  );
+  writeFileSync(
+    path.join(folder, "sitecustomize.py"),
+    [
+      "import os, pathlib, sys, time",
+      "seen = pathlib.Path(__file__).with_name('seen')",
+      "if '.worker import' in sys.orig_argv[-1] and not seen.exists():",
+      "    seen.touch()",
+      "    print('slow start', os.getpid(), file=sys.stderr)",
+      `    time.sleep(${seconds})`,
+    ].join("\n"),
+  );
+  return { NODE_OPTIONS: `--require ${JSON.stringify(preload)}`, PYTHONPATH: folder };
+}
+
 export function sqliteDatabaseSuite(variant) {
   databaseSuite(variant, sqlite);
   const serve = (t, options) => serveDatabase(t, variant, sqlite, options);
@@ -40,29 +67,7 @@ export function sqliteDatabaseSuite(variant) {
     });
 
     test("a worker's slow start does not count against the time limit", async (t) => {
-      // Each preload holds up only the worker, whose script or module has that name.
-      const folder = scratchFolder();
-      writeFileSync(
-        path.join(folder, "slow.cjs"),
-        `if (/worker\\.[jt]s$/.test(process.argv[1])) {
-          console.error("slow start");
-          Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2500);
-        }`,
-      );
-      writeFileSync(
-        path.join(folder, "sitecustomize.py"),
-        [
-          "import sys, time",
-          "if '.worker import' in sys.orig_argv[-1]:",
-          "    print('slow start', file=sys.stderr)",
-          "    time.sleep(2.5)",
-        ].join("\n"),
-      );
-      const env = {
-        MCP_QUERY_SECONDS: "2",
-        NODE_OPTIONS: `--require ${JSON.stringify(path.join(folder, "slow.cjs"))}`,
-        PYTHONPATH: folder,
-      };
+      const env = { MCP_QUERY_SECONDS: "2", ...delayFirstWorker(2.5) };
       const { wire, query } = await serve(t, { env });
       assert.deepEqual((await query("SELECT 1")).rows, [[1]]);
       assert.match(wire.stderr, /slow start/);

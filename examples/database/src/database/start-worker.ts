@@ -16,6 +16,7 @@ export interface Worker {
 }
 
 const SCRIPT = new URL(`worker${extname(import.meta.url)}`, import.meta.url);
+const START_LIMIT_SECONDS = 10;
 const MAX_ABANDONED_THREADS = 4;
 
 const ENDED: Reply<never> = {
@@ -70,11 +71,20 @@ async function whenReady(worker: Worker): Promise<Worker> {
   worker.events.on("error", console.error);
   worker.events.on("exit", () => worker.events.emit("message", ENDED));
 
-  const [greeting] = await once(worker.events, "message");
-  if (greeting !== "ready") {
-    throw new Error("The SQLite worker ended as it started.");
+  const signal = AbortSignal.timeout(START_LIMIT_SECONDS * 1000);
+  try {
+    const [greeting] = await once(worker.events, "message", { signal });
+    if (greeting !== "ready") {
+      throw new Error("The SQLite worker ended as it started.");
+    }
+    return worker;
+  } catch (error) {
+    if (!signal.aborted) {
+      throw error;
+    }
+    worker.stop();
+    throw new Refusal(`SQLite did not start within ${START_LIMIT_SECONDS} s. Try again.`);
   }
-  return worker;
 }
 
 export async function startWorker(): Promise<Worker> {
