@@ -2,7 +2,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { build, transform } from "esbuild";
+import { build, transformSync } from "esbuild";
 import fs from "fs-extra";
 import Handlebars from "handlebars";
 import { parse } from "yaml";
@@ -18,17 +18,22 @@ function filesUnder(folder) {
     .sort();
 }
 
-/** Handlebars and YAML are compiled here, which keeps both compilers out of a run. */
-function embed(file) {
-  const text = readFileSync(path.join("templates", file), "utf8");
-  if (file.endsWith(".hbs")) {
-    // After a chain of `else if`, Handlebars would keep the indentation of the closing tag.
-    const source = text.replace(/^ +(?=\{\{\/\w+\}\}$)/gm, "");
-    const code = Handlebars.precompile(source, { strict: true, noEscape: true });
+function precompile(text) {
+  // After a chain of `else if`, Handlebars would keep the indentation of the closing tag.
+  const source = text.replace(/^ +(?=\{\{\/\w+\}\}$)/gm, "");
+  const code = Handlebars.precompile(source, { strict: true, noEscape: true })
     // Source positions, which only a template's own errors use, would be a third of the bundle.
-    return `() => (${code.replace(/\{"start":\{"line":\d+,"column":\d+\},"end":\{[^}]+\}\}/g, "null")})`;
-  }
-  return JSON.stringify(file.startsWith("domains/") ? JSON.stringify(parse(text)) : text);
+    .replace(/\{"start":\{"line":\d+,"column":\d+\},"end":\{[^}]+\}\}/g, "null")
+    // Each block has a copy of this fallback for older runtimes.
+    .replace(/ \|\| function\(parent, propertyName\) \{.+?return undefined\s+\}/gs, "");
+  return transformSync(`(${code})`, { minifyWhitespace: true, minifyIdentifiers: true }).code;
+}
+
+/** Handlebars and YAML are compiled here, which keeps both compilers out of a run. */
+function compile(file) {
+  const text = readFileSync(path.join("templates", file), "utf8");
+  if (file.endsWith(".hbs")) return precompile(text);
+  return file.startsWith("domains/") ? JSON.stringify(parse(text)) : text;
 }
 
 function writeLicences(inputs) {
@@ -43,20 +48,17 @@ function writeLicences(inputs) {
   writeFileSync("dist/THIRD-PARTY-LICENSES.txt", notices.join(`\n${"-".repeat(80)}\n\n`));
 }
 
-async function writeTemplates() {
+/** As JSON, which Node reads much faster than code. A template's code is evaluated at its use. */
+function writeTemplates() {
   const folders = {};
   for (const file of filesUnder("templates")) {
     const [, folder, rest] = /^(domains|[^/]+\/[^/]+)\/(.+)/.exec(file);
-    folders[folder] = `${folders[folder] ?? ""}${JSON.stringify(rest)}: ${embed(file)},\n`;
+    folders[folder] = { ...folders[folder], [rest]: compile(file) };
   }
-  for (const [folder, entries] of Object.entries(folders)) {
-    const { code } = await transform(`module.exports = {${entries}};`, { minify: true });
-    fs.outputFileSync(`dist/templates/${folder}.cjs`, code);
+  for (const [folder, templates] of Object.entries(folders)) {
+    fs.outputJsonSync(`dist/templates/${folder}.json`, templates);
   }
-  writeFileSync(
-    "dist/templates/index.cjs",
-    `module.exports = ${JSON.stringify(Object.keys(folders))};\n`,
-  );
+  fs.outputJsonSync("dist/templates/index.json", Object.keys(folders));
 }
 
 /** Creating a project imports these without calling them, so they load at their first use. */
@@ -75,30 +77,64 @@ const lazyBuiltins = {
   },
 };
 
+/** The files that `file` loads at once, itself included. */
+function loadedWith(file, inputs, found = new Set()) {
+  found.add(file);
+  for (const { path: next, kind } of inputs[file].imports) {
+    if (kind !== "dynamic-import" && next in inputs && !found.has(next))
+      loadedWith(next, inputs, found);
+  }
+  return found;
+}
+
+/**
+ * esbuild puts files into one chunk if the same entry points reach them. Creating would need 35
+ * chunks, which take longer to find than to run, so every other file is made to reach all of it.
+ */
+function createInOneChunk({ inputs }) {
+  const root = "src/commands/create.ts";
+  const own = new Set([...loadedWith(root, inputs)].map((file) => path.resolve(file)));
+  return {
+    name: "create-in-one-chunk",
+    setup(bundler) {
+      bundler.onLoad({ filter: /\.ts$/, namespace: "file" }, ({ path: file }) => {
+        if (own.has(file)) return;
+        const contents = `${readFileSync(file, "utf8")}\nimport ${JSON.stringify(path.resolve(root))};`;
+        return { contents, loader: "ts" };
+      });
+    },
+  };
+}
+
+function bundle(...plugins) {
+  return build({
+    entryPoints: ["src/cli.ts"],
+    outdir: "dist",
+    bundle: true,
+    splitting: true,
+    minify: true,
+    format: "esm",
+    platform: "node",
+    target: "node20.12",
+    mainFields: ["module", "main"],
+    // graceful-fs only mends the asynchronous calls, which we do not make, and is slow to load.
+    alias: { "graceful-fs": "node:fs" },
+    plugins: [lazyBuiltins, ...plugins],
+    outExtension: { ".js": ".cjs" },
+    define: { "import.meta.dirname": "__dirname" },
+    write: false,
+    metafile: true,
+    logLevel: "warning",
+  });
+}
+
 rmSync("dist", { recursive: true, force: true });
-await writeTemplates();
-const { metafile, outputFiles } = await build({
-  entryPoints: ["src/cli.ts"],
-  outdir: "dist",
-  bundle: true,
-  splitting: true,
-  minify: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.12",
-  mainFields: ["module", "main"],
-  // graceful-fs only mends the asynchronous calls, which we do not make, and is slow to load.
-  alias: { "graceful-fs": "node:fs" },
-  plugins: [lazyBuiltins],
-  outExtension: { ".js": ".cjs" },
-  define: { "import.meta.url": "__filename" },
-  write: false,
-  metafile: true,
-  logLevel: "warning",
-});
+writeTemplates();
+const { metafile } = await bundle();
+const { outputFiles } = await bundle(createInOneChunk(metafile));
 // Node loads CommonJS faster, but esbuild splits only ES modules.
 for (const chunk of outputFiles) {
-  const { code } = await transform(chunk.text, {
+  const { code } = transformSync(chunk.text, {
     format: "cjs",
     minify: true,
     supported: { "dynamic-import": false },

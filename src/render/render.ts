@@ -2,6 +2,7 @@
 //
 // A template is templates/<group>/<layer>/<path>. The group and each part of the layer's name
 // (`records+sqlite`) is a trait, and the layer applies to projects that have them all.
+import { runInThisContext } from "node:vm";
 import runtime from "handlebars/runtime.js";
 import type { FileSet } from "../disk/files.ts";
 import { traitsOf } from "../kinds/index.ts";
@@ -12,8 +13,6 @@ import { folders, templatesIn } from "../templates.ts";
 import { withConfirmation } from "./confirmation.ts";
 import { type Partials, runTemplate } from "./helpers.ts";
 import { type Compat, type View, viewOf } from "./view.ts";
-
-const precompiled = (runtime as unknown as typeof Handlebars).template;
 
 /** A template that renders to nothing leaves no file, but these are empty by nature. */
 const PYTHON_MARKER = /(^|\/)(__init__\.py|py\.typed)$/;
@@ -49,11 +48,21 @@ function assemble(file: string, parts: string[]): string {
   return `${JSON.stringify(parts.map((text): Manifest => JSON.parse(text)).reduce(merged, {}), null, 2)}\n`;
 }
 
+const evaluated = new Map<string, Handlebars.TemplateDelegate>();
+
+function templateFrom(code: string): Handlebars.TemplateDelegate {
+  const template =
+    evaluated.get(code) ??
+    (runtime as unknown as typeof Handlebars).template(runInThisContext(code));
+  evaluated.set(code, template);
+  return template;
+}
+
 /** A template may include those in its group's partials/ folder. */
 function partialsOf(group: string): Partials {
-  const partials = Object.entries(templatesIn(`${group}/partials`)).flatMap(([file, template]) =>
-    typeof template === "function" ? [[file.replace(/\.hbs$/, ""), precompiled(template())]] : [],
-  );
+  const partials = Object.entries(templatesIn(`${group}/partials`))
+    .filter(([file]) => file.endsWith(".hbs"))
+    .map(([file, code]) => [file.replace(/\.hbs$/, ""), templateFrom(code)]);
   return Object.fromEntries(partials);
 }
 
@@ -61,9 +70,9 @@ export function renderTemplate(name: string, view: object, file: string): string
   const [group = "", layer, ...rest] = name.split("/");
   const template = templatesIn(`${group}/${layer}`)[rest.join("/")];
   if (template === undefined) throw new Error(`There is no template ${name}`);
-  if (typeof template === "string") return template;
+  if (!name.endsWith(".hbs")) return template;
   try {
-    return runTemplate(precompiled(template()), view, file, partialsOf(group));
+    return runTemplate(templateFrom(template), view, file, partialsOf(group));
   } catch (error) {
     throw new Error(`templates/${name}: ${(error as Error).message}`, { cause: error });
   }
