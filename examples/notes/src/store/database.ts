@@ -4,8 +4,15 @@ import { Refusal } from "../mcp/index.ts";
 import { type Connection, isLockError, isStillAtItsPath, openWriter, reader } from "./file.ts";
 import type { Row, Sql, WriteOptions } from "./types.ts";
 
-type Statement = ReturnType<Connection["prepare"]>;
 type Parameter = string | number | bigint | null;
+type Statement = (parameters: Parameter[]) => Row[];
+
+interface WaitingRead {
+  text: string;
+  values: unknown[];
+  resolve(rows: Row[]): void;
+  reject(error: unknown): void;
+}
 
 export const LAYOUTS_TABLE = "_entities";
 
@@ -18,6 +25,7 @@ const MAYBE_WRITTEN = "The write may have landed, so check before you repeat it.
 const FILE_IS_GONE = "its file was deleted or replaced, so this server must be restarted";
 
 const statements = new Map<Connection, Map<string, Statement>>();
+const waitingReads: WaitingRead[] = [];
 
 let lastWrite: Promise<unknown> = Promise.resolve();
 let writesQueued = 0;
@@ -44,20 +52,39 @@ function toParameter(value: unknown): Parameter {
   return (value ?? null) as Parameter;
 }
 
+function toRow(columns: string[], cells: unknown[]): Row {
+  const row: Row = {};
+  columns.forEach((name, index) => {
+    row[name] = cells[index];
+  });
+  return row;
+}
+
+/** The rows come as arrays, because the driver is slow to make objects. */
 function prepare(connection: Connection, text: string): Statement {
+  const statement = connection.prepare(text);
+  const columns = statement.columns().map(({ name }) => name);
+  statement.setReturnArrays(true);
+  return (parameters) => {
+    const rows: unknown[] = statement.all(...parameters);
+    return rows.map((cells) => toRow(columns, cells as unknown[]));
+  };
+}
+
+function prepareOnce(connection: Connection, text: string): Statement {
   const cache = statements.get(connection) ?? new Map<string, Statement>();
   statements.set(connection, cache);
   if (cache.size >= MAX_CACHED_STATEMENTS) {
     cache.clear();
   }
-  const statement = cache.get(text) ?? connection.prepare(text);
+  const statement = cache.get(text) ?? prepare(connection, text);
   cache.set(text, statement);
   return statement;
 }
 
 function run(connection: Connection, text: string, values: unknown[], outcome?: string): Row[] {
   try {
-    return prepare(connection, text).all(...values.map(toParameter));
+    return prepareOnce(connection, text)(values.map(toParameter));
   } catch (error) {
     throw cannotUseStore(error, outcome);
   }
@@ -68,13 +95,35 @@ export function readNow(text: string, ...values: unknown[]): Row[] {
   return run(reader, text, values);
 }
 
+/** Starting a transaction costs more than most reads, so those asked for together share one. */
+function runWaitingReads(): void {
+  for (const { text, values, resolve, reject } of waitingReads.splice(0)) {
+    try {
+      if (!reader.isTransaction) {
+        readNow("BEGIN");
+      }
+      resolve(readNow(text, ...values));
+    } catch (error) {
+      reject(error);
+    }
+  }
+  if (reader.isTransaction) {
+    readNow("COMMIT");
+  }
+}
+
 /** Reads after the writes that were asked for earlier, unless another process is holding those up. */
 export const sql: Sql = async (text, ...values) => {
   const earlierWrites = writesQueued;
   while (writesEnded < earlierWrites && !isWaitingForLock) {
     await sleep(1);
   }
-  return readNow(text, ...values);
+  return new Promise((resolve, reject) => {
+    if (waitingReads.length === 0) {
+      queueMicrotask(runWaitingReads);
+    }
+    waitingReads.push({ text, values, resolve, reject });
+  });
 };
 
 function tryToBegin(): Connection | undefined {
