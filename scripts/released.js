@@ -4,10 +4,10 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { brotliCompressSync, gzipSync } from "node:zlib";
-import { repository } from "../test/support/cli.ts";
+import { brotliCompressSync, constants, gzipSync } from "node:zlib";
+import { cli, repository } from "../test/support/cli.ts";
 import { grown, snapshot } from "../test/support/grow.ts";
-import { generate, recipesSpec } from "../test/support/project.ts";
+import { assertRan, generate, recipesSpec, specFile } from "../test/support/project.ts";
 import { connect } from "../test/support/wire.ts";
 
 const { version } = JSON.parse(readFileSync(path.join(repository, "package.json"), "utf8"));
@@ -53,6 +53,57 @@ async function api() {
   const document = path.join(repository, "examples", "library-api.yaml");
   return filesOf((await generate([...languages.python, "--openapi", document])).dir);
 }
+
+const libraryApi = path.join(repository, "examples", "library-api.yaml");
+const savedQueries = specFile({
+  some_numbers: {
+    description: "A number and its double",
+    sql: "SELECT :number AS number, :number * 2 AS doubled, :price AS price",
+    arguments: { number: { type: "integer", default: 2 }, price: { type: "decimal" } },
+  },
+});
+const kinds = {
+  blank: ["--domain", "blank"],
+  notes: ["--domain", "notes"],
+  recipes: ["--spec", recipesSpec],
+  files: ["--domain", "files"],
+  database: ["--domain", "database", "--queries", savedQueries],
+  api: ["--openapi", libraryApi],
+  "searched api": ["--openapi", libraryApi, "--tools", "search"],
+  http: ["--domain", "tickets", "--transport", "http", "--auth", "oauth", "--store", "postgres"],
+};
+
+/** A project with every tool that its kind can have, each write asking first, and one of each addition. */
+async function grownProject(flags) {
+  const { dir, plan } = await generate([...flags, "--access", "full"]);
+  if (flags.includes(recipesSpec)) await addRecipe(dir);
+  const asking = plan.tools.filter(({ annotations }) => !annotations.readOnlyHint);
+  if (asking.length > 0)
+    await grown(dir, "update", "--confirm", asking.map(({ name }) => name).join());
+  await grown(dir, "add", "tool", "announce", "--confirm", "--arg", "text");
+  await grown(dir, "add", "resource", "report", "--arg", "year");
+  await grown(dir, "add", "prompt", "standup");
+  await grown(dir, "add", "env", "TEAM", "--optional");
+  await grown(dir, "add", "view", "announce");
+  return filesOf(dir);
+}
+
+async function addRecipe(dir) {
+  const call = async (...args) => assertRan(await cli(["call", ...args, "--yes"], { cwd: dir }));
+  await call("ingredients_create", "name=Leek");
+  await call("recipes_create", "title=Soup", "cost=4.10", "ingredients=[1]");
+}
+
+const projects = {};
+for (const [language, flags] of Object.entries(languages)) {
+  for (const [kind, more] of Object.entries(kinds)) {
+    projects[`${language} ${kind}`] = await grownProject([...flags, ...more]);
+  }
+}
+save(
+  "projects.json.br",
+  brotliCompressSync(JSON.stringify(projects), { params: { [constants.BROTLI_PARAM_LGWIN]: 24 } }),
+);
 
 for (const [language, flags] of Object.entries(languages)) {
   save(`${language}.json.gz`, gzipSync(JSON.stringify(await tickets(flags)), { level: 9 }));
