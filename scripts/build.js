@@ -61,6 +61,19 @@ function writeTemplates() {
   fs.outputJsonSync("dist/templates/index.json", Object.keys(folders));
 }
 
+/** One file for each package of lib/, without its tests. Loose files make up the package `root`. */
+function writeLibrary(language) {
+  const packages = {};
+  for (const file of filesUnder(`lib/${language}`)) {
+    if (/(^|\/)(test_[^/]+\.py|[^/]+\.test\.ts|tsconfig\.json)$/.test(file)) continue;
+    const name = file.includes("/") ? file.split("/")[0] : "root";
+    packages[name] = { ...packages[name], [file]: readFileSync(`lib/${language}/${file}`, "utf8") };
+  }
+  for (const [name, files] of Object.entries(packages)) {
+    fs.outputJsonSync(`dist/lib/${language}/${name}.json`, files);
+  }
+}
+
 /** Creating a project imports these without calling them, so they load at their first use. */
 const lazyBuiltins = {
   name: "lazy-builtins",
@@ -92,7 +105,7 @@ function loadedWith(file, inputs, found = new Set()) {
  * chunks, which take longer to find than to run, so every other file is made to reach all of it.
  */
 function createInOneChunk({ inputs }) {
-  const root = "src/commands/create.ts";
+  const root = "src/cli/commands/create.ts";
   const own = new Set([...loadedWith(root, inputs)].map((file) => path.resolve(file)));
   return {
     name: "create-in-one-chunk",
@@ -108,7 +121,7 @@ function createInOneChunk({ inputs }) {
 
 function bundle(...plugins) {
   return build({
-    entryPoints: ["src/cli.ts"],
+    entryPoints: { cli: "src/cli/main.ts" },
     outdir: "dist",
     bundle: true,
     splitting: true,
@@ -130,6 +143,8 @@ function bundle(...plugins) {
 
 rmSync("dist", { recursive: true, force: true });
 writeTemplates();
+writeLibrary("typescript");
+writeLibrary("python");
 const { metafile } = await bundle();
 const { outputFiles } = await bundle(createInOneChunk(metafile));
 // Node loads CommonJS faster, but esbuild splits only ES modules.

@@ -2,11 +2,16 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import path from "node:path";
+import { needsMatrix } from "../test/support/library.js";
 
 const [folder = "test"] = process.argv.slice(2);
-const files = readdirSync(folder)
-  .filter((file) => file.endsWith(".test.ts"))
-  .map((file) => path.join(folder, file));
+const testsIn = (parent, options) =>
+  readdirSync(parent, options)
+    .filter((file) => file.endsWith(".test.ts"))
+    .map((file) => path.join(parent, file));
+const isMatrix = folder !== "test";
+const inLibrary = testsIn("lib/typescript", { recursive: true });
+const files = [...testsIn(folder), ...inLibrary.filter((file) => needsMatrix(file) === isMatrix)];
 // A version manager's shim takes longer to start than Python does, so the real one comes first.
 const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], {
   encoding: "utf8",

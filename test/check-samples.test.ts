@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
-import { invalidValues, sample } from "../src/check/samples.ts";
+import { invalidValues, sample } from "../src/inspect/check/samples.ts";
 
 const ajv = new Ajv2020({ strict: false });
 const runs = { seed: 2026, numRuns: 200 };

@@ -5,8 +5,8 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { probe } from "../src/check/probe.ts";
-import { Failure } from "../src/errors.ts";
+import { probe } from "../src/inspect/check/probe.ts";
+import { Failure } from "../src/system/errors.ts";
 import { asking, checkJson, fixture, foreign, problems } from "./support/check.ts";
 import { bin, cli, scratchFolder } from "./support/cli.ts";
 

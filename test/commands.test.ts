@@ -21,21 +21,17 @@ test("help prints help and creates nothing", async () => {
   assert.deepEqual(readdirSync(cwd), []);
 });
 
-test("a newer command's name is still a folder before a flag that only creating takes", async () => {
+test("a command's name is never taken for a folder, unless it is written as a path", async () => {
   const cwd = scratchFolder();
   for (const args of [
     ["dev", "--domain", "notes"],
-    ["call", "--language=python"],
-    ["help", "--no-git"],
     ["import", "--entity", "plant", "--field", "name:string"],
     ["--yes", "dev"],
   ]) {
-    const result = await cli([...args, "--dry-run", "--json"], { cwd });
-    assertRan(result);
-    const name = args.find((word) => !word.startsWith("-"));
-    assert.equal(JSON.parse(result.stdout).dir, path.join(cwd, name));
+    const { status } = await cli(args, { cwd });
+    assert.deepEqual([status, readdirSync(cwd)], [2, []], args.join(" "));
   }
-  const asCommand = await cli(["call", "--json"], { cwd });
-  assert.deepEqual([asCommand.status, readdirSync(cwd)], [2, []]);
-  assert.match(asCommand.stderr, /has no mcp-server.json/);
+  const result = await cli(["./dev", "--dry-run", "--json"], { cwd });
+  assertRan(result);
+  assert.equal(JSON.parse(result.stdout).dir, path.join(cwd, "dev"));
 });

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { allCases } from "../src/check/cases/index.ts";
-import { explain } from "../src/check/finding.ts";
-import { runCases } from "../src/check/run.ts";
-import { StdioConnection } from "../src/client/stdio.ts";
+import { allCases } from "../src/inspect/check/cases/index.ts";
+import { explain } from "../src/inspect/check/finding.ts";
+import { runCases } from "../src/inspect/check/run.ts";
+import { StdioConnection } from "../src/inspect/client/stdio.ts";
 import { repository } from "./support/cli.ts";
 
 const broken = path.join(repository, "test", "fixtures", "broken");

@@ -12,9 +12,9 @@ import {
 } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { pathWithin } from "../src/disk/files.ts";
-import { runsTypeScript } from "../src/languages/typescript.ts";
-import { commandLine } from "../src/terminal/shell.ts";
+import { runsTypeScript } from "../src/project/languages/typescript.ts";
+import { pathWithin } from "../src/system/disk/files.ts";
+import { commandLine } from "../src/system/terminal/shell.ts";
 import { bin, cleanEnv, cli, run, scratchFolder } from "./support/cli.ts";
 import {
   assertRan,

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { resolveQueries } from "../src/kinds/database/queries.ts";
+import { resolveQueries } from "../src/sources/database/queries.ts";
 import { sqlite, TABLE_T } from "./suites/database-engines.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
 import { assertRan, generate, specFile } from "./support/project.ts";

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { ProjectWatcher } from "../src/dev/watch.ts";
+import { ProjectWatcher } from "../src/inspect/dev/watch.ts";
 import { scratchFolder } from "./support/cli.ts";
 import { save, saveByRename, until } from "./support/dev.ts";
 

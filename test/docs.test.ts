@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { command } from "../src/commands/create.ts";
-import { fieldTypes, limits } from "../src/spec/vocabulary.ts";
+import { command } from "../src/cli/commands/create.ts";
+import { fieldTypes, limits } from "../src/settings/spec/vocabulary.ts";
 import { repository } from "./support/cli.ts";
 
 const read = (file) => readFileSync(path.join(repository, file), "utf8");

@@ -3,8 +3,8 @@ import { writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
+import { readHostFile, withEntry } from "../src/cli/install/host-file.ts";
 import { hosts } from "../src/hosts/table.ts";
-import { readHostFile, withEntry } from "../src/install/host-file.ts";
 import { scratchFolder } from "./support/cli.ts";
 import { parsers } from "./support/hosts.ts";
 

@@ -1,10 +1,10 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the hosts' own references
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { choices } from "../src/choices.ts";
 import { hostEntry } from "../src/hosts/entry.ts";
 import { addCommand, installLink } from "../src/hosts/shortcuts.ts";
 import { hostSnippet } from "../src/hosts/snippet.ts";
+import { choices } from "../src/settings/choices.ts";
 import { parsers } from "./support/hosts.ts";
 
 const command = "/bin/node";

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { choices } from "../src/choices.ts";
 import { detectHosts } from "../src/hosts/detect.ts";
 import { locate, pathsOf } from "../src/hosts/files.ts";
-import { stablePath } from "../src/languages/stable-path.ts";
+import { stablePath } from "../src/project/languages/stable-path.ts";
+import { choices } from "../src/settings/choices.ts";
 
 const homes = { darwin: "/Users/a", linux: "/home/a", win32: "C:\\Users\\a" };
 

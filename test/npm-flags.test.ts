@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Command } from "commander";
-import { refuseSwallowedFlags } from "../src/terminal/npm-flags.ts";
+import { refuseSwallowedFlags } from "../src/system/terminal/npm-flags.ts";
 
 function startedByNpm(config) {
   const command = new Command("create-mcp-server install")

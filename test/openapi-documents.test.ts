@@ -5,9 +5,9 @@ import path from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
 import fc from "fast-check";
-import { matchesFilter } from "../src/openapi/filters.ts";
-import { shortName } from "../src/openapi/names.ts";
-import { readCatalog } from "../src/openapi/read.ts";
+import { matchesFilter } from "../src/sources/api/document/filters.ts";
+import { shortName } from "../src/sources/api/document/names.ts";
+import { readCatalog } from "../src/sources/api/document/read.ts";
 import { findUnsupported } from "../templates/typescript/base/src/mcp/keywords.ts";
 import {
   bodyOf,

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { appendFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { venvPython } from "../src/languages/python.ts";
+import { venvPython } from "../src/project/languages/python.ts";
 import { assertWritesKeepOrder } from "./suites/python-writes.ts";
 import { cli, run, scratchFolder } from "./support/cli.ts";
 import { assertRan, runOwnTests } from "./support/project.ts";

@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { parse } from "yaml";
-import { specWarnings } from "../src/kinds/records/warnings.ts";
 import { resolveAnswers } from "../src/project/answers.ts";
 import { projectFiles } from "../src/project/files.ts";
-import { wireName } from "../src/spec/names.ts";
-import { readSpec } from "../src/spec/read.ts";
-import { resolveSpec } from "../src/spec/resolve.ts";
+import { wireName } from "../src/settings/spec/names.ts";
+import { readSpec } from "../src/settings/spec/read.ts";
+import { resolveSpec } from "../src/settings/spec/resolve.ts";
+import { specWarnings } from "../src/sources/records/warnings.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
 import { recipesSpec, specFile } from "./support/project.ts";
 

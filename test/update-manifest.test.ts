@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { parse, stringify } from "smol-toml";
-import { mergeManifest } from "../src/change/manifest.ts";
+import { mergeManifest } from "../src/project/change/manifest.ts";
 
 const mergeJson = (mine, old, next) => mergeManifest("package.json", mine, old, next);
 const mergeToml = (mine, old, next) =>

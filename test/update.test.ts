@@ -12,8 +12,8 @@ import {
 } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { hashOf, isProjectPath } from "../src/disk/files.ts";
 import { loadAnswers, loadProject } from "../src/project/load.ts";
+import { hashOf, isProjectPath } from "../src/system/disk/files.ts";
 import { cli, scratchFolder } from "./support/cli.ts";
 import {
   edit,

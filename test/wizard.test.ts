@@ -11,7 +11,7 @@ import {
 import { createServer } from "node:http";
 import path from "node:path";
 import { test } from "node:test";
-import { argumentTypes } from "../src/add/request.ts";
+import { argumentTypes } from "../src/project/add/request.ts";
 import { run, scratchFolder } from "./support/cli.ts";
 import { assertRan, build, generate } from "./support/project.ts";
 import { inTerminal, keys, needsTerminal } from "./support/terminal.ts";

@@ -1,4 +1,4 @@
-import { type Choice, choices } from "../choices.ts";
+import { type Choice, choices } from "../settings/choices.ts";
 import { clineFolder, type Machine, pathsOf, thisMachine, userLocation } from "./files.ts";
 
 /** Claude Code's file lies in the home folder itself, and Cline's in one that it makes late. */

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { Choice } from "../choices.ts";
+import type { Choice } from "../settings/choices.ts";
 import type { Launch, Project } from "../settings/project.ts";
 import type { Scope } from "./files.ts";
 import { brokenArguments, isInside, launchFor } from "./host-launch.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
-import type { Choice } from "../choices.ts";
+import type { Choice } from "../settings/choices.ts";
 
 export type Scope = "user" | "project";
 

@@ -1,6 +1,6 @@
 // Two hosts cannot start a command whose paths hold a space, so they get it in another form.
 import path from "node:path";
-import type { Choice } from "../choices.ts";
+import type { Choice } from "../settings/choices.ts";
 import type { Project } from "../settings/project.ts";
 import type { HostLaunch } from "./table.ts";
 

@@ -1,5 +1,5 @@
 // The hosts' own ways to add a server for a user: a link to open, or a command to run.
-import type { Choice } from "../choices.ts";
+import type { Choice } from "../settings/choices.ts";
 import type { Project } from "../settings/project.ts";
 import { hostEntry } from "./entry.ts";
 import { headersOf, variablesOf } from "./entry-fields.ts";

@@ -1,4 +1,4 @@
-import type { Choice } from "../choices.ts";
+import type { Choice } from "../settings/choices.ts";
 import type { Project } from "../settings/project.ts";
 import { type EntryOptions, hostEntry } from "./entry.ts";
 import { locate, thisMachine } from "./files.ts";

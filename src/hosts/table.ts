@@ -1,4 +1,4 @@
-import type { Choice } from "../choices.ts";
+import type { Choice } from "../settings/choices.ts";
 import type { Launch } from "../settings/project.ts";
 
 export type Syntax = "json" | "toml" | "yaml";

@@ -1,18 +1,18 @@
 // The settings that follow from the flags of create and update.
 import { statSync } from "node:fs";
 import path from "node:path";
-import { choices } from "../choices.ts";
-import { pathWithin, typedPath } from "../disk/files.ts";
-import { UsageError } from "../errors.ts";
-import { domainOf, kindOf, readSource } from "../kinds/index.ts";
-import type { Source } from "../kinds/kind.ts";
-import { runsTypeScript } from "../languages/typescript.ts";
+import { choices } from "../settings/choices.ts";
 import { SCHEMA_FILE, SETTINGS_FORMAT } from "../settings/files.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import type { Answers, Settings } from "../settings/schema.ts";
-import { serverName } from "../spec/names.ts";
-import { shaped } from "../spec/problems.ts";
+import { serverName } from "../settings/spec/names.ts";
+import { shaped } from "../settings/spec/problems.ts";
+import { domainOf, kindOf, readSource } from "../sources/index.ts";
+import type { Source } from "../sources/kind.ts";
+import { pathWithin, typedPath } from "../system/disk/files.ts";
+import { UsageError } from "../system/errors.ts";
 import { contradictionIn } from "./contradictions.ts";
+import { runsTypeScript } from "./languages/typescript.ts";
 
 async function chooseSource(flags: ProjectFlags, before?: Settings): Promise<Source> {
   const named = await readSource(flags, before);
@@ -59,6 +59,16 @@ function chooseName(flags: ProjectFlags, dir: string, domainName: string): strin
   throw new UsageError(`--name ${flags.name} has no ASCII form. Use letters, digits and hyphens.`);
 }
 
+/** A flag adds to the stored list, so that hiding one thing never shows another. Its opposite takes away. */
+function joined(
+  stored: string[] = [],
+  added: string[] = [],
+  taken: string[] = [],
+): string[] | undefined {
+  const all = new Set([...stored.filter((each) => !taken.includes(each)), ...added]);
+  return all.size > 0 ? [...all] : undefined;
+}
+
 const hasUsersText = (flags: ProjectFlags): boolean =>
   Object.entries(flags).some(([name, value]) => typeof value !== "boolean" && !(name in choices));
 
@@ -102,6 +112,8 @@ export async function resolveAnswers(
     store,
     node: flags.node ?? (language === "python" ? undefined : defaultNode),
     data: keepsData ? alike.data : undefined,
+    hide: joined(alike?.hide, flags.hide, flags.show),
+    show: joined(alike?.show, flags.show, flags.hide),
     hosts: flags.host ?? old?.hosts ?? [],
     confirm: (flags.confirm ?? old?.confirm) || undefined,
     env: old?.env,

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import path from "node:path";
 import fs from "fs-extra";
-import { nodePath } from "../languages/node-path.ts";
+import { nodePath } from "./languages/node-path.ts";
 import { loadApplied } from "./load.ts";
 import { runQuietly } from "./steps.ts";
 

@@ -1,11 +1,11 @@
 // Checks the names under `confirm`. A wrong one would leave a tool running unasked.
 
-import { choices } from "../choices.ts";
-import { UsageError } from "../errors.ts";
+import { choices } from "../settings/choices.ts";
 import { SETTINGS_FILE } from "../settings/files.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import type { Settings } from "../settings/schema.ts";
-import { suggestName } from "../terminal/suggest.ts";
+import { UsageError } from "../system/errors.ts";
+import { suggestName } from "../system/terminal/suggest.ts";
 import { planWith } from "./whole-plan.ts";
 
 const MAX_LISTED_TOOLS = 12;

@@ -1,6 +1,6 @@
-import { choices } from "../choices.ts";
-import { kindOf } from "../kinds/index.ts";
+import { choices } from "../settings/choices.ts";
 import type { Settings } from "../settings/schema.ts";
+import { kindOf } from "../sources/index.ts";
 
 /** Why these settings cannot go together, if they cannot, in the words of where they were given. */
 export function contradictionIn(settings: Settings, source: "flags" | "file"): string | undefined {
@@ -23,6 +23,9 @@ export function contradictionIn(settings: Settings, source: "flags" | "file"): s
   if (data && store === "postgres") return `A PostgreSQL project has no path. Remove "data".`;
   if ((settings.queries || settings.onlyQueries) && settings.domain !== "database") {
     return `"queries" and "onlyQueries" do not apply to ${kind.noun}. Remove them.`;
+  }
+  for (const list of ["hide", "show"] as const) {
+    if (settings[list] && !kind.canHide) return `${key(list)} does not apply to ${kind.noun}.`;
   }
   if (language === "python" && node) return `${key("node")} applies to TypeScript only.`;
   if (language === "typescript" && !node) return `A TypeScript project needs node: "22" or "20".`;

@@ -1,8 +1,8 @@
 // What a server will find in its .env, and which values must not be shown.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { textAt } from "../disk/files.ts";
 import type { Project } from "../settings/project.ts";
+import { textAt } from "../system/disk/files.ts";
 
 export type Variables = Record<string, string>;
 

@@ -1,6 +1,5 @@
 // Which of a project's files a source file may import. It errs on the side of naming too many.
 import path from "node:path";
-import type { FileSet } from "../disk/files.ts";
 
 const RELATIVE_SPECIFIER = /["'`](\.\.?\/[^"'`\n]+)["'`]/g;
 const PYTHON_FROM = /\bfrom[ \t]+([\w.]+)[ \t]+import[ \t]*(\([^)]*\)|(?:\\\r?\n|[^\n])+)/g;
@@ -39,19 +38,4 @@ function pythonImports(file: string, text: string): string[] {
 
 export function importsOf(file: string, text: string): string[] {
   return file.endsWith(".py") ? pythonImports(file, text) : typescriptImports(file, text);
-}
-
-/** Those of the modules that the files import, directly or through one another. */
-export function importedBy(files: FileSet, modules: FileSet): FileSet {
-  const needed: FileSet = new Map();
-  const unread = [...files];
-  for (const [file, text] of unread) {
-    for (const target of importsOf(file, text)) {
-      const module = modules.get(target);
-      if (module === undefined || needed.has(target)) continue;
-      needed.set(target, module);
-      unread.push([target, module]);
-    }
-  }
-  return needed;
 }

@@ -1,11 +1,10 @@
 // Where a project keeps its tools, resources and prompts: one file each, named as on the wire.
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { languages } from "../languages/index.ts";
-import type { Plan } from "../plan/derive.ts";
 import type { Settings } from "../settings/schema.ts";
+import type { Plan } from "../sources/plan/derive.ts";
 import type { Added, Feature, FeatureType } from "./added.ts";
-import { customSourceOf, customTestOf } from "./custom-folder.ts";
+import { languages } from "./languages/index.ts";
 import type { Lock } from "./lock-schema.ts";
 
 export function sourceOf({ kind, name }: Feature, settings: Settings): string {
@@ -28,18 +27,14 @@ const isAt = (dir: string, file: string): boolean => existsSync(path.join(dir, f
 
 /** Deleting an addition's file is how the owner removes it. */
 export function remainingAdditions(dir: string, { added, settings }: Lock): Added[] {
-  return added.filter(
-    (each) => isAt(dir, sourceOf(each, settings)) || isAt(dir, customSourceOf(each, settings)),
-  );
+  return added.filter((each) => isAt(dir, sourceOf(each, settings)));
 }
 
 export function orphanedTests(dir: string, lock: Lock): string[] {
   const remaining = remainingAdditions(dir, lock);
   return lock.added
     .filter((each) => !remaining.includes(each))
-    .flatMap((each) => [
-      ...new Set([testOf(each, lock.settings), customTestOf(each, lock.settings)]),
-    ])
+    .map((each) => testOf(each, lock.settings))
     .filter((file) => isAt(dir, file));
 }
 

@@ -1,21 +1,22 @@
 // .mcp-server.lock: what was rendered, so that an update can tell the user's edits from its own.
 import { parse as parseToml } from "smol-toml";
 import { version } from "../../package.json";
-import type { FileSet } from "../disk/files.ts";
-import { hashOf } from "../disk/files.ts";
 import type { Settings } from "../settings/schema.ts";
+import type { FileSet } from "../system/disk/files.ts";
+import { hashOf } from "../system/disk/files.ts";
 import type { Added } from "./added.ts";
 import type { Lock } from "./lock-schema.ts";
+import { libraryFolderOf } from "./render/library.ts";
 
 export const LOCK_FILE = ".mcp-server.lock";
 export const LOCK_FORMAT = 2;
-/** The lock of a project that has the layout of 0.1.0, with a catalog and custom/. */
-export const CUSTOM_LAYOUT_FORMAT = 1;
 
 /** The files that are compared key by key. */
 const MANIFESTS = ["package.json", "pyproject.toml", "server.json", "manifest.json"];
 
-export const hasCustomLayout = ({ format }: Lock): boolean => format === CUSTOM_LAYOUT_FORMAT;
+/** False for a project of 0.1.0 or 0.2.0, which has the library among its own source. */
+export const holdsLibrary = ({ files, settings }: Lock): boolean =>
+  Object.keys(files).some((file) => file.startsWith(libraryFolderOf(settings)));
 
 export function lockOf(files: FileSet, settings: Settings, added: Added[]): Lock {
   const manifests = [...files]

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
-import type { FileSet } from "../disk/files.ts";
-import { hashOf, textAt } from "../disk/files.ts";
+import type { FileSet } from "../system/disk/files.ts";
+import { hashOf, textAt } from "../system/disk/files.ts";
 
 /** The rest of a project may be its data, of any size. */
 const SOURCE_FOLDERS = ["src", "test", "tests", "scripts", "bin"];

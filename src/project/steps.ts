@@ -1,12 +1,12 @@
 // What follows the writing of a project: install, test, commit.
 import path from "node:path";
 import spawn from "cross-spawn";
-import { Cancelled, Failure } from "../errors.ts";
-import { languages } from "../languages/index.ts";
-import { nodePath } from "../languages/node-path.ts";
 import type { Invocation, Project } from "../settings/project.ts";
 import type { Settings } from "../settings/schema.ts";
-import { commandLine } from "../terminal/shell.ts";
+import { Cancelled, Failure } from "../system/errors.ts";
+import { commandLine } from "../system/terminal/shell.ts";
+import { languages } from "./languages/index.ts";
+import { nodePath } from "./languages/node-path.ts";
 
 const SHOWN_LINES = 40;
 

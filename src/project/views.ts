@@ -1,8 +1,8 @@
 // A view is a page named after its tool. Only the folder says which views a project has.
 import { existsSync, readdirSync } from "node:fs";
 import path from "node:path";
-import { languages } from "../languages/index.ts";
 import type { Settings } from "../settings/schema.ts";
+import { languages } from "./languages/index.ts";
 
 /** The names of the files in a folder of the source, without their extension. Helpers are left out. */
 export function namesInFolder(

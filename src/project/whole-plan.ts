@@ -1,6 +1,6 @@
-import { domainOf } from "../kinds/index.ts";
-import { derivePlan, type Plan } from "../plan/derive.ts";
 import type { Settings } from "../settings/schema.ts";
+import { domainOf } from "../sources/index.ts";
+import { derivePlan, type Plan } from "../sources/plan/derive.ts";
 import type { Added } from "./added.ts";
 
 /** The plan of the domain together with what was added. */

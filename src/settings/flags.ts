@@ -1,6 +1,6 @@
 // The flags that create and update share.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Choice, choices } from "../choices.ts";
+import { type Choice, choices } from "./choices.ts";
 
 type Chosen = { [Name in Exclude<keyof typeof choices, "host">]?: Choice<Name> };
 
@@ -12,6 +12,10 @@ export interface ProjectFlags extends Chosen {
   include?: string[];
   exclude?: string[];
   baseUrl?: string;
+  /** Each is OPERATION=EFFECT. */
+  effect?: string[];
+  hide?: string[];
+  show?: string[];
   root?: string;
   database?: string;
   queries?: string;
@@ -66,6 +70,12 @@ export function addProjectOptions(command: Command, isNew = true): Command {
       ).argParser(collect),
     )
     .addOption(apiOption("--exclude <filter>", "leave these out; repeat it").argParser(collect))
+    .addOption(
+      apiOption(
+        "--effect <operation=effect>",
+        "read, add, change or delete, where the derived one is wrong; repeat it",
+      ).argParser(collect),
+    )
     .addOption(apiOption("--base-url <url>", help("where the API is", "from the document")))
     .addOption(
       apiOption("--tools <name>", help("one for each operation, or a search", "auto")).choices(
@@ -83,6 +93,16 @@ export function addProjectOptions(command: Command, isNew = true): Command {
     .addOption(choice("node", help("the oldest Node to run on", "what this one satisfies")))
     .option("--root <dir>", "the folder that the files domain serves")
     .option("--database <path>", "the SQLite file")
+    .option(
+      "--hide <what>",
+      "off limits: a glob of files, or a TABLE or TABLE.COLUMN; repeat it",
+      collect,
+    )
+    .option(
+      "--show <what>",
+      "a glob of files, or a column, that would be hidden; repeat it",
+      collect,
+    )
     .option("--queries <file>", "for a database: saved queries as JSON or YAML, each a tool")
     .option("--only-queries", "offer the saved queries and nothing else")
     .addOption(new Option("--no-only-queries", "offer free SQL again").hideHelp(isNew))

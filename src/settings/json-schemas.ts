@@ -1,7 +1,7 @@
 // What schema/ must hold. Draft 7 is the one that every editor completes from.
 import * as z from "zod/mini";
-import { specSchema } from "../spec/schema.ts";
 import { settingsSchema } from "./schema.ts";
+import { specSchema } from "./spec/schema.ts";
 
 const forEditors = (title: string, schema: z.ZodMiniType): object => ({
   title,

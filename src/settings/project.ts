@@ -1,4 +1,4 @@
-import type { Choice } from "../choices.ts";
+import type { Choice } from "./choices.ts";
 
 /** A program and its arguments. No shell is involved. */
 export interface Invocation {

@@ -1,9 +1,9 @@
 // mcp-server.json: the answers and the domain spec, from which a project is rendered.
 import * as z from "zod/mini";
-import { choices } from "../choices.ts";
-import { serverName } from "../spec/names.ts";
-import { descriptionSchema, queriesSchema, specSchema } from "../spec/schema.ts";
+import { choices } from "./choices.ts";
 import { SETTINGS_FORMAT } from "./files.ts";
+import { serverName } from "./spec/names.ts";
+import { descriptionSchema, queriesSchema, specSchema } from "./spec/schema.ts";
 
 export const ownerSchema = z
   .string()
@@ -37,6 +37,8 @@ const openapiSchema = z.strictObject({
   baseUrl: z.optional(z.string()),
   include: z.optional(z.array(z.string())),
   exclude: z.optional(z.array(z.string())),
+  /** By operation, where the owner overrules the derived effect. */
+  effects: z.optional(z.record(z.string(), z.enum(["read", "add", "change", "delete"]))),
 });
 
 export const settingsSchema = z.strictObject({
@@ -70,6 +72,10 @@ export const settingsSchema = z.strictObject({
         ),
       ),
   ),
+  /** Globs of files, or tables and columns, that are off limits. */
+  hide: z.optional(z.array(z.string().check(z.minLength(1)))),
+  /** Globs of files, or columns, that are served although their names look secret. */
+  show: z.optional(z.array(z.string().check(z.minLength(1)))),
   hosts: z.array(z.enum(choices.host)),
   /** The built-in tools that ask the person before they run. */
   confirm: z.optional(z.array(z.string())),

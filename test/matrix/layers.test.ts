@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { traitsOf } from "../../src/kinds/index.ts";
 import { loadAnswers } from "../../src/project/load.ts";
+import { traitsOf } from "../../src/sources/index.ts";
 import { assertTidy } from "../suites/implementations.ts";
 import { repository } from "../support/cli.ts";
 import { grown } from "../support/grow.ts";
@@ -29,7 +29,7 @@ const projects = {
 };
 
 /** These are rendered on demand, and checked by the tests of what asks for them. */
-const CHECKED_ELSEWHERE = /^(add|add-custom|partials|publish|transfer)$|compat|confirm|node20/;
+const CHECKED_ELSEWHERE = /^(add|partials|publish|transfer)$|node20/;
 
 const generators = {
   typescript: (flags) => generate(["--node", "22", ...flags]),

@@ -1,8 +1,8 @@
 // Prism judges our requests against the document that they came from.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { readCatalog } from "../../src/openapi/read.ts";
-import { sampleFields, sampleOf } from "../../src/openapi/sample.ts";
+import { readCatalog } from "../../src/sources/api/document/read.ts";
+import { sampleFields, sampleOf } from "../../src/sources/api/document/sample.ts";
 import { recorderFor } from "../support/openapi.ts";
 import { publicDocument, startPrism } from "../support/openapi-tools.ts";
 import { generate } from "../support/project.ts";

@@ -1,71 +1,38 @@
-// The other kinds of project that 0.1.0 made, and the commands that must work on them as they are.
+// Projects of 0.2.0 in which the owner has edited every tool, resource and prompt, after an update.
 import assert from "node:assert/strict";
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { test } from "node:test";
-import { cli, scratchFolder } from "../support/cli.ts";
-import { answersOfMine, writeCustomTool } from "../support/custom-tools.ts";
-import { edit, grown, read, refused } from "../support/grow.ts";
+import { describe, test } from "node:test";
+import { grown, snapshot } from "../support/grow.ts";
 import { assertRan, runOwnTests, tool } from "../support/project.ts";
-import { borrowPackages } from "../support/python.ts";
-import { releasedProject } from "../support/released.ts";
-import { connect } from "../support/wire.ts";
+import { provided } from "../support/provided.ts";
+import { assertClean, borrowPackages } from "../support/python.ts";
+import { grownProject, grownProjectNames } from "../support/released.ts";
 
-const sdkTools = {
-  typescript: (dir) =>
-    edit(dir, "src/mcp/sdk-tools.ts", (text) =>
-      text.replace(
-        "McpServer): void {}",
-        `McpServer): void {
-  app.registerTool("shout", { description: "Shout" }, () => ({ content: [{ type: "text", text: "HEY" }] }));
-}`,
-      ),
-    ),
-  python(dir) {
-    borrowPackages(dir);
-    const shout = '\n\n@app.tool\ndef shout() -> str:\n    """Shout"""\n    return "HEY"\n';
-    appendFileSync(path.join(dir, "src/server_mcp/mcp/sdk_tools.py"), shout);
-  },
-};
+const OWNERS = /^src\/(\w+_mcp\/)?(tools|resources|prompts)\/[^_]/;
 
-for (const language of ["typescript", "python"]) {
-  for (const domain of ["files", "database"]) {
-    test(`${language} ${domain}: a tool that imports the logic and the library survives`, async (t) => {
-      const dir = releasedProject(language, domain);
-      writeCustomTool(dir, language, domain);
-      const { launch, warnings } = await grown(dir, "update");
-      assert.deepEqual(warnings, []);
-      const server = await connect(t, launch);
-      assert.deepEqual(await server.call("mine"), { answer: answersOfMine[domain] });
+describe("with every file edited", { concurrency: 2 }, () => {
+  for (const name of grownProjectNames("0.2.0")) {
+    test(`${name} keeps the edits, and passes its type checker and its tests`, async () => {
+      const dir = grownProject("0.2.0", name);
+      const isPython = name.startsWith("python");
+      const mark = `${isPython ? "#" : "//"} Edited.\n`;
+      const edited = Object.keys(snapshot(dir)).filter((file) => OWNERS.test(file));
+      for (const file of edited) appendFileSync(path.join(dir, file), mark);
+      if (name === "python http") borrowPackages(dir);
+
+      const updated = await grown(dir, "update");
+      assert.deepEqual(updated.kept, []);
+      assert.ok(edited.length > 3);
+      for (const file of edited) {
+        assert.ok(readFileSync(path.join(dir, file), "utf8").endsWith(mark), file);
+      }
+      assert.deepEqual((await grown(dir, "update")).files, []);
+
+      if (isPython) await assertClean(updated, { format: false });
+      else assertRan(await tool("biome", ["lint", "--error-on-warnings"], dir));
+      // On Node 20, the tests start with the compiler.
+      assertRan(await runOwnTests(updated, { MCP_TEST_DATABASE: provided("MCP_TEST_DATABASE") }));
     });
   }
-
-  test(`${language}: tools written the SDK's own way survive, and are not dropped unasked`, async (t) => {
-    const dir = releasedProject(language, "sdk");
-    sdkTools[language](dir);
-    await grown(dir, "update");
-    const { launch, files } = await grown(dir, "update");
-    assert.deepEqual(files, []);
-    const server = await connect(t, launch);
-    const { content } = await server.result("tools/call", { name: "shout", arguments: {} });
-    assert.equal(content[0].text, "HEY");
-    assert.match(
-      await refused(dir, 1, "update", "--runtime", "stdlib"),
-      /sdk.tools\.\w+: you edited/,
-    );
-  });
-
-  test(`${language}: check, config, install and call need no update; its tests pass after one`, async () => {
-    const dir = releasedProject(language, "notes");
-    if (language === "typescript") assertRan(await tool("tsc", [], dir));
-    const env = { HOME: scratchFolder() };
-    assertRan(await cli(["check", dir], { env }));
-    assertRan(await cli(["call", "notes_list", "--dir", dir], { env }));
-    assert.match((await cli(["config", dir, "--host", "cursor"], { env })).stdout, /mcpServers/);
-    assertRan(await cli(["install", dir, "--host", "cursor", "--scope", "project"], { env }));
-    assert.ok(JSON.parse(read(dir, ".cursor/mcp.json")).mcpServers.server);
-
-    await grown(dir, "add", "tool", "echo", "--effect", "read", "--arg", "text");
-    assertRan(await runOwnTests(await grown(dir, "update")));
-  });
-}
+});

@@ -1,16 +1,19 @@
 // Projects and stores of earlier releases, under this generator.
 import assert from "node:assert/strict";
-import { existsSync, rmSync } from "node:fs";
-import path from "node:path";
 import { describe, test } from "node:test";
 import { importsOf } from "../../src/project/imports.ts";
-import { answersOfMine, writeCustomTool } from "../support/custom-tools.ts";
+import { withImportsFromIndex } from "../../src/project/update/moved-imports.ts";
+import { cli, scratchFolder } from "../support/cli.ts";
 import { edit, editJson, grown, read, refused, snapshot, written } from "../support/grow.ts";
+import { assertRan, tool } from "../support/project.ts";
+import { borrowPackages } from "../support/python.ts";
 import {
+  grownProject,
   projectOfVersion2,
   releasedProject,
   releasedWithStore,
   releasesWithStores,
+  writeFiles,
 } from "../support/released.ts";
 import { connect } from "../support/wire.ts";
 
@@ -76,21 +79,30 @@ describe("update", { concurrency: 2 }, () => {
       assert.deepEqual({ ...snapshot(dir), ...apart }, { ...snapshot(fresh), ...apart });
     });
 
-    test(`${language}: custom/ works unedited, and its forwarders go when it does`, async (t) => {
-      const dir = releasedProject(language, "notes");
-      const mine = writeCustomTool(dir, language, "notes");
-      const { launch, warnings } = await grown(dir, "update", "--access", "full");
-      assert.deepEqual(warnings, []);
-      for (const [file, text] of Object.entries(mine)) assert.equal(read(dir, file), text);
-      const server = await connect(t, launch);
-      assert.deepEqual(await server.call("mine"), { answer: answersOfMine.notes });
-      assert.deepEqual(await server.call("notes_delete", { id: 1 }), { id: 1, deleted: true });
-      assert.deepEqual((await grown(dir, "update")).files, []);
+    test(`${language}: code that would no longer be served stops it, and --force keeps it`, async (t) => {
+      const dir = releasedProject(language, "sdk");
+      const isPython = language === "python";
+      const [custom, sdkTools, script] = [
+        "custom/mine",
+        isPython ? "mcp/sdk_tools" : "mcp/sdk-tools",
+        "report",
+      ].map((module) => sourceFile(language, module));
+      const importing = isPython ? "from .catalog import tools\n" : 'import "./catalog.ts";\n';
+      writeFiles(dir, { [custom]: "\n", [script]: importing });
+      edit(dir, sdkTools, (text) => `${text}\n`);
 
-      rmSync(path.join(dir, path.dirname(Object.keys(mine)[0])), { recursive: true });
-      const { removed } = await grown(dir, "update");
-      assert.ok(removed.includes(sourceFile(language, "notes")), removed.join());
-      assert.doesNotMatch(read(dir, ".mcp-server.lock"), /forwarders|custom/);
+      const message = await refused(dir, 1, "update");
+      assert.match(message, /custom\/mine\.\w+: the server would no longer load it.*add tool NAME/);
+      assert.match(message, /sdk.tools\.\w+: you edited it.*add tool NAME/);
+      assert.match(message, /report\.\w+: it imports \S+catalog\.\w+, which/);
+
+      if (isPython) borrowPackages(dir);
+      const { kept, launch } = await grown(dir, "update", "--force");
+      assert.deepEqual(
+        kept.sort(),
+        [custom, sdkTools, script].map((file) => `${file}.orig`).sort(),
+      );
+      assert.deepEqual(await (await connect(t, launch)).call("notes_list"), { items: [] });
     });
 
     test(`${language}: an edited logic or catalog stops it, with the way to move the edit`, async () => {
@@ -98,7 +110,7 @@ describe("update", { concurrency: 2 }, () => {
       const [logic, catalog] = ["notes", "catalog"].map((name) => sourceFile(language, name));
       for (const file of [logic, catalog]) edit(dir, file, (text) => `${text}\nmine\n`);
       const message = await refused(dir, 1, "update");
-      assert.match(message, /notes\.\w+: you edited it.*tools\/.*--force.*repeat the edit/);
+      assert.match(message, /notes\.\w+: you edited it.*tools\/.*--force.*repeat your edit/);
       assert.match(message, /catalog\.\w+: you edited it.*tools\/.*belongs in the spec/);
       const { kept } = await grown(dir, "update", "--force");
       assert.deepEqual(kept.sort(), [`${catalog}.orig`, `${logic}.orig`]);
@@ -109,51 +121,46 @@ describe("update", { concurrency: 2 }, () => {
 
 describe("without an update", { concurrency: 2 }, () => {
   for (const language of languages) {
-    test(`${language}: add writes the old form, whatever is edited`, async (t) => {
+    test(`${language}: a project of 0.1.0 can be called, checked and installed, but not added to`, async () => {
       const dir = releasedProject(language, "notes");
-      edit(dir, sourceFile(language, "notes"), (text) => `${text}\n`);
-      writeCustomTool(dir, language, "notes");
-      await grown(dir, "add", "resource", "report", "--arg", "year");
-      await grown(dir, "add", "prompt", "standup");
-      assert.match(await refused(dir, 2, "add", "tool", "mine"), /custom\/\w+\.\w+ has it/);
-      assert.match(await refused(dir, 2, "add", "prompt", "far", "--external"), /update` first/);
-      assert.match(await refused(dir, 2, "add", "tool", "pay", "--arg", "a:decimal"), /` first/);
-      const { launch } = await grown(dir, "add", "tool", "echo", "--arg", "text");
+      if (language === "typescript") assertRan(await tool("tsc", [], dir));
+      const env = { HOME: scratchFolder() };
+      assertRan(await cli(["call", "notes_list", "--dir", dir], { env }));
+      assertRan(await cli(["check", dir], { env }));
+      assertRan(await cli(["install", dir, "--host", "cursor", "--scope", "project"], { env }));
+      assert.match(await refused(dir, 2, "add", "tool", "echo"), /0\.1\.0.*update` first/);
+    });
 
-      assert.equal(JSON.parse(read(dir, ".mcp-server.lock")).format, 1);
+    test(`${language}: a project of 0.2.0 takes a new tool`, async (t) => {
+      const dir = grownProject("0.2.0", `${language} blank`);
+      assert.match(await refused(dir, 2, "add", "tool", "pay", "--confirm"), /update` first/);
+      const { launch } = await grown(dir, "add", "tool", "echo", "--arg", "text");
       const server = await connect(t, launch);
       assert.match((await server.call("echo", { text: "a b" })).message, /a b/);
-      const { contents } = await server.result("resources/read", { uri: "report://2030" });
-      assert.match(contents[0].text, /2030/);
-      assert.deepEqual(await server.call("mine"), { answer: answersOfMine.notes });
-    });
-
-    test(`${language}: add publish leaves the layout, and a later update is clean`, async () => {
-      const dir = releasedProject(language, "notes");
-      const { files } = await grown(dir, "add", "publish", "--owner", "some-one");
-      assert.ok(files.includes("server.json") && !files.some((file) => file.startsWith("src/")));
-      assert.match(read(dir, "README.md"), /\n\n## Publish it\n/);
-      assert.ok(existsSync(path.join(dir, sourceFile(language, "catalog"))));
-
-      const { kept, notices } = await grown(dir, "update");
-      assert.deepEqual([kept, notices], [[], []]);
-      assert.match(read(dir, "server.json"), /io\.github\.some-one/);
-    });
-
-    test(`${language}: a brace in a comment does not end the table of custom/`, async () => {
-      const dir = releasedProject(language, "notes");
-      const isPython = language === "python";
-      const index = sourceFile(language, isPython ? "custom/__init__" : "custom/index");
-      const rest = ` ${isPython ? "#" : "//"} {name: tool}\n}`;
-      edit(dir, index, (text) => text.replace("= {}", `= {${rest}`));
-      await grown(dir, "add", "tool", "echo");
-      assert.match(read(dir, index), /= \{\n +"?echo"?: \w+,\n/);
-      assert.ok(read(dir, index).includes(`,\n${rest}`), read(dir, index));
-
-      edit(dir, index, () => "\n");
-      assert.match(await refused(dir, 1, "add", "prompt", "p"), /no table of prompts/);
     });
   }
+});
+
+test("the helpers of a question are imported from the index, in the linters' order", () => {
+  const index = (names) => `import {${names}} from "../mcp/index.ts";\r\n`;
+  const details = 'import { withDetails } from "../mcp/details.ts";\r\n';
+  const askFirst = 'import { askFirst } from "../mcp/ask-first.ts";\r\n';
+  for (const [before, after] of [
+    [details + index(" object, tool "), index(" object, tool, withDetails ")],
+    [
+      askFirst + details + index(" additive, type Context, tool "),
+      index(" additive, askFirst, type Context, tool, withDetails "),
+    ],
+    [details + index("\r\n  tool,\r\n"), index("\r\n  tool,\r\n  withDetails,\r\n")],
+    [details, index(" withDetails ")],
+  ]) {
+    assert.equal(withImportsFromIndex("a.ts", before), after);
+  }
+  const python = "from ..mcp import Context, tool\nfrom ..mcp.ask_first import ask_first\n";
+  assert.equal(
+    withImportsFromIndex("a.py", `${python}from ..mcp.details import with_details\n`),
+    "from ..mcp import Context, ask_first, tool, with_details\n",
+  );
 });
 
 test("imports are found however they are written", () => {

@@ -4,12 +4,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { readView } from "../support/apps-host.ts";
-import { writeCustomTool } from "../support/custom-tools.ts";
 import { grown } from "../support/grow.ts";
 import { withOfficialClient } from "../support/official-clients.ts";
 import { assertRan, generate, runOwnTests, tool } from "../support/project.ts";
 import { assertClean, borrowPackages, generatePython } from "../support/python.ts";
-import { releasedProject, writeFiles } from "../support/released.ts";
+import { writeFiles } from "../support/released.ts";
 import { connect, eras } from "../support/wire.ts";
 
 const PYDANTIC_TOOL = `from pydantic import BaseModel
@@ -83,14 +82,3 @@ test("Python serves a view before and after it graduates, also for a pydantic to
   const page = await withOfficialClient("modern", launch, (client) => readView(client, "move"));
   assert.match(page, /data-tool="move" data-read-only="false"/);
 });
-
-for (const language of ["typescript", "python"]) {
-  test(`a ${language} tool that was written for 0.1.0 gets a view`, async () => {
-    const dir = releasedProject(language, "notes");
-    writeCustomTool(dir, language, "notes");
-    await grown(dir, "update");
-    const { launch } = await grown(dir, "add", "view", "mine");
-    const page = await withOfficialClient("modern", launch, (client) => readView(client, "mine"));
-    assert.match(page, /data-tool="mine" data-read-only="false"/);
-  });
-}

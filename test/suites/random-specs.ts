@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { wireName } from "../../src/spec/names.ts";
+import { wireName } from "../../src/settings/spec/names.ts";
 import { specFile } from "../support/project.ts";
 import { connect } from "../support/wire.ts";
 

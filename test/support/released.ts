@@ -41,3 +41,17 @@ export function projectOfVersion2(name) {
   const packed = readFileSync(path.join(folder, "0.2.0-other-projects.json.br"));
   return unpack(JSON.parse(brotliDecompressSync(packed))[name], "latin1");
 }
+
+const unpacked = new Map();
+
+function grownProjects(version) {
+  const file = path.join(folder, `${version}-projects.json.br`);
+  if (!unpacked.has(file)) unpacked.set(file, JSON.parse(brotliDecompressSync(readFileSync(file))));
+  return unpacked.get(file);
+}
+
+/** Each is a language and a kind of project, such as "python files". */
+export const grownProjectNames = (version) => Object.keys(grownProjects(version));
+
+/** A project with full access, writes that ask first, and one addition of each sort. */
+export const grownProject = (version, name) => unpack(grownProjects(version)[name], "latin1");

@@ -1,0 +1,79 @@
+import { statSync } from "node:fs";
+import path from "node:path";
+import { Command, Option } from "commander";
+import type { Entity } from "../../settings/spec/domain.ts";
+import { typedPath } from "../../system/disk/files.ts";
+import { UsageError } from "../../system/errors.ts";
+import { needlessYes } from "../../system/terminal/interactive.ts";
+import { columnsOf } from "../transfer/columns.ts";
+import { exportToFile, exportToStdout } from "../transfer/export.ts";
+import { ProgressBar } from "../transfer/progress.ts";
+import { countOf, loadRecordProject, requireEntity } from "../transfer/project.ts";
+import {
+  csvFormat,
+  type Format,
+  jsonLinesFormat,
+  jsonReportFormat,
+} from "../transfer/write-formats.ts";
+
+interface Flags {
+  entity?: string;
+  format?: "csv" | "jsonl";
+  output?: string;
+  dir?: string;
+  json?: boolean;
+}
+
+/** Without it, Excel takes a file for its system's legacy encoding. */
+const BYTE_ORDER_MARK = "\uFEFF";
+
+function formatOf(entity: Entity, { format, output, json }: Flags): Format {
+  const columns = columnsOf(entity);
+  if (json && output === undefined) return jsonReportFormat(columns, entity.name);
+  const isJsonFile = /\.(jsonl|ndjson)$/i.test(output ?? "");
+  if (format ? format === "jsonl" : isJsonFile) return jsonLinesFormat(columns);
+  const csv = csvFormat(columns);
+  return output === undefined ? csv : { ...csv, start: BYTE_ORDER_MARK + csv.start };
+}
+
+function outputFile(given: string): string {
+  const file = typedPath(given);
+  const folder = path.dirname(file);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(`--output: there is no folder ${folder}.`);
+  }
+  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) {
+    throw new UsageError(`--output: ${file} is not a regular file.`);
+  }
+  return file;
+}
+
+export const command = new Command()
+  .description("Print all records of an entity, with their ids and timestamps.")
+  .option("--entity <name>", "whose records")
+  .addOption(
+    new Option("--format <format>", "default: csv, or jsonl for a file of that name").choices([
+      "csv",
+      "jsonl",
+    ]),
+  )
+  .option("-o, --output <file>", "write this file instead of printing")
+  .option("--dir <dir>", "a generated project (default: this folder)")
+  .option("--json", "print one JSON object")
+  .addOption(needlessYes())
+  .action(async (flags: Flags) => {
+    const project = loadRecordProject(typedPath(flags.dir ?? "."));
+    const entity = requireEntity(project, flags.entity);
+    const file = flags.output === undefined ? undefined : outputFile(flags.output);
+    // Records that are printed to the terminal would run through the bar.
+    const progress = new ProgressBar(file !== undefined || !process.stdout.isTTY);
+    const request = { project, entity, format: formatOf(entity, flags), progress };
+
+    if (file === undefined) {
+      await exportToStdout(request).finally(() => progress.erase());
+      return;
+    }
+    const count = await exportToFile(request, file).finally(() => progress.erase());
+    const summary = `Exported ${countOf(count, entity)} to ${flags.output}.`;
+    console.log(flags.json ? JSON.stringify({ entity: entity.name, count, file }) : summary);
+  });

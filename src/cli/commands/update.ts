@@ -1,0 +1,14 @@
+import { Command } from "commander";
+import { addChangeOptions, changeProject } from "../../project/change/apply.ts";
+import type { ChangeFlags } from "../../project/change/project-change.ts";
+import { decideUpdate } from "../../project/update/update.ts";
+import { addProjectOptions, type ProjectFlags } from "../../settings/flags.ts";
+
+export const command = addChangeOptions(addProjectOptions(new Command(), false))
+  .description(
+    "Render a project again after a change of spec, option or generator version. An option that you leave out keeps its value in mcp-server.json.",
+  )
+  .argument("[dir]", "the project's folder", ".")
+  .action((folder: string, flags: ProjectFlags & ChangeFlags) =>
+    changeProject(folder, flags, (dir) => decideUpdate(dir, flags)),
+  );

@@ -1,0 +1,59 @@
+// The variables of an API's server, and what to put in them.
+
+import type { Variable } from "../../settings/project.ts";
+import type { Security } from "./document/catalog.ts";
+import { trimmedText } from "./document/text.ts";
+
+function tokenPlacement({ token }: Security): string {
+  if (token.name === "Authorization") {
+    return 'as "Authorization: Bearer TOKEN", unless you start it with another scheme and a space';
+  }
+  return token.in === "query"
+    ? `as the query parameter ${trimmedText(token.name, 100)}`
+    : `in the ${token.name} ${token.in}`;
+}
+
+/** Such as `{"X-Team": "..."}`, or nothing if the token is enough. */
+function otherHeadersExample({ otherHeaders }: Security): string | undefined {
+  const members = otherHeaders.map((name) => `${JSON.stringify(name)}: "..."`);
+  const legend = otherHeaders.some((name) => name.startsWith("?"))
+    ? ", where ? means the query"
+    : "";
+  return members.length > 0 ? `{${members.join(", ")}}${legend}` : undefined;
+}
+
+/** All are optional: many APIs answer some requests without credentials, and say which they want. */
+export function apiVariables(security: Security): Variable[] {
+  const example = otherHeadersExample(security);
+  const wanted = example ? ` The API asks for ${example}.` : "";
+  const variable = (name: string, description: string, secret: boolean): Variable => {
+    return { name, description, secret, optional: true };
+  };
+  return [
+    variable("MCP_API_TOKEN", `A token or API key. It is sent ${tokenPlacement(security)}.`, true),
+    variable("MCP_API_USER", "The user, for HTTP basic authentication.", false),
+    variable("MCP_API_PASSWORD", "The password, for HTTP basic authentication.", true),
+    variable("MCP_API_HEADERS", `More headers for every request, as a JSON object.${wanted}`, true),
+    variable("MCP_API_URL", "The API's base URL, in place of the built-in one.", false),
+    variable(
+      "MCP_API_TIMEOUT",
+      "The seconds that a call may take, with retries. Default 30.",
+      false,
+    ),
+  ];
+}
+
+export function credentialAdvice(security: Security): string {
+  const { basic } = security;
+  const example = otherHeadersExample(security);
+  const login = "MCP_API_USER and MCP_API_PASSWORD";
+  const token = `Put the API's token or key in MCP_API_TOKEN. It is sent ${tokenPlacement(security)}.`;
+  return [
+    basic === "only" ? `Put your user and password for the API in ${login}.` : token,
+    basic === "also" && `Or put a user and password in ${login}.`,
+    example && `The API asks for more than that: set MCP_API_HEADERS to ${example}.`,
+    "Credentials go in the project's .env file, which Git ignores; .env.example shows how.",
+  ]
+    .filter(Boolean)
+    .join("\n");
+}

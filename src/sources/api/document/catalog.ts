@@ -1,0 +1,91 @@
+// What a project keeps of a document: every operation, as plain data that needs no more resolving.
+import type { Endpoint } from "../../../../templates/typescript/api/src/api/endpoint.ts";
+
+export type * from "../../../../templates/typescript/api/src/api/endpoint.ts";
+
+export const CATALOG_FILE = ".mcp-server.api.json";
+export const CATALOG_FORMAT = 1;
+
+export type JsonType = "string" | "integer" | "number" | "boolean" | "null" | "array" | "object";
+
+/** The part of JSON Schema that every host and the stdlib validator take. */
+export interface PlainSchema {
+  type?: JsonType;
+  description?: string;
+  enum?: unknown[];
+  default?: unknown;
+  anyOf?: PlainSchema[];
+  items?: PlainSchema;
+  properties?: Record<string, PlainSchema>;
+  required?: string[];
+  additionalProperties?: boolean | PlainSchema;
+  /** Bounds, `pattern` and `format`. */
+  [constraint: string]: unknown;
+}
+
+export interface ApiOperation {
+  /** Unique in the document. A tool's name may be a shorter form of it. */
+  name: string;
+  /** The document's `operationId`. */
+  id?: string;
+  tags: string[];
+  summary: string;
+  /** What the document says beyond the summary. */
+  description?: string;
+  deprecated?: boolean;
+  endpoint: Endpoint;
+  arguments: Record<string, PlainSchema>;
+  required: string[];
+}
+
+export interface SkippedOperation {
+  id?: string;
+  tags: string[];
+  method: string;
+  path: string;
+  reason: string;
+}
+
+/** Where a credential goes in a request. */
+export interface TokenPlace {
+  in: "header" | "query" | "cookie";
+  name: string;
+}
+
+export interface Security {
+  token: TokenPlace;
+  /** Whether the document offers HTTP basic authentication, and whether it offers nothing else. */
+  basic?: "also" | "only";
+  /** What operations need beside the token, as MCP_API_HEADERS names it. */
+  otherHeaders: string[];
+}
+
+export interface Catalog {
+  format: typeof CATALOG_FORMAT;
+  title: string;
+  version: string;
+  /** The document's first server, if that is a whole URL. */
+  server?: string;
+  /** The path of the first server, if the document names no host. */
+  basePath?: string;
+  security: Security;
+  operations: ApiOperation[];
+  skipped: SkippedOperation[];
+}
+
+/** Such as `GET /pets/{id}`. */
+export function routeOf({ method, path }: { method: string; path: string }): string {
+  return `${method} ${path}`;
+}
+
+/** One line for each operation, so that a new version of the API makes a readable diff. */
+export function catalogText(catalog: Catalog): string {
+  const members = Object.entries(catalog).map(([key, value]: [string, unknown]) => {
+    if (!Array.isArray(value) || value.length === 0) {
+      return `  "${key}": ${JSON.stringify(value)}`;
+    }
+    const lines = value.map((item) => `    ${JSON.stringify(item)}`);
+    return `  "${key}": [\n${lines.join(",\n")}\n  ]`;
+  });
+  return `{\n${members.join(",\n")}\n}\n`;
+}

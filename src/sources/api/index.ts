@@ -1,0 +1,77 @@
+// An HTTP API that an OpenAPI document describes.
+
+import type { Settings } from "../../settings/schema.ts";
+import type { ExampleCall, Kind } from "../kind.ts";
+import type { Plan } from "../plan/derive.ts";
+import { catalogChanges } from "./changes.ts";
+import { apiVariables, credentialAdvice } from "./credentials.ts";
+import { sampleCall } from "./document/sample.ts";
+import { apiDomain } from "./domain.ts";
+import { apiOf, loadCatalog, withCatalog } from "./kept.ts";
+import { modeOf, nameLengthOf, selectionProblem, servedOperations } from "./selection.ts";
+import { readApiSource } from "./source.ts";
+import { apiView } from "./view.ts";
+
+/** A write gets no arguments, and the README never shows one where there is a read. */
+function exampleCall(settings: Settings, plan: Plan): ExampleCall {
+  if (modeOf(settings) === "search") {
+    return { name: "api_search", arguments: { query: "list" } };
+  }
+  const reads = servedOperations(settings).filter(({ endpoint }) => endpoint.method === "GET");
+  const sample = sampleCall(reads);
+  if (!sample) {
+    return { name: reads[0]?.name ?? plan.tools[0]?.name ?? "" };
+  }
+  const values = Object.entries(sample.arguments).filter(([, value]) =>
+    /^[\w.@:-]+$/.test(String(value)),
+  );
+  const texts = values.map(([name, value]) => [name, String(value)]);
+  return { name: sample.operation.name, arguments: Object.fromEntries(texts) };
+}
+
+/** Neither may change on a later update, or tools would vanish or be renamed. */
+function settle(settings: Settings): Settings {
+  const { catalog, ...options } = apiOf(settings);
+  const tools = modeOf(settings);
+  const nameLength = tools === "each" ? nameLengthOf(settings) : undefined;
+  return { ...settings, openapi: withCatalog({ ...options, tools, nameLength }, catalog) };
+}
+
+export const api: Kind = {
+  name: "api",
+  noun: "an API",
+  library: "api",
+  packages: ["api"],
+  offers: [
+    {
+      label: "An API",
+      hint: "from its OpenAPI document",
+      flags: async () => (await import("./questions.ts")).askDocument(),
+    },
+  ],
+  ask: async (flags) => (await import("./questions.ts")).askAboutApi(flags),
+
+  read: readApiSource,
+  owns: ({ openapi }) => openapi !== undefined,
+  load: (settings, dir) => ({
+    ...settings,
+    openapi: settings.openapi && withCatalog(settings.openapi, loadCatalog(dir)),
+  }),
+  problemIn: (settings) =>
+    settings.domain || settings.spec
+      ? `"openapi" stands in place of "domain" and "spec". Remove one side.`
+      : selectionProblem(settings),
+  settle,
+  domainOf: apiDomain,
+
+  defaultAccess: "read",
+  accessHints: { read: "GET and HEAD", write: "POST, PUT and PATCH too", full: "DELETE too" },
+  hasStore: false,
+  variables: (settings) => apiVariables(apiOf(settings).catalog.security),
+  advice: (settings) => credentialAdvice(apiOf(settings).catalog.security),
+
+  exampleCall,
+  traits: (settings) => [modeOf(settings)],
+  scope: (settings, _domain, plan) => ({ api: apiView(settings, plan) }),
+  updateWarnings: catalogChanges,
+};

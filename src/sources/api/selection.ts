@@ -1,0 +1,143 @@
+// Which of a document's operations a server offers, and in what form.
+import type { Choice } from "../../settings/choices.ts";
+import type { Settings } from "../../settings/schema.ts";
+import { type ApiOperation, type Method, routeOf } from "./document/catalog.ts";
+import { type Filterable, matchesFilter, passesFilters, tagCounts } from "./document/filters.ts";
+import { MAX_NAME_LENGTH, shortName } from "./document/names.ts";
+import { baseUrlProblem } from "./document/servers.ts";
+import { joinSentences, trimmedText } from "./document/text.ts";
+import { apiOf } from "./kept.ts";
+
+export const MAX_TOOLS = 40;
+export const MAX_LIST_BYTES = 40_000;
+/** What a tool adds to the list beside its own words: hints, the result's schema, `reply_fields`. */
+const BYTES_PER_TOOL = 760;
+const SHOWN_TAGS = 30;
+
+const METHODS: Record<Choice<"access">, Method[]> = {
+  read: ["GET", "HEAD"],
+  write: ["GET", "HEAD", "POST", "PUT", "PATCH"],
+  full: ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
+};
+
+function filterable({ name, id, tags, endpoint }: ApiOperation): Filterable {
+  return { name, id, tags, method: endpoint.method, path: endpoint.path };
+}
+
+export function includedOperations(settings: Pick<Settings, "openapi">): ApiOperation[] {
+  const { catalog, ...filters } = apiOf(settings);
+  return catalog.operations.filter((operation) => passesFilters(filterable(operation), filters));
+}
+
+/** Those that the filters and the access level leave, under their names in the catalog. */
+export function allowedOperations(settings: Pick<Settings, "openapi" | "access">): ApiOperation[] {
+  const methods = METHODS[settings.access];
+  return includedOperations(settings).filter(({ endpoint }) => methods.includes(endpoint.method));
+}
+
+/** A line for each operation that was asked for and cannot be served. */
+export function skippedLines(settings: Settings): string[] {
+  const { catalog, ...filters } = apiOf(settings);
+  return catalog.skipped
+    .filter((each) => passesFilters(each, filters))
+    .map(
+      (each) =>
+        `${routeOf(each)}${each.id ? ` (${trimmedText(each.id, 100)})` : ""}: ${each.reason}`,
+    );
+}
+
+export function describeOperation({ summary, description, deprecated }: ApiOperation): string {
+  return joinSentences(deprecated && "Deprecated", summary, description);
+}
+
+/** About the size of `tools/list` with a tool for each, and never less. */
+export function listBytes(operations: ApiOperation[]): number {
+  const words = operations.map((operation) => {
+    const { name, summary, required } = operation;
+    return [name, summary, describeOperation(operation), operation.arguments, required];
+  });
+  return Buffer.byteLength(JSON.stringify(words)) + operations.length * BYTES_PER_TOOL;
+}
+
+export function modeOf(settings: Settings): "each" | "search" {
+  const { tools } = apiOf(settings);
+  if (tools !== "auto") {
+    return tools;
+  }
+  const operations = allowedOperations(settings);
+  const isSmall = operations.length <= MAX_TOOLS && listBytes(operations) <= MAX_LIST_BYTES;
+  return isSmall ? "each" : "search";
+}
+
+/** Every host takes 50 characters for a server's name and a tool's, and no model API over 57. */
+export function nameLengthOf(settings: Settings): number {
+  const { length } = settings.name;
+  return apiOf(settings).nameLength ?? Math.min(Math.max(50 - length, 24), 57 - length);
+}
+
+/** The allowed operations, under the names that a model sees. */
+export function servedOperations(settings: Settings): ApiOperation[] {
+  const hasOwnUrl = apiOf(settings).baseUrl !== undefined;
+  const maxLength = modeOf(settings) === "each" ? nameLengthOf(settings) : MAX_NAME_LENGTH;
+  return allowedOperations(settings).map((operation) => ({
+    ...operation,
+    name: shortName(operation.name, maxLength),
+    endpoint: hasOwnUrl ? { ...operation.endpoint, server: undefined } : operation.endpoint,
+  }));
+}
+
+/** The user's, or else the document's. Each operation may name a server in place of the document. */
+export function baseUrlOf(settings: Pick<Settings, "openapi">): string | undefined {
+  const { baseUrl, catalog } = apiOf(settings);
+  const own = includedOperations(settings).map(({ endpoint }) => endpoint.server);
+  return baseUrl ?? catalog.server ?? (own.every(Boolean) ? own[0] : undefined);
+}
+
+function filterProblem(settings: Settings): string | undefined {
+  const { catalog, include = [], exclude = [] } = apiOf(settings);
+  const all = [...catalog.operations.map(filterable), ...catalog.skipped];
+  const idle = [...include, ...exclude].find(
+    (filter) => !all.some((operation) => matchesFilter(filter, operation)),
+  );
+  if (idle === undefined) {
+    return undefined;
+  }
+  const tags = tagCounts(all).map(([tag]) => tag);
+  const more = tags.length > SHOWN_TAGS ? ", and more" : "";
+  const known =
+    tags.length > 0 ? ` The tags are ${tags.slice(0, SHOWN_TAGS).join(", ")}${more}.` : "";
+  return `--${include.includes(idle) ? "include" : "exclude"} ${JSON.stringify(idle)} matches no operation. Give a tag, an operation's id, or a glob such as "GET /pets/*".${known}`;
+}
+
+function emptinessProblem(settings: Settings): string | undefined {
+  if (allowedOperations(settings).length > 0) {
+    return undefined;
+  }
+  const included = includedOperations(settings);
+  if (included.length === 0) {
+    const skipped = skippedLines(settings).map((line) => `\n  Skipped ${line}`);
+    return `--include and --exclude leave no operation to serve.${skipped.join("")}`;
+  }
+  const needed = included.every(({ endpoint }) => endpoint.method === "DELETE") ? "full" : "write";
+  return `--access ${settings.access} leaves no operation to serve. Use --access ${needed}.`;
+}
+
+function urlProblem(settings: Settings): string | undefined {
+  const { baseUrl, catalog } = apiOf(settings);
+  const problem = baseUrl === undefined ? undefined : baseUrlProblem(baseUrl);
+  if (problem) {
+    return `--base-url ${problem}.`;
+  }
+  if (baseUrlOf(settings) === undefined) {
+    return `The document names no usable server. Say where the API is with --base-url, such as --base-url https://example.com${catalog.basePath ?? ""}`;
+  }
+}
+
+export function selectionProblem(settings: Settings): string | undefined {
+  const hasOperations = includedOperations(settings).length > 0;
+  return (
+    filterProblem(settings) ??
+    (hasOperations ? urlProblem(settings) : undefined) ??
+    emptinessProblem(settings)
+  );
+}

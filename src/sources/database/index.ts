@@ -1,0 +1,107 @@
+// A SQL database that the user has: free SQL, saved queries, or both.
+
+import type { ProjectFlags } from "../../settings/flags.ts";
+import type { Settings } from "../../settings/schema.ts";
+import type { Domain } from "../../settings/spec/domain.ts";
+import { typedPath } from "../../system/disk/files.ts";
+import { UsageError } from "../../system/errors.ts";
+import type { Kind, Source } from "../kind.ts";
+import { listedDomain } from "../listed.ts";
+import { isOffered, resolveQueries, savedQueriesOf } from "./queries.ts";
+import { exampleQueryCall, queriesView } from "./view.ts";
+
+const listed = listedDomain("database");
+
+async function read(flags: ProjectFlags, before?: Settings): Promise<Source | undefined> {
+  const namesOtherSource = [flags.spec, flags.entity, flags.openapi].some(
+    (flag) => flag !== undefined,
+  );
+  const domain = flags.domain ?? (namesOtherSource ? undefined : before?.domain);
+  if (domain !== "database") {
+    return undefined;
+  }
+
+  let queries = before?.queries;
+  if (flags.queries !== undefined) {
+    const file = flags.queries.startsWith("~") ? typedPath(flags.queries) : flags.queries;
+    const { readQueries } = await import("./read-queries.ts");
+    queries = await readQueries(file, flags.store ?? before?.store ?? "sqlite");
+  }
+  const onlyQueries = (flags.onlyQueries ?? before?.onlyQueries) || undefined;
+  if (onlyQueries && !queries) {
+    throw new UsageError("--only-queries needs --queries, which names the file that holds them.");
+  }
+  return { domain, queries, onlyQueries };
+}
+
+function problemIn(settings: Settings): string | undefined {
+  const { queries = {}, onlyQueries, store = "sqlite", access } = settings;
+  const resolved = resolveQueries(queries, store);
+  if (resolved.problems.length > 0) {
+    const lines = resolved.problems.map(
+      ({ path, message }) => `queries.${path.join(".")} ${message}`,
+    );
+    return lines.join("\n");
+  }
+  if (onlyQueries && !resolved.queries.some((query) => isOffered(query, access))) {
+    return `With only saved queries, and none that ${access} access allows, the server would have no tools. Add a query, or raise the access.`;
+  }
+  return listed.problemIn(settings);
+}
+
+function domainOf(settings: Settings, traits: ReadonlySet<string>): Domain {
+  const domain = listed.domainOf(settings, traits);
+  const queries = savedQueriesOf(settings);
+  const operations = queries.map((query) => query.operation);
+  const warnings = queries
+    .filter((query) => !isOffered(query, settings.access))
+    .map(
+      ({ operation, access }) =>
+        `The query ${operation.name} is left out: it needs --access ${access}.`,
+    );
+
+  if (!settings.onlyQueries) {
+    return { ...domain, operations: [...domain.operations, ...operations], warnings };
+  }
+  const description = "Saved queries on a SQL database.";
+  return { ...domain, description, operations, addresses: [], workflows: [], warnings };
+}
+
+export const database: Kind = {
+  ...listed,
+  library: "database",
+  packages: ["data", "database"],
+  offers: [
+    {
+      label: "Database",
+      hint: "SQL over a database that you have",
+      flags: () => ({ domain: "database" }),
+    },
+  ],
+
+  read,
+  problemIn,
+  domainOf,
+
+  defaultAccess: "read",
+  accessHints: {
+    read: "no tool changes anything",
+    write: "may change rows",
+    full: "may change the schema",
+  },
+  canHide: true,
+  hasStore: true,
+  data: {
+    variable: "MCP_DATABASE",
+    flag: "database",
+    type: "file",
+    defaultPath: "data/sample.db",
+    question: "SQLite file",
+  },
+
+  traits: ({ onlyQueries }) => (onlyQueries ? [] : ["freesql"]),
+  exampleCall: (settings) =>
+    settings.onlyQueries ? exampleQueryCall(savedQueriesOf(settings)) : { name: "database_tables" },
+  scope: (settings) =>
+    queriesView(savedQueriesOf(settings).filter((query) => isOffered(query, settings.access))),
+};

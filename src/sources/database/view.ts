@@ -1,0 +1,135 @@
+// What the tool file of a saved query reads.
+
+import type { Field } from "../../settings/spec/domain.ts";
+import { PYTHON_KEYWORDS } from "../../settings/spec/names.ts";
+import type { ExampleCall } from "../kind.ts";
+import type { SavedQuery } from "./queries.ts";
+
+/** Names that the Python file uses itself. A trailing underscore does not show on the wire. */
+const TAKEN_IN_PYTHON = [
+  ...PYTHON_KEYWORDS,
+  ...["read_rows", "change_rows", "decimal_param", "to_json", "statement"],
+  ...["context", "details", "with_details"],
+];
+
+/** Every other type is a `str`. */
+const PYTHON_TYPES: Partial<Record<Field["type"], string>> = {
+  integer: "int",
+  number: "float",
+  decimal: "str | float",
+  boolean: "bool",
+  list: "list[str]",
+  ref: "int",
+  refs: "list[int]",
+};
+
+const EXAMPLES: Partial<Record<Field["type"], string>> = {
+  string: "example",
+  text: "example",
+  boolean: "true",
+  date: "2030-01-31",
+  datetime: "2030-01-31T09:30:00Z",
+  email: "ada@example.com",
+  url: "https://example.com/",
+  list: "[]",
+  refs: "[]",
+};
+
+const isList = (field: Field): boolean => field.schema.type === "array";
+const isDecimal = (field: Field): boolean => field.type === "decimal";
+const isRequired = (field: Field): boolean => field.required && field.schema.default === undefined;
+const mayBeAbsent = (field: Field): boolean =>
+  !field.required && field.schema.default === undefined;
+
+function pythonName(name: string): string {
+  return TAKEN_IN_PYTHON.includes(name) ? `${name}_` : name;
+}
+
+function pythonParameter(field: Field): string {
+  const type = PYTHON_TYPES[field.type] ?? "str";
+  return `${pythonName(field.name)}: ${type}${mayBeAbsent(field) ? " | None = None" : ""}`;
+}
+
+/** What a decimal is held to, each written as its name, the separator and its value. */
+function decimalRules({ scale, schema: { minimum, maximum } }: Field, separator: string): string {
+  const rules = Object.entries({ scale, minimum, maximum });
+  const given = rules.filter(([, value]) => value !== undefined);
+  return given.map((rule) => rule.join(separator)).join(", ");
+}
+
+function pythonValue(field: Field): string {
+  const name = pythonName(field.name);
+  if (isDecimal(field)) {
+    return `decimal_param("${field.name}", ${name}, ${decimalRules(field, "=")})`;
+  }
+  if (!isList(field)) {
+    return name;
+  }
+  return mayBeAbsent(field) ? `None if ${name} is None else to_json(${name})` : `to_json(${name})`;
+}
+
+function typescriptValue(field: Field): string {
+  const value = `args.${field.name}`;
+  if (isDecimal(field)) {
+    return `decimalParam("${field.name}", ${value}, { ${decimalRules(field, ": ")} })`;
+  }
+  if (!isList(field)) {
+    return mayBeAbsent(field) ? `${value} ?? null` : value;
+  }
+  return mayBeAbsent(field)
+    ? `${value} ? JSON.stringify(${value}) : null`
+    : `JSON.stringify(${value})`;
+}
+
+function argumentSchema(field: Field): object {
+  return isDecimal(field) ? { ...field.schema, type: ["string", "number"] } : field.schema;
+}
+
+function queryView({ operation, sql, params, arguments: fields }: SavedQuery): object {
+  const inPythonOrder = fields.toSorted((a, b) => Number(mayBeAbsent(a)) - Number(mayBeAbsent(b)));
+  return {
+    sql,
+    isRead: operation.effect === "read",
+    hasArguments: fields.length > 0,
+    hasList: fields.some(isList),
+    hasDecimal: fields.some(isDecimal),
+    properties: Object.fromEntries(fields.map((field) => [field.name, argumentSchema(field)])),
+    required: fields.filter(isRequired).map(({ name }) => name),
+    typescript: { values: params.map(typescriptValue) },
+    python: {
+      name: ["tool", "object_schema"].includes(operation.name)
+        ? `${operation.name}_`
+        : pythonName(operation.name),
+      parameters: inPythonOrder.map(pythonParameter),
+      values: params.map(pythonValue),
+      members: fields.map(({ name }) => `"${name}": ${pythonName(name)}`).join(";; "),
+    },
+  };
+}
+
+function exampleValue({ type, schema }: Field): string {
+  const number = Math.min(Math.max(1, schema.minimum ?? 1), schema.maximum ?? Infinity);
+  return String(schema.enum?.[0] ?? EXAMPLES[type] ?? number);
+}
+
+/** A call to show a newcomer: of a query that reads, with as few made-up values as can be. */
+export function exampleQueryCall(queries: SavedQuery[]): ExampleCall {
+  const needs = (query: SavedQuery): Field[] => query.arguments.filter(isRequired);
+  const [query] = queries
+    .filter(({ operation }) => operation.effect === "read")
+    .toSorted((a, b) => needs(a).length - needs(b).length);
+  if (!query) {
+    return { name: "" };
+  }
+  const values = needs(query).map((field) => [field.name, exampleValue(field)]);
+  return { name: query.operation.name, arguments: Object.fromEntries(values) };
+}
+
+export function queriesView(queries: SavedQuery[]): object {
+  const views = queries.map((query) => [query.operation.name, queryView(query)]);
+  return {
+    hasQueries: queries.length > 0,
+    hasDecimals: queries.some((query) => query.arguments.some(isDecimal)),
+    savedQueries: Object.fromEntries(views),
+  };
+}

@@ -1,2 +1,0 @@
-// Kept for your files that import it. Import from "./database/paths.ts" instead.
-export { dataPath } from "./database/paths.ts";

@@ -1,2 +1,0 @@
-// Kept for your files that import it. Import from "./files/names.ts" instead.
-export { isAllowed, namesBetween } from "./files/names.ts";

@@ -1,2 +1,0 @@
-// Kept for your files that import it. Import from "./files/paths.ts" instead.
-export { dataPath } from "./files/paths.ts";

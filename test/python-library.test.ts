@@ -1,0 +1,3 @@
+import { pythonLibrarySuite } from "./suites/python-library.ts";
+
+pythonLibrarySuite("python3", false);
