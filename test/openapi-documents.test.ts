@@ -5,10 +5,10 @@ import path from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
 import fc from "fast-check";
+import { findUnsupported } from "../lib/typescript/mcp/keywords.ts";
 import { matchesFilter } from "../src/sources/api/document/filters.ts";
 import { shortName } from "../src/sources/api/document/names.ts";
 import { readCatalog } from "../src/sources/api/document/read.ts";
-import { findUnsupported } from "../templates/typescript/base/src/mcp/keywords.ts";
 import {
   bodyOf,
   documentFile,

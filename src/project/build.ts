@@ -7,6 +7,8 @@ import { loadApplied } from "./load.ts";
 import { runQuietly } from "./steps.ts";
 
 const COMPILER = path.join("node_modules", "typescript", "bin", "tsc");
+const COMPILED_FOLDERS = ["src", "vendor"];
+const TEST_LIBRARY = path.join("vendor", "testing");
 
 export function hasCompiler(dir: string): boolean {
   return existsSync(path.join(dir, COMPILER));
@@ -18,11 +20,11 @@ function entriesUnder(folder: string): string[] {
 
 /** The compiler leaves the output of a deleted file, which would still be served as a tool. */
 function leftovers(dir: string): string[] {
-  return entriesUnder(path.join(dir, "dist"))
+  return entriesUnder(path.join(dir, "dist", "src"))
     .filter((file) => file.endsWith(".js"))
     .filter((file) => !existsSync(path.join(dir, "src", file.replace(/\.js$/, ".ts"))))
     .filter((file) => !existsSync(path.join(dir, "src", file)))
-    .map((file) => path.join(dir, "dist", file));
+    .map((file) => path.join(dir, "dist", "src", file));
 }
 
 /**
@@ -38,8 +40,10 @@ function isStale(dir: string): boolean {
   const changedAt = (...parts: string[]): number =>
     statSync(path.join(dir, ...parts), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const isUnbuilt = (file: string): boolean =>
-    changedAt("src", file) > changedAt("dist", file.replace(/\.ts$/, ".js"));
-  const sources = entriesUnder(path.join(dir, "src")).filter((file) => /(?<!\.d)\.ts$/.test(file));
+    changedAt(file) > changedAt("dist", file.replace(/\.ts$/, ".js"));
+  const sources = COMPILED_FOLDERS.flatMap((folder) =>
+    entriesUnder(path.join(dir, folder)).map((file) => path.join(folder, file)),
+  ).filter((file) => /(?<!\.d)\.ts$/.test(file) && !file.startsWith(TEST_LIBRARY));
   return sources.some(isUnbuilt) || leftovers(dir).length > 0;
 }
 

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
-import { findUnsupported } from "../../templates/typescript/base/src/mcp/keywords.ts";
+import { findUnsupported } from "../../lib/typescript/mcp/keywords.ts";
 import { cli, run } from "../support/cli.ts";
 import { manyFiles, UNUSED_SERVER, writeFiles } from "../support/openapi.ts";
 import { githubDocument, publicDocument } from "../support/openapi-tools.ts";

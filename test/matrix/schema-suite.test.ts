@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { findUnsupported } from "../../templates/typescript/base/src/mcp/keywords.ts";
+import { findUnsupported } from "../../lib/typescript/mcp/keywords.ts";
 import { nodes } from "../support/nodes.ts";
 import { writeSource } from "../support/probes.ts";
 import { generate } from "../support/project.ts";

@@ -23,11 +23,11 @@ function argumentsOf({ dir, settings }: RecordProject): string[] {
   }
 
   const isCompiled = settings.node === "20";
-  if (isCompiled && !existsSync(path.join(dir, "dist", "store"))) {
+  if (isCompiled && !existsSync(path.join(dir, "dist", "src", "store"))) {
     throw new Failure(`The project is not built yet. Run \`npm install\` in ${dir}.`);
   }
   const script = renderTemplate("typescript/transfer/bridge.js", {}, "");
-  const modules = isCompiled ? ["dist", "js"] : [source, "ts"];
+  const modules = isCompiled ? ["dist/src", "js"] : [source, "ts"];
   return ["--no-warnings", "--input-type=module", "--eval", script, ...modules];
 }
 

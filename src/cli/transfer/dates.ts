@@ -1,5 +1,5 @@
 // Dates and times as spreadsheets write them.
-import { formats } from "../../../templates/typescript/base/src/mcp/formats.ts";
+import { formats } from "../../../lib/typescript/mcp/formats.ts";
 import { Unreadable } from "./unreadable.ts";
 
 export type DateOrder = "dmy" | "mdy";

@@ -1,6 +1,6 @@
 // The rules that one value must keep, whatever else is in the store.
-import { isText } from "../../../templates/typescript/base/src/mcp/schema.ts";
-import { findProblems } from "../../../templates/typescript/base/src/mcp/validate.ts";
+import { isText } from "../../../lib/typescript/mcp/schema.ts";
+import { findProblems } from "../../../lib/typescript/mcp/validate.ts";
 import type { Field, Schema } from "../../settings/spec/domain.ts";
 import { shown } from "./mistakes.ts";
 

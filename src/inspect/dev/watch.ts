@@ -8,7 +8,7 @@ import { LOCK_FILE } from "../../project/lock.ts";
 import { LOCAL_FILE } from "../../settings/files.ts";
 
 const WATCHED = [
-  ...["src", "bin", "server.py", "package.json", "package-lock.json", "tsconfig.json"],
+  ...["src", "vendor", "bin", "server.py", "package.json", "package-lock.json", "tsconfig.json"],
   ...["pyproject.toml", ENV_FILE, LOCAL_FILE, LOCK_FILE],
 ];
 

@@ -7,10 +7,7 @@ const WRAPPER = /^(@ask_first\b|export default askFirst\()/m;
 type Edit = [find: RegExp, replacement: string];
 
 const TYPESCRIPT_EDITS: Edit[] = [
-  [
-    /^import [^;]+ from "\.\.\/mcp\/index\.ts";$/m,
-    'import { askFirst } from "../mcp/ask-first.ts";\n$&',
-  ],
+  [/^(import \{(?: additive,)?)(?= [^;]+ from "\.\.\/mcp\/index\.ts";$)/m, "$1 askFirst,"],
   [
     /^export default (tool\(\{\n.*?^\}\);\n)/ms,
     "const definition = $1\nexport default askFirst(definition);\n",

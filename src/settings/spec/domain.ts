@@ -1,5 +1,5 @@
 // A domain in the one form that planning reads, whichever source described it.
-import type { Schema } from "../../../templates/typescript/base/src/mcp/schema.ts";
+import type { Schema } from "../../../lib/typescript/mcp/schema.ts";
 import type { Choice } from "../choices.ts";
 import type { FieldSpec } from "./schema.ts";
 import type { verbs } from "./vocabulary.ts";

@@ -1,5 +1,5 @@
 // One field of a spec: its JSON Schema, and what can be wrong with it.
-import { checkArguments } from "../../../templates/typescript/base/src/mcp/arguments.ts";
+import { checkArguments } from "../../../lib/typescript/mcp/arguments.ts";
 import { decimalPattern, resolveDecimalDefault } from "./decimal.ts";
 import type { Field, Schema } from "./domain.ts";
 import { wireName } from "./names.ts";

@@ -1,8 +1,8 @@
 // The catalog that a project keeps of its document, beside mcp-server.json.
 import { existsSync } from "node:fs";
 import path from "node:path";
-import type { Schema } from "../../../templates/typescript/base/src/mcp/schema.ts";
-import { findProblems } from "../../../templates/typescript/base/src/mcp/validate.ts";
+import type { Schema } from "../../../lib/typescript/mcp/schema.ts";
+import { findProblems } from "../../../lib/typescript/mcp/validate.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { readTextFile } from "../../settings/spec/text-file.ts";
 import { UsageError } from "../../system/errors.ts";

@@ -1,6 +1,6 @@
 // Values that a field accepts, for a project's own tests.
 import RandExp from "randexp";
-import { findProblems } from "../../../templates/typescript/base/src/mcp/validate.ts";
+import { findProblems } from "../../../lib/typescript/mcp/validate.ts";
 import type { Field, Schema } from "../../settings/spec/domain.ts";
 
 const DAY_MS = 86_400_000;

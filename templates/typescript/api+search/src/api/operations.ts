@@ -1,5 +1,7 @@
 // The operations that this server offers, one on each line of catalog/operations.jsonl.
 import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { projectFolder } from "../../vendor/mcp/project.ts";
 import {
   type Context,
   object,
@@ -12,7 +14,7 @@ import type { Method } from "./endpoint.ts";
 import { type Arguments, callApi, type Endpoint, type Result, replyFields } from "./index.ts";
 import { searchOperations } from "./search.ts";
 
-const OPERATIONS_FILE = new URL("../../catalog/operations.jsonl", import.meta.url);
+const OPERATIONS_FILE = new URL("catalog/operations.jsonl", pathToFileURL(`${projectFolder}/`));
 
 /** Each tool runs only these methods, so that its hints are true. */
 const TOOL_FOR: Record<Method, string> = {

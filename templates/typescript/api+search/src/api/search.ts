@@ -1,8 +1,10 @@
 // Finds operations by plain words. The generator has weighed every word, so this only adds up.
 import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { projectFolder } from "../../vendor/mcp/project.ts";
 import { stemsOf } from "./words.ts";
 
-const INDEX_FILE = new URL("../../catalog/search-index.json", import.meta.url);
+const INDEX_FILE = new URL("catalog/search-index.json", pathToFileURL(`${projectFolder}/`));
 /** A shorter word is part of too many others. */
 const MIN_PART_LENGTH = 4;
 

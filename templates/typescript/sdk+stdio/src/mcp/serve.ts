@@ -1,1 +1,0 @@
-export { serveStdio as serve } from "./serve-stdio.ts";
