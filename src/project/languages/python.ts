@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Launch } from "../../settings/project.ts";
 import type { Settings } from "../../settings/schema.ts";
@@ -71,9 +72,11 @@ export const python: Language = {
   libraryFolder: (settings) => `src/${packageOf(settings)}/_vendor`,
 
   invocations(dir, settings) {
-    const command = needsInstall(settings)
-      ? venvPython(dir, process.platform)
-      : (interpreter() ?? systemPython(process.platform));
+    const own = venvPython(dir, process.platform);
+    const command =
+      needsInstall(settings) || existsSync(own)
+        ? own
+        : (interpreter() ?? systemPython(process.platform));
     return {
       launch: launchOf(command, path.join(dir, "server.py")),
       test: { command, args: ["-m", "unittest"] },

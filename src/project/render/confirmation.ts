@@ -15,7 +15,7 @@ const TYPESCRIPT_EDITS: Edit[] = [
 ];
 
 const PYTHON_EDITS: Edit[] = [
-  [/^from \.\.mcp import (\([^)]*\)|.*)\n/m, "$&from ..mcp.ask_first import ask_first\n"],
+  [/^from \.\.mcp import (?:\(\s+)?(?:[A-Z]\w*(,\s+))+/m, "$&ask_first$1"],
   [/^@tool\(/m, "@ask_first\n$&"],
 ];
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from ..mcp.json_values import as_number
+from .._vendor.mcp.json_values import as_number
 from .database import quote, sql
 from .entity import Entity, Fields
 from .layout import type_of

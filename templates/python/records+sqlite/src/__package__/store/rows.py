@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 from ..mcp import Refusal, to_json
-from ..mcp.json_values import as_number
+from .._vendor.mcp.json_values import as_number
 from .database import quote, sql
 from .entity import Fields
 from .layout import Layout, list_filters, to_layout

@@ -3,7 +3,7 @@
 import re
 
 from ..mcp import Refusal
-from ..mcp.json_values import MAX_SAFE_INTEGER
+from .._vendor.mcp.json_values import MAX_SAFE_INTEGER
 
 _ID = re.compile("[1-9][0-9]{0,14}")
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from ..mcp.json_values import SPACES
+from .._vendor.mcp.json_values import SPACES
 
 _WORD = re.compile(f"[^{SPACES}\0]+")
 

@@ -1,0 +1,1 @@
+"""Streamable HTTP: what stands between the network and FastMCP."""

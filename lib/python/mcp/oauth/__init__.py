@@ -1,0 +1,1 @@
+"""Authorization by the access tokens of an OAuth issuer."""

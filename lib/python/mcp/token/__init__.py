@@ -1,0 +1,1 @@
+"""Authorization by one shared bearer token."""

@@ -1,0 +1,48 @@
+"""Serves each page in `views/` as the view of the tool that it is named after (MCP Apps)."""
+
+import sys
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+
+from .definitions import Resource, Server, Tool
+from .project import PACKAGE_FOLDER
+
+
+def with_views(server: Server) -> Server:
+    tools = dict(server.tools)
+    resources = dict(server.resources)
+
+    for file in sorted(PACKAGE_FOLDER.glob("views/[!_.]*.html")):
+        name = file.stem
+        if name not in tools:
+            warning = f"views/{file.name} is not served, since there is no tool {name}."
+            print(warning, file=sys.stderr)
+            continue
+
+        view = _view_of(file, tools[name])
+        tools[name] = copy(tools[name])
+        tools[name].meta = {"ui": {"resourceUri": view.uri}}
+        resources[file.name] = view
+    return replace(server, tools=tools, resources=resources)
+
+
+def _view_of(file: Path, tool: Tool) -> Resource:
+    def read_page() -> str:
+        """The page calls the tool again for more rows, but only if that writes nothing."""
+        page = file.read_text(encoding="utf-8-sig").replace("%TOOL%", file.stem)
+        return page.replace("%READ_ONLY%", "false" if tool.writes else "true")
+
+    return Resource(
+        function=read_page,
+        uri=f"ui://views/{file.name}",
+        title=tool.title,
+        description=f"Shows the result of {file.stem}.",
+        mime_type="text/html;profile=mcp-app",
+        external=False,
+        list=None,
+        complete={},
+        watch=None,
+        watch_list=None,
+        unlisted=True,
+    )

@@ -1,0 +1,1 @@
+"""A client for Streamable HTTP, and the tests of what guards it."""

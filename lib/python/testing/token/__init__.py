@@ -1,0 +1,1 @@
+"""The tests of authorization by a shared token."""
