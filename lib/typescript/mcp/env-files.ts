@@ -7,6 +7,9 @@ import { fs, projectFolder } from "./project.ts";
 const LOCAL_FILE = ".mcp-server.local.json";
 
 export function loadEnvFiles(): void {
+  if (process.env.MCP_UNQUOTE === "1") {
+    unquoteEnvironment();
+  }
   if (process.env.MCP_NO_ENV_FILES === "1") {
     return;
   }
@@ -18,6 +21,17 @@ export function loadEnvFiles(): void {
       }
     }
   }
+}
+
+/** compose.yaml passes on the values of .env as they are written, with any quotes and comment. */
+function unquoteEnvironment(): void {
+  for (const [name, value = ""] of Object.entries(process.env)) {
+    if (/^\s*["']|\s#/.test(value)) {
+      process.env[name] = parseDotenv(`value=${value}`).variables.get("value") ?? value;
+    }
+  }
+  // A child process inherits the plain values.
+  delete process.env.MCP_UNQUOTE;
 }
 
 function readProjectFile(name: string): string {

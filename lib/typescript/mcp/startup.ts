@@ -20,7 +20,7 @@ process.on("SIGINT", () => stop());
 
 const isInProject = (file: string): boolean => fs.existsSync(path.join(projectFolder, file));
 
-if (isInProject(".env") || isInProject(".mcp-server.local.json")) {
+if (process.env.MCP_UNQUOTE || isInProject(".env") || isInProject(".mcp-server.local.json")) {
   const { loadEnvFiles } = await import("./env-files.ts");
   loadEnvFiles();
 }

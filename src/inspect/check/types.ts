@@ -18,7 +18,7 @@ export interface Rule extends Sourced {
 export interface Expectation extends Rule {
   era?: Era;
   projectOnly?: boolean;
-  /** About an error's wording or code, which a project on an SDK leaves to the SDK. */
+  /** About an error's wording or code, or a line that no host sends, which a project on an SDK leaves to the SDK. */
   sdkMayDiffer?: boolean;
   /** For the whole message. Null means that there is none. */
   reply?: Pattern;

@@ -1,4 +1,5 @@
 // Makes what is on disk ready to start, and says how to start it.
+import { randomBytes } from "node:crypto";
 import path from "node:path";
 import fs from "fs-extra";
 import { isInside } from "../../hosts/host-launch.ts";
@@ -13,6 +14,9 @@ export interface Start extends Invocation {
   env: NodeJS.ProcessEnv;
   secrets: string[];
 }
+
+/** All servers share it, so that one takes the answer to a question that the one before it asked. */
+const STATE_KEY = randomBytes(32).toString("hex");
 
 /** The compiler's own numbering: its messages about syntax are the 1000s. */
 const SYNTAX_ERROR = /\berror TS1\d{3}:/;
@@ -59,6 +63,7 @@ export function startOf(project: Project, python: string | undefined): Start {
 
   const saved = envFileVariables(dir);
   const defaults = Object.entries(launch.env).filter(([name]) => !saved[name]);
+  const hasStateKey = [saved, launch.env, process.env].some((each) => each.MCP_STATE_KEY?.trim());
   const usesSystemPython = language === "python" && !isInside(dir, launch.command);
   const declared = project.variables.filter(({ secret }) => secret).map(({ name }) => name);
   const secrets = [saved, process.env].flatMap((each) =>
@@ -67,7 +72,11 @@ export function startOf(project: Project, python: string | undefined): Start {
   return {
     command: usesSystemPython && python ? python : launch.command,
     args: launch.args,
-    env: { ...Object.fromEntries(defaults), ...process.env },
+    env: {
+      ...Object.fromEntries(defaults),
+      ...process.env,
+      ...(!hasStateKey && { MCP_STATE_KEY: STATE_KEY }),
+    },
     // The log is searched a line at a time, and a private key has many.
     secrets: spellingsOf(secrets.flatMap((secret) => secret.split("\n"))),
   };

@@ -25,6 +25,7 @@ const anyReply: Expectation = {
 
 const notARequest: Expectation = {
   level: "habit",
+  sdkMayDiffer: true,
   reply: { error: { code: -32600 } },
   rule: "JSON that is not a request gets -32600, and the server goes on.",
   fix: "Check each message's shape before using it.",
@@ -120,6 +121,7 @@ export const messageCases: Case[] = [
     expect: [
       {
         level: "habit",
+        sdkMayDiffer: true,
         reply: { error: { code: -32700 } },
         rule: "A line that is not JSON gets -32700, and the server goes on.",
         fix: "Catch the parse error and answer it.",

@@ -3,6 +3,8 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import path from "node:path";
 
+process.chdir(path.join(import.meta.dirname, ".."));
+
 function runNode(...args) {
   const { status } = spawnSync(process.execPath, args, { stdio: "inherit" });
   if (status !== 0) {

@@ -1,21 +1,16 @@
 // What stands between the network and the tools, apart from authorization.
 import assert from "node:assert/strict";
-import { test } from "node:test";
-import { bearer, rpc, startHttp } from "./client.ts";
-{{#if is.oauth}}
-import { startIssuer } from "./issuer.ts";
-{{/if}}
+import type { TestContext } from "node:test";
+import { bearer, rpc, type StartHttp } from "./client.ts";
 
 const list = rpc("tools/list");
 
-test("HTTP", async (t) => {
-  {{#if is.oauth}}
-  const { env, sign } = await startIssuer(t);
-  const token = await sign();
-  {{else}}
-  const token = "a-token-for-tests".padEnd(32, "-");
-  const env = { MCP_TOKEN: token };
-  {{/if}}
+/** `env` sets up an authorization that lets `token` in. */
+export async function checkGuards(
+  t: TestContext,
+  startHttp: StartHttp,
+  { env, token }: { env: Record<string, string>; token: string },
+): Promise<void> {
   const limit = 20;
   const server = await startHttp(t, {
     ...env,
@@ -68,4 +63,4 @@ test("HTTP", async (t) => {
     assert.ok(log.includes("tools/call no_such_tool 200"), log);
     assert.ok(!log.includes("confidential") && !log.includes(token), log);
   });
-});
+}

@@ -1,5 +1,5 @@
 // Makes up arguments that fit a schema. Where a tool needs real ones, give its fields `examples`.
-import type { Json } from "./client.ts";
+import type { Json } from "./server-process.ts";
 
 const FORMAT_SAMPLES: Record<string, string> = {
   date: "2030-01-31",

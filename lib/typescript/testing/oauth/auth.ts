@@ -1,16 +1,27 @@
+// What a server behind OAuth lets in, and when it does not start.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { type TestContext, test } from "node:test";
 import { generateKeyPair, UnsecuredJWT } from "jose";
-import { bearer, rpc, startHttp } from "./client.ts";
+import { bearer, rpc, type StartHttp } from "../http/client.ts";
+import { checkGuards } from "../http/guards.ts";
 import { startIssuer } from "./issuer.ts";
 
 const list = rpc("tools/list");
 
-test("without an issuer, it does not serve HTTP", async (t) => {
-  await assert.rejects(startHttp(t, {}), /Set MCP_OAUTH_ISSUER/);
-});
+export function testHttp(startHttp: StartHttp): void {
+  test("HTTP", async (t) => {
+    const { env, sign } = await startIssuer(t);
+    await checkGuards(t, startHttp, { env, token: await sign() });
+  });
 
-test("OAuth", async (t) => {
+  test("without an issuer, it does not serve HTTP", async (t) => {
+    await assert.rejects(startHttp(t, {}), /Set MCP_OAUTH_ISSUER/);
+  });
+
+  test("OAuth", (t) => checkTokens(t, startHttp));
+}
+
+async function checkTokens(t: TestContext, startHttp: StartHttp): Promise<void> {
   const { env, claims, sign } = await startIssuer(t);
   const { url, post } = await startHttp(t, env);
 
@@ -52,4 +63,4 @@ test("OAuth", async (t) => {
       assert.equal((await post(call, bearer(await sign()))).status, 200, name);
     }
   });
-});
+}

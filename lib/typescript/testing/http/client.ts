@@ -4,8 +4,7 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
 import type { TestContext } from "node:test";
-import { entryPoint, testEnvironment } from "../client.ts";
-import { scratchData } from "../scratch.ts";
+import { entryPoint, type ScratchData, testEnvironment } from "../index.ts";
 
 type Strings = Record<string, string>;
 
@@ -18,9 +17,15 @@ export function rpc(method: string, params?: object): string {
 }
 
 /** Rejects with the server's log if it does not start. */
-export async function startHttp(t: TestContext, settings: Strings, flags: string[] = []) {
+export type StartHttp = (t: TestContext, settings: Strings) => ReturnType<typeof startHttp>;
+
+export function httpStarter(scratchData: ScratchData): StartHttp {
+  return (t, settings) => startHttp(t, settings, scratchData);
+}
+
+async function startHttp(t: TestContext, settings: Strings, scratchData: ScratchData) {
   const scratch = await scratchData();
-  const child = spawn(process.execPath, [entryPoint, "--http", "--port", "0", ...flags], {
+  const child = spawn(process.execPath, [entryPoint, "--http", "--port", "0"], {
     env: testEnvironment({ ...scratch.env, ...settings }),
   });
   const closed = once(child, "close");
