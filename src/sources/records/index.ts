@@ -8,7 +8,7 @@ import { resolveSpec } from "../../settings/spec/resolve.ts";
 import { typedPath } from "../../system/disk/files.ts";
 import { UsageError } from "../../system/errors.ts";
 import type { Kind, Source } from "../kind.ts";
-import { pythonView } from "./python-view.ts";
+import { pythonScope } from "./python-scope.ts";
 import { recordsView } from "./view.ts";
 import { specWarnings } from "./warnings.ts";
 
@@ -80,7 +80,7 @@ export const records: Kind = {
   scope(settings, domain, plan) {
     const view = recordsView(domain.entities, plan);
     const isPython = settings.language === "python";
-    return { ...view, python: isPython && pythonView(view, plan) };
+    return { ...view, python: isPython && pythonScope(view, plan) };
   },
 
   updateWarnings: (old, next) =>

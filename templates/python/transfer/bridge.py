@@ -47,13 +47,14 @@ def main() -> None:
 
     try:
         load("mcp.env_files").load_env_files()
-        load("store").open_store()
+        store = load("store").store
+        store.open()
     except refusal as error:
         sys.exit(str(error))
     except ModuleNotFoundError as error:
         sys.exit(f"{error}. Install the dependencies as README.md says.")
 
-    database = load("store.database")
+    database = store.engine.database
     try:
         while True:
             serve(database.sql)

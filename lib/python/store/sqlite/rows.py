@@ -1,0 +1,74 @@
+"""What is particular to SQLite in writing rows. A transaction locks the whole store."""
+
+import json
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any, ClassVar
+
+from ...mcp.json_values import as_number
+from ..database import placeholders
+from ..entity import Fields
+from ..layout import is_list
+from ..rows import Purpose, Rows, to_timestamp
+
+
+def search_table(entity_name: str) -> str:
+    return f"{entity_name}:search"
+
+
+class SqliteRows(Rows):
+    ENTITIES = "_entities"
+    LIST_ITEMS = "_list_items"
+    LIST_ITEMS_BY_RECORD = "_list_items INDEXED BY _list_items_by_record"
+    LOCKS: ClassVar[Mapping[Purpose, str]] = {"refer": "", "update": "", "delete": ""}
+
+    def lock_layout(self, entity_name: str) -> None:
+        pass
+
+    def take_turn(self, entity_name: str) -> None:
+        pass
+
+    def in_lower_case(self, expression: str) -> str:
+        return f"lower({expression})"
+
+    def from_column(self, value: Any, type: str) -> Any:
+        if isinstance(value, str):
+            return json.loads(value) if is_list(type) else value
+        if isinstance(value, float):
+            return as_number(value)
+        return bool(value) if type == "boolean" and value is not None else value
+
+    def announce(self, entity_name: str, id: int, *, is_list_changed: bool) -> None:
+        """Leaves a mark for the watchers of the list. Those of the record see its `updated_at`."""
+        if is_list_changed:
+            update = "UPDATE _entities SET list_version = list_version + 1 WHERE name = ?"
+            self.database.sql(update, entity_name)
+
+    def store_search_texts(self, entity_name: str, texts: Mapping[int, str]) -> None:
+        table = self.database.quote(search_table(entity_name))
+        self.database.sql_each(f"DELETE FROM {table} WHERE rowid = ?", [(id,) for id in texts])
+        filled = [(id, text) for id, text in texts.items() if text]
+        self.database.sql_each(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", filled)
+
+    def delete(self, entity_name: str, id: int) -> None:
+        super().delete(entity_name, id)
+        self.store_search_texts(entity_name, {id: ""})
+
+    def _insert_row(self, entity_name: str, values: Fields, text: str) -> int:
+        quote = self.database.quote
+        now = to_timestamp(datetime.now(UTC))
+        row = {"created_at": now, "updated_at": now, **values}
+        insert = f"""INSERT INTO {quote(entity_name)} ({", ".join(map(quote, row))})
+            VALUES ({placeholders(row)}) RETURNING id"""
+        [(id,)] = self.database.sql(insert, *row.values())
+        self.store_search_texts(entity_name, {id: text})
+        return int(id)
+
+    def _update_row(self, entity_name: str, id: int, changes: Fields) -> None:
+        sql, quote = self.database.sql, self.database.quote
+        [(previous,)] = sql(f"SELECT updated_at FROM {quote(entity_name)} WHERE id = ?", id)
+        now = max(datetime.now(UTC), datetime.fromisoformat(previous) + timedelta(milliseconds=1))
+
+        row = {**changes, "updated_at": to_timestamp(now)}
+        assignments = ", ".join(f"{quote(name)} = ?" for name in row)
+        sql(f"UPDATE {quote(entity_name)} SET {assignments} WHERE id = ?", *row.values(), id)

@@ -1,0 +1,185 @@
+"""One entity's records, with the rules that hold whichever database keeps them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Generic, Unpack, cast
+
+from ..mcp import Page, Refusal, Stop, current_context
+from .entity import Entity, Fields, Record
+from .ids import not_found, parse_cursor
+from .layout import Layout, check_against_layout, check_types
+from .query.schemas import Query, QueryResult
+from .results import refuse_cut_values, to_page
+from .rules import check_changes, check_new_record, differences
+from .search import words_of
+from .unique import Clash, refuse_duplicates
+from .values import from_stored_fields, to_stored_fields
+
+if TYPE_CHECKING:
+    from .store import Store
+
+
+class Table(Generic[Record]):
+    """A method that takes an id refuses one that is not there.
+
+    Each write is held to the spec, and is a transaction or a part of the one that is under way.
+    """
+
+    def __init__(self, entity: Entity[Record], store: "Store") -> None:
+        self.entity = entity
+        self.store = store
+        self._reads = store.engine.reads
+        self._rows = store.engine.rows
+        self._checked_layout: Layout | None = None
+
+    def get(self, id: int) -> Record:
+        with self._reading():
+            return self._get(id)
+
+    def list(self, filters: Fields, limit: int, cursor: str | None = None) -> Page[Record]:
+        """Newest first. Pass a page's `nextCursor` to get the next one."""
+        filters, before_id = to_stored_fields(self.entity, filters), parse_cursor(cursor)
+        with self._reading():
+            # One more than the limit shows whether there is another page.
+            found = self._reads.select_matching(self.entity, filters, before_id, limit + 1)
+        return self._to_page(found, limit)
+
+    def search(self, query: str, limit: int, cursor: str | None = None) -> Page[Record]:
+        """As `list`, for the records whose searched fields hold every word of the query."""
+        words, before_id = words_of(query), parse_cursor(cursor)
+        with self._reading():
+            found = self._reads.select_containing(self.entity, words, before_id, limit + 1)
+        return self._to_page(found, limit)
+
+    def query(self, **query: Unpack[Query]) -> QueryResult:
+        """Filters, sorts and groups by any field. It takes what the query tool takes."""
+        from .query.run import run_query  # A host waits for the start.
+
+        with self._reading():
+            return run_query(self.store, self.entity, query)
+
+    def ids_starting_with(self, digits: str, limit: int) -> Sequence[int]:
+        with self._reading():
+            return self._reads.select_ids(self.entity, digits, limit)
+
+    def create(self, fields: Fields) -> Record:
+        def insert() -> Record:
+            layout = self.lock_layout()
+            # Where nobody is calling, as in a script, the given values stay.
+            context = current_context()
+            own = check_new_record(self.entity, fields, context.caller.id if context else None)
+            # A newer version may have added fields with defaults, or required ones.
+            values = dict.fromkeys(layout["required"]) | layout["defaults"] | own
+            self._check_in_store(values, layout)
+            return self._get(self._rows.insert(self.entity.name, values, layout))
+
+        return self.store.write(insert)
+
+    def update(
+        self, id: int, change: Fields | Callable[[Record], Fields], clear: Sequence[str] = ()
+    ) -> Record:
+        """Sets the fields in `change`, and empties those named in `clear`.
+
+        `change` may be a function of the record. Nobody else can write the record between that
+        function seeing it and its result being stored.
+        """
+
+        def apply() -> Record:
+            layout = self.lock_layout()
+            self._rows.lock(self.entity.name, id, to="update")
+            record = self._get(id)
+            # The function gets its own copy, since it may change a list in place.
+            wanted = change(self._get(id)) if callable(change) else change
+            changes = differences(self.entity, record, wanted, clear)
+            if not changes:
+                return record
+
+            refuse_cut_values(self.entity, record, changes)
+            check_changes(self.entity, record, changes)
+            self._check_in_store(changes, layout, id)
+            self._rows.update(self.entity, id, changes, layout)
+            return self._get(id)
+
+        return self.store.write(apply)
+
+    def delete(self, id: int) -> dict[str, object]:
+        """Deletes or changes the records that refer to this one, and says which, or refuses."""
+        from .deletion import Deletion
+
+        return self.store.write(lambda: Deletion(self, id).carry_out())
+
+    def watch(self, id: int, changed: Callable[[], None]) -> Stop:
+        """Reports each change that any process makes to the record."""
+        return self.store.engine.notices.watch_record(self.entity.name, id, changed)
+
+    def watch_list(self, changed: Callable[[], None]) -> Stop:
+        """Reports each record that any process adds, removes or gives another label."""
+        return self.store.engine.notices.watch_list(self.entity.name, changed)
+
+    def lock_layout(self) -> Layout:
+        """For the store's own writes: no migration can change it until the transaction ends."""
+        self._rows.lock_layout(self.entity.name)
+        return self._check_layout()
+
+    def _check_layout(self) -> Layout:
+        layout = self._rows.layout(self.entity.name)
+        if layout is not self._checked_layout:
+            check_types(self.entity, layout)
+            self._checked_layout = layout
+        return layout
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Looks afterwards, so that a migration in the middle of the read is noticed too."""
+        try:
+            yield
+        except Refusal:
+            self._check_layout()
+            raise
+        self._check_layout()
+
+    def _get(self, id: int) -> Record:
+        stored = self._reads.select_record(self.entity, id)
+        if stored is None:
+            raise not_found(self.entity.name, id)
+        return cast(Record, from_stored_fields(self.entity, stored))
+
+    def _to_page(self, found: Iterator[Fields], limit: int) -> Page[Record]:
+        records = (from_stored_fields(self.entity, stored) for stored in found)
+        return to_page(self.entity, records, limit)
+
+    def _check_in_store(self, values: Fields, layout: Layout, id: int = 0) -> None:
+        """The rules that depend on what else is stored."""
+        check_against_layout(self.entity, values, layout)
+        for field, target in self.entity.references.items():
+            value = values.get(field)
+            for target_id in value if isinstance(value, list) else [value]:
+                if target_id is not None and not self._rows.lock(target, int(target_id), "refer"):
+                    raise Refusal(f"{field}: {not_found(target, target_id)}")
+        refuse_duplicates(self._rows, self.entity.name, values, layout, id)
+
+
+def change_state(table: Table[Record], id: int, target: str) -> Record:
+    """Moves a record to another state, if its entity's transitions allow that."""
+    [field] = table.entity.transitions
+    return table.update(id, {field: target})
+
+
+def create_many(table: Table[Any], items: Sequence[Fields]) -> list[int]:
+    """Creates all the records or none. Gives the new ids in the order of the items."""
+
+    def create_all() -> list[int]:
+        ids: list[int] = []
+        with table.store.engine.database.savepoint():
+            for fields in items:
+                try:
+                    ids.append(table.create(fields)["id"])
+                except Refusal as refusal:
+                    reason = str(refusal)
+                    # The id of an earlier item means nothing once that is rolled back.
+                    if isinstance(refusal, Clash) and refusal.id in ids:
+                        reason = f"items[{ids.index(refusal.id)}] has the same {refusal.fields}."
+                    raise Refusal(f"items[{len(ids)}]: {reason} Nothing was stored.") from None
+        return ids
+
+    return table.store.write(create_all)
