@@ -1,6 +1,8 @@
 // Rebuilds examples/ with the generator. CI fails if that changes anything.
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
 
 const examples = {
   blank: ["--domain", "blank", "--node", "22"],
@@ -25,15 +27,20 @@ const examples = {
   recipes: ["--spec", "examples/recipes.yaml", "--language", "python", "--runtime", "sdk"],
 };
 
+// Made inside this repository, they would be set up to keep out of its tools' way.
+const scratch = mkdtempSync(path.join(tmpdir(), "examples-"));
+
 for (const [name, flags] of Object.entries(examples)) {
   const dir = `examples/${name}`;
   rmSync(dir, { recursive: true, force: true });
   execFileSync(process.execPath, [
     "bin/create-mcp-server.js",
-    dir,
+    path.join(scratch, name),
     ...flags,
     "--no-install",
     "--json",
   ]);
+  cpSync(path.join(scratch, name), dir, { recursive: true });
   console.log(dir);
 }
+rmSync(scratch, { recursive: true });

@@ -12,7 +12,7 @@ import type { Source } from "../sources/kind.ts";
 import { pathWithin, typedPath } from "../system/disk/files.ts";
 import { UsageError } from "../system/errors.ts";
 import { contradictionIn } from "./contradictions.ts";
-import { runsTypeScript } from "./languages/typescript.ts";
+import { isInsidePackage, runsTypeScript } from "./languages/typescript.ts";
 
 async function chooseSource(flags: ProjectFlags, before?: Settings): Promise<Source> {
   const named = await readSource(flags, before);
@@ -111,6 +111,7 @@ export async function resolveAnswers(
     auth: flags.auth ?? (transport === "http" ? old?.auth : undefined),
     store,
     node: flags.node ?? (language === "python" ? undefined : defaultNode),
+    nested: old ? old.nested : (language === "typescript" && isInsidePackage(dir)) || undefined,
     data: keepsData ? alike.data : undefined,
     hide: joined(alike?.hide, flags.hide, flags.show),
     show: joined(alike?.show, flags.show, flags.hide),

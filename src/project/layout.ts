@@ -5,6 +5,7 @@ import type { Settings } from "../settings/schema.ts";
 import type { Plan } from "../sources/plan/derive.ts";
 import type { Added, Feature, FeatureType } from "./added.ts";
 import { languages } from "./languages/index.ts";
+import { testEndingOf } from "./languages/typescript.ts";
 import type { Lock } from "./lock-schema.ts";
 
 export function sourceOf({ kind, name }: Feature, settings: Settings): string {
@@ -12,8 +13,9 @@ export function sourceOf({ kind, name }: Feature, settings: Settings): string {
   return `${sourceFolder(settings)}/${kind}s/${name}.${extension}`;
 }
 
-export function testOf({ kind, name }: Feature, { language }: Settings): string {
-  return language === "python" ? `tests/test_${name}_${kind}.py` : `test/${kind}s/${name}.test.ts`;
+export function testOf({ kind, name }: Feature, settings: Settings): string {
+  if (settings.language === "python") return `tests/test_${name}_${kind}.py`;
+  return `test/${kind}s/${name}${testEndingOf(settings)}`;
 }
 
 /** What a file defines, if it is in one of the three folders and is not a helper. */

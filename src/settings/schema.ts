@@ -61,6 +61,8 @@ export const settingsSchema = z.strictObject({
   auth: z.optional(z.enum(choices.auth)),
   store: z.optional(z.enum(choices.store)),
   node: z.optional(z.enum(choices.node)),
+  /** It lies inside another JavaScript project, whose test runner and linter must pass it by. */
+  nested: z.optional(z.boolean()),
   /** The root or the database, if it is inside the project: relative, with forward slashes. */
   data: z.optional(
     z

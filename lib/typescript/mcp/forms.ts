@@ -18,7 +18,7 @@ export function requestedSchemaOf({ properties, required = [] }: Form) {
   return { type: "object" as const, properties, required };
 }
 
-function findFieldFault(name: string, { enumNames, ...field }: Field): string | undefined {
+function findFieldFault(name: string, field: Field): string | undefined {
   const { type, items, format } = field;
   const hasChoices = (items?.type === "string" && items.enum) || items?.anyOf;
   if (type === "array" ? !hasChoices : !SCALAR_TYPES.includes(type)) {
@@ -27,7 +27,7 @@ function findFieldFault(name: string, { enumNames, ...field }: Field): string | 
   if (format === "uuid") {
     return `the format "uuid" in ${name}`;
   }
-  return findUnsupported(field, name);
+  return findUnsupported({ ...field, enumNames: undefined }, name);
 }
 
 /** Tidies an answer as if it were arguments, and leaves out whatever the form did not ask for. */

@@ -33,4 +33,7 @@ export interface LanguageScope {
   start: string;
   test: string;
   [more: string]: unknown;
+  /** What the name of a test file ends in, where projects differ in that. */
+  testEnding?: string;
+  testGlob?: string;
 }

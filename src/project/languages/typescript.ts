@@ -1,4 +1,7 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
 import path from "node:path";
+import type { Settings } from "../../settings/schema.ts";
 import { serverName } from "../../settings/spec/names.ts";
 import type { Language } from "./language.ts";
 import { findNode, nodePath } from "./node-path.ts";
@@ -7,11 +10,28 @@ import { findNode, nodePath } from "./node-path.ts";
 const TAKEN = `main catalog store entity records resources database layout migration notices paths
   conformance copy-store`.split(/\s+/);
 
+const PACKAGE_FILES = ["package.json", "biome.json", "biome.jsonc"];
+
 /** Whether a Node runs TypeScript source as it is, and has full-text search, which no 23 has. */
 export function runsTypeScript(version = findNode()?.version ?? process.versions.node): boolean {
   const [major = 0, minor = 0] = version.split(".").map(Number);
   return major >= 24 || (major === 22 && minor >= 18);
 }
+
+/** Whether a folder above, within the same repository and below the home folder, has Node's tools. */
+export function isInsidePackage(dir: string): boolean {
+  const parent = path.dirname(dir);
+  if (existsSync(path.join(dir, ".git")) || parent === dir || parent === homedir()) return false;
+  return (
+    PACKAGE_FILES.some((file) => existsSync(path.join(parent, file))) || isInsidePackage(parent)
+  );
+}
+
+/** Vitest and Jest take any `.test.ts` below them for their own, and fail on one for node:test. */
+export const testEndingOf = ({ nested }: Settings): string => (nested ? ".check.ts" : ".test.ts");
+
+const testGlobOf = ({ nested }: Settings): string =>
+  nested ? "test/**/*.{check,test}.ts" : "test/**/*.test.ts";
 
 function missingNode(wanted: string | undefined): string | undefined {
   const node = findNode();
@@ -30,11 +50,11 @@ export const typescript: Language = {
 
   libraryFolder: () => "vendor",
 
-  invocations: (dir, { node }) => ({
+  invocations: (dir, settings) => ({
     launch: { command: nodePath(), args: [path.join(dir, "bin", "server.js")], env: {} },
     test: {
       command: nodePath(),
-      args: node === "20" ? ["test/run.js"] : ["--test", "test/**/*.test.ts"],
+      args: settings.node === "20" ? ["test/run.js"] : ["--test", testGlobOf(settings)],
     },
   }),
 
@@ -55,13 +75,16 @@ export const typescript: Language = {
 
   steps: () => ({ install: [["npm", "install"]], test: ["npm", "test"] }),
 
-  scope({ node, spec }, domainName) {
+  scope(settings, domainName) {
+    const { node, spec } = settings;
     const name = serverName(domainName) ?? "logic";
     return {
       paths: { logic: spec && TAKEN.includes(name) ? `${name}-logic` : name, tests: "test" },
       requirement: node === "20" ? "Node 20.12 or later" : "Node 22.18 or later",
       start: "node bin/server.js",
       test: "npm test",
+      testEnding: testEndingOf(settings),
+      testGlob: testGlobOf(settings),
     };
   },
 };

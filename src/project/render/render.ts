@@ -110,6 +110,7 @@ function repeated(path: string, scope: Scope): Target[] {
 function targetsOf(template: string, scope: Scope): Target[] {
   const path = template
     .replace(/\.hbs$/, "")
+    .replace(/\.test\.ts$/, (ending) => scope.lang.testEnding ?? ending)
     .replace(/__([a-z]+)__/g, (whole, key: string) => scope.lang.paths[key] ?? whole);
   const isInTools = /^src\/(__package__\/)?tools\//.test(template);
 
