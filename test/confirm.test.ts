@@ -1,14 +1,11 @@
 // The setting `confirm`: its flags, its mistakes, and what an update does with it.
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
-import path from "node:path";
 import { describe, test } from "node:test";
 import { cli, scratchFolder } from "./support/cli.ts";
 import { edit, editJson, grown, read, refused, snapshot, written } from "./support/grow.ts";
 
 const listOf = (dir) => JSON.parse(read(dir, "mcp-server.json")).confirm;
-const modulesOf = (dir) =>
-  Object.keys(snapshot(dir)).filter((file) => /\/(details|ask.first|questions)\./.test(file));
+const asks = (dir, tool) => read(dir, `src/tools/${tool}.ts`).includes("await context.confirm(");
 
 describe("confirm", { concurrency: 2 }, () => {
   test("create checks the names, and its replay command has them", async () => {
@@ -31,14 +28,14 @@ describe("confirm", { concurrency: 2 }, () => {
     const dir = await written("--access", "full");
     const plain = snapshot(dir);
     await grown(dir, "update", "--confirm", "notes_list,notes_delete");
-    assert.equal(modulesOf(dir).length, 3);
+    assert.ok(asks(dir, "notes_delete"));
 
     const { warnings } = await grown(dir, "update", "--confirm", "notes_delete");
     assert.match(warnings.join(), /^notes_list will no longer ask first/);
     await grown(dir, "update", "--access", "write");
-    assert.deepEqual([listOf(dir), modulesOf(dir)], [["notes_delete"], []]);
+    assert.deepEqual(listOf(dir), ["notes_delete"]);
     await grown(dir, "update", "--access", "full");
-    assert.match(read(dir, "src/tools/notes_delete.ts"), /await context\.confirm\(/);
+    assert.ok(asks(dir, "notes_delete"));
 
     const renamed = await refused(dir, 2, "update", "--entity", "memo", "--field", "a:string");
     assert.match(renamed, /"confirm" in mcp-server.json: .* no tool "notes_delete".*--no-confirm/);
@@ -60,18 +57,10 @@ describe("confirm", { concurrency: 2 }, () => {
     assert.match(notices.join(), /notes_delete\.ts has your edits, so it stays/);
   });
 
-  test("the owner's files keep the modules that they import", async () => {
-    const dir = await written("--language", "python", "--confirm", "notes_get");
-    const tools = "src/server_mcp/tools";
-    edit(dir, `${tools}/notes_get.py`, (text) => `${text}# mine\n`);
-    await grown(dir, "update", "--no-confirm");
-    assert.equal(modulesOf(dir).length, 2);
-    rmSync(path.join(dir, tools, "notes_get.py"));
-    await grown(dir, "update");
-    assert.deepEqual(modulesOf(dir), []);
-
+  test("the owner's own tool asks by its code, and never by the list", async () => {
+    const dir = await written("--language", "python");
     await grown(dir, "add", "tool", "send", "--confirm");
-    assert.deepEqual(modulesOf(dir), ["src/server_mcp/mcp/details.py"]);
+    assert.match(read(dir, "src/server_mcp/tools/send.py"), /context\.confirm\(/);
     assert.deepEqual((await grown(dir, "update")).files, []);
     const own = await refused(dir, 2, "update", "--confirm", "send");
     assert.match(own, /send is your own tool.*context\.confirm/);

@@ -190,29 +190,6 @@ test("a changed spec warns of what stored records may break, and not of a rename
   for (const [changes, expected] of cases) assert.match(warningsFor(changes), expected);
 });
 
-test("a project holds the store's code for a rule only if its spec has that rule", async () => {
-  const features = [
-    [{ type: "decimal" }, /parse_?decimal/i],
-    [{ type: "email" }, /text_?rules/i],
-    [{ type: "refs", to: "note" }, /isListOfIds|is_reference_list/],
-    [{ type: "ref", to: "note", onDelete: "clear" }, /find_?doomed/i],
-    [{ type: "date", unique: true }, /class Clash/],
-    [{ type: "date", renamedFrom: "day" }, /both_?hold_?data/i],
-    [{ type: "string", fill: "caller" }, /filled_?with_?caller/i],
-  ];
-  for (const language of ["typescript", "python"]) {
-    const answers = await resolveAnswers({ domain: "notes", language }, "app");
-    const storeCode = () =>
-      [...projectFiles(answers).files].filter(([file]) => file.includes("/store/")).join();
-    const plain = storeCode();
-    assert.doesNotMatch(plain, /create_?many/i);
-    for (const [field, code] of features) {
-      answers.settings.spec.entities.note.fields.extra = field;
-      assert.deepEqual([code.test(plain), code.test(storeCode())], [false, true], String(code));
-    }
-  }
-});
-
 test("a bad or missing spec exits 2 and writes nothing", async () => {
   for (const spec of [specFile(withField("a: { type: str }")), "missing.yaml", "."]) {
     const cwd = scratchFolder();

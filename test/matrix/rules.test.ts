@@ -306,12 +306,12 @@ for (const { own, other } of implementations) {
       const wire = await open(t, env);
       assert.equal((await wire.call("suppliers_create", { name: "C", email: "c@c.org" })).id, 4);
 
-      // A server that has no code for the rules is held to them all the same.
+      // A server whose spec lacks the rules is held to them all the same.
       assert.match(await old.refusal("stocks_create", { item_id: 1, shelf: "top" }), /unique/i);
       assert.match(await old.refusal("tags_create", { word: "No 1" }), /newer version.*tag\.word/);
       // Nor can it store anything under an old name.
       assert.match(await old.refusal("vendors_create", { title: "Late" }), /vendor/);
-      assert.match(await old.refusal("items_get", { id: 1 }), /keywords/);
+      assert.match(await old.refusal("items_get", { id: 1 }), /newer version.*item\.keywords/);
       assert.match(await old.refusal("items_create", { keywords: ["late"] }), /newer|keywords/);
       assert.deepEqual(idsOf(await wire.call("items_list")), [2, 1]);
     });

@@ -94,7 +94,6 @@ export function durabilitySuite(variant) {
           size: { type: "number" },
           kind: undefined,
           tags: { type: "list", filter: true },
-          unused: { type: "string", filter: true },
           mood: { type: "enum", values: ["calm", "fresh"] },
           owner: { type: "string", required: true, search: true, default: "O'Hara" },
           state: {
@@ -128,7 +127,6 @@ export function durabilitySuite(variant) {
       const stale = [
         ["things_create", { title: "Rug", mood: "stale" }, /thing\.mood\. Restart/],
         ["things_update", { id: 1, mood: "stale" }, /thing\.mood\. Restart/],
-        ["things_create", { title: "Rug", unused: 1 }, /thing\.unused\. Restart/],
         ["things_delete", { id: 1 }, /remark\.thing_id\. Restart/],
         ["things_get", { id: 2 }, /thing 2 holds a size .* restart/],
         ["things_get", { id }, /holds a mood .* restart/],
@@ -157,6 +155,10 @@ export function durabilitySuite(variant) {
       assert.equal((await back.call("things_get", { id: 1 })).kind, "b");
       assert.deepEqual(await back.call("things_search", { query: "brass" }), { items: [] });
       assert.match(await old.refusal("things_create", { title: "Rug" }), /thing\.maker\. Restart/);
+
+      const retyped = await version({ ...shrunk, unused: { type: "string", filter: true } });
+      await (await connect(t, retyped, { env })).call("things_update", { id: 1, unused: "no" });
+      assert.match(await old.refusal("things_get", { id: 1 }), /thing\.unused\. Restart/);
     });
   });
 }

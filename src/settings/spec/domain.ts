@@ -64,6 +64,8 @@ export interface Operation {
     verb: Verb;
     /** Its description, either side of the phrase that depends on the fields. */
     wording: { before: string; after: string };
+    /** Its description ends with what the fields mean, since no tool takes them as arguments. */
+    explainsFields?: boolean;
   };
   inputSchema?: Schema;
   outputSchema?: Schema;

@@ -1,55 +1,18 @@
 // What can be done with an entity, and how each operation is described to the model.
-import type { Address, Entity, Field, Operation, Verb } from "./domain.ts";
+import {
+  describeDependants,
+  describeFilters,
+  describeMoves,
+  searchFields,
+} from "../../../lib/typescript/store/schemas.ts";
+import { definitionOf } from "./definition.ts";
+import type { Address, Entity, Operation, Verb } from "./domain.ts";
 
 const capitalized = (text: string): string => text.replace(/^./, (first) => first.toUpperCase());
 
-/** Hosts cut long descriptions, so a long list is summed up. */
-function namesOf(named: { name: string }[]): string {
-  const names = named.map(({ name }) => name);
-  if (names.length > 8) return `${names.slice(0, 7).join(", ")} or ${names.length - 7} more`;
-  return names.join(", ").replace(/, (\w+)$/, " or $1");
-}
-
-function movesOf({ transitions = {} }: Field): string {
-  const moves = Object.entries(transitions)
-    .filter(([, targets]) => targets.length > 0)
-    .map(([from, targets]) => `${from} to ${targets.join(" or ")}`)
-    .join("; ");
-  return moves.length > 0 && moves.length <= 600 ? ` Allowed: ${moves}.` : "";
-}
-
-/** The entity itself, and each whose records a delete of one of its own can take along. */
-function reachOfDelete(entity: Entity, all: Entity[]): Set<string> {
-  const reached = new Set([entity.name]);
-  for (const name of reached) {
-    for (const other of all) {
-      const cascades = other.fields.some(
-        ({ to, onDelete }) => to === name && onDelete === "cascade",
-      );
-      if (cascades) reached.add(other.name);
-    }
-  }
-  return reached;
-}
-
 /** What a delete does to other records, in sentences that each start with a space. */
 export function describeDeletion(entity: Entity, all: Entity[]): string {
-  const reached = reachOfDelete(entity, all);
-  const referring = (action: Field["onDelete"]): string =>
-    namesOf(
-      all.filter(({ fields }) =>
-        fields.some(({ to = "", onDelete }) => reached.has(to) && onDelete === action),
-      ),
-    );
-  const deleted = referring("cascade");
-  const cleared = referring("clear");
-  const refusing = referring(undefined);
-  const blockers = deleted || cleared ? `any ${refusing} still refers` : "other records refer";
-  return [
-    deleted && ` Warning: also deletes every ${deleted} that belongs to it.`,
-    cleared && ` Clears the reference in every ${cleared} that has one.`,
-    refusing && ` Refused while ${blockers} to it.`,
-  ].join("");
+  return describeDependants({ entity: definitionOf(entity), entities: all.map(definitionOf) });
 }
 
 export function addressOf({ plural, scheme, noun, description }: Entity): Address {
@@ -70,8 +33,9 @@ type Draft = Omit<Operation, "name" | "description"> & {
 
 export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
   const { plural, noun, nouns, fields } = entity;
-  const filters = namesOf(fields.filter((field) => field.filter));
-  const searched = namesOf(fields.filter((field) => field.search));
+  const table = { entity: definitionOf(entity) };
+  const { transitions = {} } = table.entity;
+  const searched = searchFields(table);
   const state = fields.find((field) => field.transitions);
   const about = entity.description ? ` About ${nouns}: ${entity.description}` : "";
 
@@ -79,7 +43,7 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
     list: {
       title: `List ${nouns}`,
       before: `List ${nouns}, newest first. Use it to browse`,
-      phrase: filters && ` or to filter by ${filters}`,
+      phrase: describeFilters(table),
       after: `.${about}`,
       effect: "read",
     },
@@ -120,7 +84,7 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
     transition: state !== undefined && {
       title: `Change ${noun} ${state.name.replaceAll("_", " ")}`,
       before: `Use it to move one ${noun} to another ${state.name}.`,
-      phrase: movesOf(state),
+      phrase: describeMoves({ entity: { ...table.entity, transitions } }),
       effect: "change",
       repeatable: true,
     },

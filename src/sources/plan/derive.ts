@@ -1,6 +1,15 @@
 // The split of a domain into tools, resources and prompts. Pure; every row carries its reason.
+import { describeFields } from "../../../lib/typescript/store/schemas.ts";
 import { type Choice, choices } from "../../settings/choices.ts";
-import type { Address, Domain, Effect, Operation, Workflow } from "../../settings/spec/domain.ts";
+import { definitionOf } from "../../settings/spec/definition.ts";
+import type {
+  Address,
+  Domain,
+  Effect,
+  Operation,
+  Verb,
+  Workflow,
+} from "../../settings/spec/domain.ts";
 
 export interface Annotations {
   readOnlyHint: boolean;
@@ -19,6 +28,7 @@ export interface Plan {
 
 type Behaviour = Pick<Operation, "effect" | "repeatable" | "external" | "addressed">;
 
+const TAKE_FIELDS: Verb[] = ["create", "create_many", "update"];
 const MANY_TOOLS = 40;
 /** Hosts prefix a tool's name with the server's and their own, and model APIs stop at 64. */
 const LONG_NAME = 50;
@@ -74,10 +84,22 @@ function warningsOf(tools: Operation[], serverName: string): string[] {
   ].filter((warning) => typeof warning === "string");
 }
 
+/** Where no tool takes an entity's fields, the first that reads it says what they mean. */
+function explainingFields(operation: Operation, _index: number, all: Operation[]): Operation {
+  const { of, description } = operation;
+  if (!of) return operation;
+  const verbs = all.flatMap((other) => (other.of?.entity === of.entity ? other.of.verb : []));
+  const takesFields = verbs.some((verb) => TAKE_FIELDS.includes(verb));
+  if (takesFields || of.verb !== verbs[0] || operation.effect !== "read") return operation;
+  const fields = describeFields({ entity: { ...definitionOf(of.entity), explainsFields: true } });
+  return { ...operation, description: description + fields, of: { ...of, explainsFields: true } };
+}
+
 export function derivePlan(domain: Domain, access: Choice<"access">, serverName: string): Plan {
   const level = (name: Choice<"access">): number => choices.access.indexOf(name);
   const tools = domain.operations
     .filter((operation) => level(operation.access ?? accessFor[operation.effect]) <= level(access))
+    .map(explainingFields)
     .map((operation) => ({
       ...operation,
       annotations: annotationsOf(operation),

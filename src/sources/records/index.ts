@@ -9,7 +9,7 @@ import { typedPath } from "../../system/disk/files.ts";
 import { UsageError } from "../../system/errors.ts";
 import type { Kind, Source } from "../kind.ts";
 import { pythonScope } from "./python-scope.ts";
-import { recordsView } from "./view.ts";
+import { recordsScope } from "./scope.ts";
 import { specWarnings } from "./warnings.ts";
 
 async function read(flags: ProjectFlags, before?: Settings): Promise<Source | undefined> {
@@ -78,9 +78,9 @@ export const records: Kind = {
   data: { variable: "MCP_DATABASE", flag: "database", type: "file", defaultPath: "data/store.db" },
 
   scope(settings, domain, plan) {
-    const view = recordsView(domain.entities, plan);
+    const scope = recordsScope(domain.entities, plan);
     const isPython = settings.language === "python";
-    return { ...view, python: isPython && pythonScope(view, plan) };
+    return { ...scope, python: isPython && pythonScope(scope, plan) };
   },
 
   updateWarnings: (old, next) =>

@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 const [folder, extension] = process.argv.slice(1);
 const load = (name) => import(pathToFileURL(path.resolve(folder, `${name}.${extension}`)).href);
 
-const { writeProtocol } = await load("mcp/startup").catch(fail);
+const { writeProtocol } = await load("../vendor/mcp/startup").catch(fail);
 const reply = (value) => writeProtocol(`${JSON.stringify(value)}\n`);
 const requests = createInterface({ input: process.stdin })[Symbol.asyncIterator]();
 
@@ -41,11 +41,10 @@ async function serve(sql) {
 }
 
 try {
-  await load("store/tables");
-  const { sql, transaction } = await load("store/database");
+  const { store } = await load("store/index");
   while (true) {
-    await serve(sql);
-    await transaction(serve);
+    await store.read(({ sql }) => serve(sql));
+    await store.write(({ sql }) => serve(sql));
   }
 } catch (error) {
   fail(error);

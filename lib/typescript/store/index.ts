@@ -1,0 +1,128 @@
+// The record store: a typed table for each entity, and what tools derive from those.
+import type { Database, Db, Engine } from "./engine.ts";
+import { isUpToDate, type Layouts } from "./layout.ts";
+import type { Operations } from "./operations.ts";
+import type { Entity, InputOf, Table, UntypedTable, WriteOptions } from "./types.ts";
+
+export { shorten } from "./records.ts";
+export { completeId, embedRecord, listResources, parseId } from "./resources.ts";
+export {
+  checkMove,
+  createArguments,
+  deletionSchema,
+  describeDependants,
+  describeFields,
+  describeFilters,
+  describeMoves,
+  filterArguments,
+  idSchema,
+  idsSchema,
+  itemsSchema,
+  pageSchema,
+  pagingArguments,
+  querySchema,
+  recordSchema,
+  requiredNames,
+  searchFields,
+  stateArgument,
+  stateField,
+  updateArguments,
+} from "./schemas.ts";
+export type { Changes, Entity, FieldsOf, RecordOf, Table } from "./types.ts";
+
+export interface StoreSettings<Entities extends Record<string, Entity> = Record<string, Entity>> {
+  entities: Entities;
+  engine: Engine;
+}
+
+export interface Store<Entities extends Record<string, Entity>> {
+  /** Each entity's records, under its plural. */
+  tables: { [Plural in keyof Entities]: Table<Entities[Plural]> };
+  /**
+   * Stores all that `work` writes through `tables`, or none of it if `work` or a write fails.
+   * Other writes may have to wait for it, so keep slow things out of it. It cannot ask a question.
+   */
+  transaction<Result>(work: () => Promise<Result>, options?: WriteOptions): Promise<Result>;
+  /** A transaction for code that knows the store's format, such as a bulk insert. */
+  write<Result>(work: (db: Db) => Promise<Result>, options?: WriteOptions): Promise<Result>;
+  /** The same for reads. */
+  read<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
+}
+
+async function bringUpToDate(database: Database, entities: Entity[]): Promise<Layouts> {
+  const layouts = database.peekLayouts();
+  if (layouts && isUpToDate(entities, layouts)) {
+    return layouts;
+  }
+  const { migrateStore } = await import("./migration/index.ts");
+  return migrateStore(database, entities);
+}
+
+/** Opens the store, making it or migrating it if need be. */
+export async function openStore<Entities extends Record<string, Entity>>(
+  settings: StoreSettings<Entities>,
+): Promise<Store<Entities>> {
+  const entities = Object.values(settings.entities);
+  const database = await settings.engine.open();
+  const layouts = await bringUpToDate(database, entities);
+
+  // A host waits for the start, so the code that reads and writes loads with the first call.
+  // Every call goes through this one promise, which keeps them in their order.
+  let loading: Promise<Operations> | undefined;
+  function use<Result>(work: (operations: Operations) => Promise<Result>): Promise<Result> {
+    loading ??= import("./operations.ts").then(
+      async ({ Operations }) =>
+        new Operations(database, await database.loadDialect(), entities, layouts),
+    );
+    return loading.then(work);
+  }
+
+  function openTable(entity: Entity): UntypedTable {
+    return {
+      entity,
+      entities,
+      get: (id) => use((store) => store.get(entity, id)),
+      list: (filters, paging) => use((store) => store.list(entity, filters, paging)),
+      search: (query, paging) => use((store) => store.search(entity, query, paging)),
+      query: (query) => use((store) => store.query(entity, query)),
+      idsStartingWith: (digits, limit) =>
+        use((store) => store.idsStartingWith(entity, digits, limit)),
+      create: (fields, options) => use((store) => store.create(entity, fields, options)),
+      createMany: (items, options) => use((store) => store.createMany(entity, items, options)),
+      update: (id, changes, options) => use((store) => store.update(entity, id, changes, options)),
+      delete: (id, options) => use((store) => store.delete(entity, id, options)),
+      previewDelete: (id) => use((store) => store.previewDelete(entity, id)),
+      watch: (id, changed) => database.watchRecord(entity, id, changed),
+      watchList: (changed) => database.watchList(entity, changed),
+    };
+  }
+
+  const tables = Object.entries(settings.entities).map(([plural, each]) => [
+    plural,
+    openTable(each),
+  ]);
+  return {
+    tables: Object.fromEntries(tables),
+    transaction: (work, options) => use((store) => store.transaction(work, options)),
+    write: (work, options) => use((store) => store.write(work, options)),
+    read: (work) => use((store) => store.read(work)),
+  };
+}
+
+/** Migrates the store and runs `work` in one transaction that is rolled back. It makes no file. */
+export async function rehearse<Result>(
+  { entities, engine }: StoreSettings,
+  work: (db: Db) => Promise<Result>,
+): Promise<Result> {
+  const { rehearseMigration } = await import("./migration/index.ts");
+  return rehearseMigration(await engine.open({ isRehearsal: true }), Object.values(entities), work);
+}
+
+/** Creates all of the records or none. Gives their ids, in the order of the items. */
+export function createMany<E extends Entity>(
+  table: Table<E>,
+  items: InputOf<E>[],
+  options?: WriteOptions,
+): Promise<number[]> {
+  return table.createMany(items, options);
+}

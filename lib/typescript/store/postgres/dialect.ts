@@ -1,0 +1,152 @@
+// The SQL of reads and writes on PostgreSQL.
+import { createHash } from "node:crypto";
+import pg from "pg";
+import type { Dialect, Fragment, Selection } from "../engine.ts";
+import { fieldType } from "../layout.ts";
+import type { Entity, Fields } from "../types.ts";
+import { queryDialect } from "./query.ts";
+import { listTopic, recordTopic } from "./watch.ts";
+
+const MAX_NAME_LENGTH = 63;
+const SYSTEM_COLUMN = /^([cx]min|[cx]max|ctid|tableoid)$/;
+
+/** An index entry must fit in a third of a page, so it holds only the start of a text. */
+const INDEXED_LENGTH = 200;
+/** Ordered by plain `id`, a query may walk the primary key past all newer records to an old match. */
+export const FILTERED_ID = "id + 0";
+
+/** Quotes a name, steering clear of PostgreSQL's own and of the length at which it cuts them. */
+export function quote(name: string): string {
+  const free = SYSTEM_COLUMN.test(name) ? `${name}_` : name;
+  if (free.length <= MAX_NAME_LENGTH) {
+    return pg.escapeIdentifier(free);
+  }
+  const digest = createHash("sha256").update(name).digest("hex");
+  return pg.escapeIdentifier(`${name.slice(0, MAX_NAME_LENGTH - 9)}_${digest.slice(0, 8)}`);
+}
+
+/** What a filter's index holds, and so what a query must compare. */
+export function indexKey(column: string, type: unknown): string {
+  return type === "string" ? `left(${column}, ${INDEXED_LENGTH})` : column;
+}
+
+const isList = (entity: Entity, name: string): boolean => entity.fields[name]?.type === "array";
+
+function exactCondition(entity: Entity, name: string, value: unknown): Fragment {
+  const column = `record.${quote(name)}`;
+  return { text: isList(entity, name) ? `? = ANY(${column})` : `? = ${column}`, values: [value] };
+}
+
+/** Compares only as much of a text as the index holds. */
+function indexedCondition(entity: Entity, name: string, value: unknown): Fragment {
+  if (isList(entity, name)) {
+    return {
+      text: `(item.entity, item.field, item.value) = (?, ?, ${indexKey("?", "string")})`,
+      values: [entity.name, name, value],
+    };
+  }
+  const type = fieldType(entity, name);
+  const column = `record.${quote(name)}`;
+  return { text: `${indexKey(column, type)} = ${indexKey("?", type)}`, values: [value] };
+}
+
+function selectByFilters(entity: Entity, filters: Fields): Selection {
+  // The items of one list drive the query. Any other list is looked at in the record itself.
+  const drivingList = Object.keys(filters).find(
+    (name) => isList(entity, name) && entity.filters.includes(name),
+  );
+  const conditions: Fragment[] = [];
+  for (const [name, value] of Object.entries(filters)) {
+    const usesIndex = name === drivingList || !isList(entity, name);
+    if (usesIndex) {
+      conditions.push(indexedCondition(entity, name, value));
+    }
+    if (!usesIndex || String(value).length >= INDEXED_LENGTH) {
+      conditions.push(exactCondition(entity, name, value));
+    }
+  }
+
+  const table = `${quote(entity.name)} record`;
+  if (drivingList) {
+    const from = `_mcp_list_items item JOIN ${table} ON record.id = item.${FILTERED_ID}`;
+    return { from, conditions, idColumn: "item.id" };
+  }
+  const idColumn = conditions.length > 0 ? FILTERED_ID : "id";
+  return { from: table, conditions, idColumn };
+}
+
+function holdsWords(_entity: Entity, words: string[]): Fragment[] {
+  return words.map((word) => ({
+    text: "_search LIKE ?",
+    values: [`%${word.replace(/[\\%_]/g, "\\$&")}%`],
+  }));
+}
+
+export const dialect: Dialect = {
+  ...queryDialect,
+  quote,
+  layoutsTable: "_mcp_entities",
+  listItemsTable: "_mcp_list_items",
+  isAmong: (column) => `${column} = ANY(?)`,
+  readList: (selected) => selected as string[],
+
+  now(after) {
+    const later = "greatest(clock_timestamp(), updated_at + interval '1 millisecond')";
+    return { text: after ? later : "now()", values: [] };
+  },
+
+  // An update lets others go on referring to the record.
+  rowLocks: { update: " FOR NO KEY UPDATE", delete: " FOR UPDATE", refer: " FOR KEY SHARE" },
+
+  async holdLayout(sql, entity) {
+    await sql(`LOCK TABLE ${quote(entity.name)} IN ROW EXCLUSIVE MODE`);
+  },
+
+  async lockUniqueValues(sql, entity) {
+    await sql("SELECT 1 FROM _mcp_entities WHERE name = ? FOR NO KEY UPDATE", entity.name);
+  },
+
+  // Each schema has its own channel.
+  async announce(sql, entity, ids, isListChanged) {
+    const topics = ids.map((id) => recordTopic(entity, id));
+    const notify = "SELECT pg_notify(current_schema(), topic) FROM unnest(?::text[]) topic";
+    await sql(notify, isListChanged ? [...topics, listTopic(entity)] : topics);
+  },
+
+  selectByFilters,
+  holdsWords,
+
+  selectByWords(entity, words) {
+    const from = `${quote(entity.name)} record`;
+    return { from, conditions: holdsWords(entity, words), idColumn: "id" };
+  },
+
+  async saveSearchTexts(sql, entity, texts) {
+    const update = `UPDATE ${quote(entity.name)} record SET _search = folded.text
+      FROM json_to_recordset(?) AS folded (id bigint, text text)
+      WHERE record.id = folded.id AND record.id = ANY(?) AND _search != folded.text`;
+    const ids = texts.map(({ id }) => id);
+    await sql(update, JSON.stringify(texts), ids);
+  },
+
+  // The text is in the record's own row.
+  async forgetSearchTexts() {},
+
+  async indexItems(sql, entity, name, ids) {
+    const item = indexKey(`unnest(${quote(name)})`, "string");
+    const insert = `INSERT INTO _mcp_list_items
+      SELECT DISTINCT ?, ?, ${item}, id FROM ${quote(entity.name)}`;
+    if (ids) {
+      await sql(`${insert} WHERE id = ANY(?)`, entity.name, name, ids);
+    } else {
+      await sql(insert, entity.name, name);
+    }
+  },
+
+  async forgetItems(sql, entity, ids, name) {
+    // A plain comparison would tempt the planner to read the field's items in every record.
+    const forget = `DELETE FROM _mcp_list_items
+      WHERE entity = ? AND id = ANY(?) AND field || '' = coalesce(?, field)`;
+    await sql(forget, entity.name, ids, name);
+  },
+};

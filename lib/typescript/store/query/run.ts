@@ -1,0 +1,140 @@
+// Runs a query. The database filters, groups and sorts, and only one page of rows comes back.
+import { parseArguments, Refusal } from "../../mcp/index.ts";
+import type { Db, Dialect, Fragment, Row } from "../engine.ts";
+import { blameNewerSpec, checkEnumOrders, checkLayout } from "../newer-spec.ts";
+import { jsonLength, MAX_RESULT_LENGTH, searchWords } from "../records.ts";
+import type { Entity, Fields } from "../types.ts";
+import { sumTooLarge } from "./aggregates.ts";
+import { fragment, joinFragments } from "./columns.ts";
+import { type Criterion, parseWhere, sqlOf } from "./conditions.ts";
+import { isAfter, type Position, readCursor, writeCursor } from "./cursors.ts";
+import { type Plan, planOf } from "./plans.ts";
+import { type Query, type QueryResult, queryInputSchema } from "./schemas.ts";
+
+async function select(db: Db, entity: Entity, ...clauses: Fragment[]): Promise<Row[]> {
+  const { text, values } = joinFragments(clauses, " ");
+  try {
+    return await db.sql(text, ...values);
+  } catch (error) {
+    if (error instanceof Refusal && db.dialect.overflow.test(error.message)) {
+      throw sumTooLarge();
+    }
+    return blameNewerSpec(db, entity, error);
+  }
+}
+
+function whereClause(conditions: Fragment[]): Fragment {
+  const { text, values } = joinFragments(conditions, " AND ");
+  return fragment(text && `WHERE ${text}`, ...values);
+}
+
+function named({ text, values }: Fragment, name: string): Fragment {
+  return fragment(`${text} AS ${name}`, ...values);
+}
+
+/** Selects every item, with its id, its position and a value for each column. */
+function selectItems({ quote }: Dialect, entity: Entity, plan: Plan, where: Fragment): Fragment {
+  const members = [
+    fragment(`${plan.id} AS id`),
+    ...plan.order.map(({ key }, index) => named(key, `key${index}`)),
+    ...plan.columns.map(({ shown }, index) => named(shown, `value${index}`)),
+  ];
+  const { text, values } = joinFragments(members, ", ");
+  const items = `SELECT ${text} FROM ${quote(entity.name)} record ${plan.join}
+    ${where.text} ${plan.groupBy}`;
+
+  // A whole number may have more digits than JSON keeps.
+  const position = plan.order.map(({ key }, index) => {
+    const value = key.type === "bigint" ? `CAST(key${index} AS text)` : `key${index}`;
+    return `${value} AS position${index}`;
+  });
+  const selected = ["id", ...position, ...plan.columns.map((_, index) => `value${index}`)];
+  const query = `SELECT ${selected.join(", ")} FROM (${items}) items`;
+  return fragment(query, ...values, ...where.values);
+}
+
+function orderClause({ order }: Plan): Fragment {
+  const terms = order.map(({ name, isDescending }, index) => {
+    const term = `key${index} ${isDescending ? "DESC" : "ASC"}`;
+    // An id is never absent, and a word on that would keep its index from being used.
+    return name === "id" ? term : `${term} NULLS LAST`;
+  });
+  return fragment(terms.length > 0 ? `ORDER BY ${terms.join(", ")}` : "");
+}
+
+/** The conditions and the order as plain data, for a cursor to tell its own query by. */
+function summarize(criteria: Criterion[], { order }: Plan): unknown[] {
+  return [
+    criteria.map(({ field, operator, operand }) => [field.name, operator, operand]),
+    order.map(({ name, isDescending, key }) => [name, isDescending, key.values]),
+  ];
+}
+
+function positionOf({ order }: Plan, row: Row): Position {
+  return order.map((_, index) => row[`position${index}`]);
+}
+
+function itemOf(plan: Plan, row: Row): Fields {
+  const item: Fields = {};
+  for (const [index, { name, read }] of plan.columns.entries()) {
+    const selected = row[`value${index}`];
+    if (selected !== null) {
+      item[name] = read(selected);
+    }
+  }
+  return plan.finish(item);
+}
+
+/** The first items, as many as a result has room for, and at least one. */
+function fillPage(plan: Plan, rows: Row[]): Fields[] {
+  const items: Fields[] = [];
+  let length = 0;
+  for (const row of rows) {
+    const item = itemOf(plan, row);
+    length += jsonLength(item);
+    if (items.length > 0 && length > MAX_RESULT_LENGTH) {
+      break;
+    }
+    items.push(item);
+  }
+  return items;
+}
+
+export async function runQuery(db: Db, entity: Entity, given: Query): Promise<QueryResult<Fields>> {
+  // A call from code gets the same checks as one from a model.
+  const query: Query = parseArguments(queryInputSchema({ entity }), given);
+  const { dialect } = db;
+  const plan = planOf(dialect, entity, query);
+  const criteria = parseWhere(entity, query.where ?? {});
+  const words = searchWords(query.query ?? "");
+  const conditions = criteria.map((criterion) => sqlOf(dialect, criterion));
+  const where = whereClause([...conditions, ...dialect.holdsWords(entity, words)]);
+  const allItems = selectItems(dialect, entity, plan, where);
+
+  const question = [entity.name, words, query.group_by ?? [], ...summarize(criteria, plan)];
+  const start: Fragment[] = [];
+  if (query.cursor !== undefined) {
+    const position = await readCursor(question, query.cursor, async (id) => {
+      const rows = await select(db, entity, allItems, fragment("WHERE id = ?", id));
+      return rows.map((row) => positionOf(plan, row));
+    });
+    start.push(isAfter(plan.order, position));
+  }
+
+  // One more than the limit shows whether there is another page.
+  const limit = query.limit ?? plan.defaultLimit;
+  const end = fragment("LIMIT ?", limit + 1);
+  const rows = await select(db, entity, allItems, whereClause(start), orderClause(plan), end);
+
+  const count = fragment(`SELECT count(*) AS total FROM ${dialect.quote(entity.name)} record`);
+  const [counted] = await select(db, entity, count, where);
+  const total = Number(counted?.total);
+  checkEnumOrders(entity, await checkLayout(db, entity));
+
+  const items = fillPage(plan, rows.slice(0, limit));
+  const last = rows[items.length - 1];
+  if (!last || items.length === rows.length) {
+    return { items, total };
+  }
+  return { items, total, nextCursor: writeCursor(question, positionOf(plan, last), last.id) };
+}

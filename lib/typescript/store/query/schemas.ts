@@ -1,0 +1,107 @@
+// What a query takes and gives. The schemas stay small by naming each field only once, in a
+// description. Names and conditions are checked when the query runs.
+import { object, type Schema } from "../../mcp/index.ts";
+import { querySchema } from "../schemas.ts";
+import type { Entity } from "../types.ts";
+import { type Field, fieldsOf } from "./fields.ts";
+
+export interface RecordQuery {
+  /** For each field, conditions such as `{ gte: 1, lt: 10 }`. All must hold. */
+  where?: Record<string, unknown>;
+  /** Words that the searched fields must hold. */
+  query?: string;
+  /** Names, each with a `-` before it for descending order. */
+  sort?: string[];
+  /** What to return of each record, beside its id. */
+  fields?: string[];
+  limit?: number;
+  cursor?: string;
+}
+
+export const AGGREGATES = ["sum", "avg", "min", "max"] as const;
+export type Aggregate = (typeof AGGREGATES)[number];
+
+/** With any of these, the items are groups of records. */
+export type Grouping = "group_by" | Aggregate;
+
+export type Query = RecordQuery & { [Name in Grouping]?: string[] };
+
+/** `total` counts all matching records, even where the items are groups. */
+export type QueryResult<Item> = { items: Item[]; total: number; nextCursor?: string };
+
+export const DEFAULT_RECORDS = 10;
+export const MAX_ITEMS = 50;
+
+/** Some hosts cut an argument's description at 1,024 characters. */
+const MAX_FIELD_LIST_LENGTH = 750;
+const MAX_CHOICES_LENGTH = 150;
+
+function describeField({ name, kind, isList, choices }: Field): string {
+  if (isList) {
+    return `${name} (list)`;
+  }
+  if (kind === "text" || kind === "id") {
+    return name;
+  }
+  const values = choices?.join("<");
+  return `${name} (${values && values.length <= MAX_CHOICES_LENGTH ? values : kind})`;
+}
+
+function describeWhere(entity: Entity): string {
+  const fields = fieldsOf(entity);
+  const described: string[] = [];
+  let length = 0;
+  for (const field of fields) {
+    const description = describeField(field);
+    length += description.length + ", ".length;
+    if (length > MAX_FIELD_LIST_LENGTH) {
+      described.push(`and ${fields.length - described.length} more`);
+      break;
+    }
+    described.push(description);
+  }
+  return (
+    'Conditions by field, such as {"id":{"gt":5,"lte":9}}: eq, ne, in, lt, lte, gt, gte, ' +
+    `empty (true or false), has (an item of a list). Fields: ${described.join(", ")}`
+  );
+}
+
+function names(maxItems: number, description?: string) {
+  const schema = { type: "array", items: { type: "string" }, maxItems } as const;
+  return description ? { ...schema, description } : schema;
+}
+
+export function queryInputSchema({ entity }: { entity: Entity }) {
+  const search: Record<string, Schema> = entity.search.length > 0 ? { query: querySchema } : {};
+  return object({
+    where: { type: "object", description: describeWhere(entity) },
+    ...search,
+    sort: names(5, "Fields, or keys of a group such as count; -name is descending"),
+    fields: names(200, "Return only these and id"),
+    group_by: names(5, "Return groups, each with count and any sum_FIELD, avg_FIELD and so on"),
+    sum: names(10),
+    avg: names(10),
+    min: names(10),
+    max: names(10),
+    limit: {
+      type: "integer",
+      description: `Page size; by default ${DEFAULT_RECORDS} records or ${MAX_ITEMS} groups`,
+      minimum: 1,
+      maximum: MAX_ITEMS,
+    },
+    cursor: {
+      type: "string",
+      description: "The nextCursor of the previous page, with the same other arguments",
+      maxLength: 500,
+    },
+  });
+}
+
+export const queryOutputSchema = object(
+  {
+    items: { type: "array", items: { type: "object" } },
+    total: { type: "integer", description: "How many records match, on all pages" },
+    nextCursor: { type: "string" },
+  },
+  ["items", "total"],
+);

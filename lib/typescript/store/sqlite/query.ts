@@ -1,0 +1,36 @@
+// The parts of a query's SQL that are particular to SQLite.
+import type { QueryDialect } from "../engine.ts";
+
+/** Added to the minutes since 1970, it gives ten digits in any year from 0000 to 9999. */
+const MINUTE_SHIFT = 3_000_000_000;
+
+export const queryDialect: Omit<QueryDialect, "holdsWords"> = {
+  overflow: /integer overflow/,
+  inTextOrder: (stored) => stored,
+
+  // SQLite's own parser drops microseconds, and knows neither leap seconds nor every offset.
+  instantKey(stored) {
+    const isUtc = `substr(${stored}, -1) IN ('Z', 'z')`;
+    const sign = `(substr(${stored}, -6, 1) || '1')`;
+    const offset = `${sign} * (substr(${stored}, -5, 2) * 60 + substr(${stored}, -2))`;
+    const localMinute = `strftime('%s', upper(substr(${stored}, 1, 16))) / 60`;
+    const minute = `${localMinute} - iif(${isUtc}, 0, ${offset}) + ${MINUTE_SHIFT}`;
+    const seconds = `substr(${stored}, 18, length(${stored}) - 17 - iif(${isUtc}, 1, 6))`;
+    return `((${minute}) || rtrim(replace(${seconds}, '.', ''), '0'))`;
+  },
+
+  // These are in UTC and to the millisecond, so their key is found sooner.
+  timestampKey(stored) {
+    const minute = `strftime('%s', substr(${stored}, 1, 16)) / 60 + ${MINUTE_SHIFT}`;
+    return `((${minute}) || rtrim(substr(${stored}, 18, 2) || substr(${stored}, 21, 3), '0'))`;
+  },
+
+  timestampText: (stored) => stored,
+  listIsEmpty: (stored) => `coalesce(${stored}, '[]') = '[]'`,
+  listHas: (stored) => `EXISTS (SELECT 1 FROM json_each(${stored}) member WHERE member.value = ?)`,
+
+  joinListItems(stored) {
+    const items = `SELECT json_group_array(DISTINCT member.value) FROM json_each(${stored}) member`;
+    return `LEFT JOIN json_each((${items})) item`;
+  },
+};
