@@ -190,6 +190,7 @@ export function apiSuite(title, create, { mode = "each", variables = true } = {}
       assert.deepEqual(await wire.call("count_things"), { status: 204 });
       assert.deepEqual(await resultOf({ status: 201, headers: { location: "/a/7" }, body: "" }), {
         status: 201,
+        headers: { location: "/a/7" },
         note: "Location: /a/7",
       });
       assert.deepEqual(await resultOf({ body: "null" }), { status: 200, body: null });
@@ -221,11 +222,11 @@ export function apiSuite(title, create, { mode = "each", variables = true } = {}
       }));
       const cut = await resultOf({ body: items });
       assert.deepEqual([cut.truncated, cut.body], [true, items.slice(0, 137)]);
-      assert.match(cut.note, /first 137 of 500.*reply_fields.*id, user/);
+      assert.match(cut.note, /cut before body\[137\].*reply_fields: id, user/);
       const wrapped = await resultOf({ body: { items, total: 500 } });
       assert.deepEqual(wrapped.body, { items: items.slice(0, 137), total: 500 });
       const text = await resultOf({ body: { id: 1, text: "x".repeat(50_000) } });
-      assert.match(text.body.text, /^x{27000,30000}… \[cut\]$/);
+      assert.match(text.body.text, /^x{29000,30000}$/);
 
       const few = await resultOf(
         { body: { items, total: 500 } },
@@ -251,11 +252,8 @@ export function apiSuite(title, create, { mode = "each", variables = true } = {}
         (await sent("list_things", next)).url,
         "/v2/things?page=2&cursor=007&tag=a&tag=b",
       );
-      assert.equal(
-        (await resultOf({ headers: { link } }, next)).next,
-        undefined,
-        "no endless loop",
-      );
+      const stuck = await resultOf({ headers: { link } }, next);
+      assert.match(await wire.refusal("list_things", stuck.next), /same page again/);
     });
 
     test("credentials are sent, and hidden where the API echoes them", async () => {

@@ -106,6 +106,8 @@ export function apiView(settings: Settings, plan: Plan): object {
     version: catalog.version,
     baseUrl,
     otherServers: [...servers].filter((server) => server !== baseUrl),
+    servers: [...servers].filter((server) => server !== baseUrl),
+    keyHeaders: catalog.security.otherHeaders,
     tokenPlace: catalog.security.token,
     advice: credentialAdvice(catalog.security),
     catalog: catalogText(catalog),

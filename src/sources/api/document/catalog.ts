@@ -1,7 +1,7 @@
 // What a project keeps of a document: every operation, as plain data that needs no more resolving.
-import type { Endpoint } from "../../../../templates/typescript/api/src/api/endpoint.ts";
+import type { Endpoint, TokenPlace } from "../../../../lib/typescript/api/endpoint.ts";
 
-export type * from "../../../../templates/typescript/api/src/api/endpoint.ts";
+export type * from "../../../../lib/typescript/api/endpoint.ts";
 
 export const CATALOG_FILE = ".mcp-server.api.json";
 export const CATALOG_FORMAT = 1;
@@ -44,12 +44,6 @@ export interface SkippedOperation {
   method: string;
   path: string;
   reason: string;
-}
-
-/** Where a credential goes in a request. */
-export interface TokenPlace {
-  in: "header" | "query" | "cookie";
-  name: string;
 }
 
 export interface Security {

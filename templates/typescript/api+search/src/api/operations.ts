@@ -10,8 +10,14 @@ import {
   type Reply,
   type Schema,
 } from "../mcp/index.ts";
-import type { Method } from "./endpoint.ts";
-import { type Arguments, callApi, type Endpoint, type Result, replyFields } from "./index.ts";
+import {
+  type Arguments,
+  callApi,
+  type Endpoint,
+  type Method,
+  type Result,
+  replyFields,
+} from "./index.ts";
 import { searchOperations } from "./search.ts";
 
 const OPERATIONS_FILE = new URL("catalog/operations.jsonl", pathToFileURL(`${projectFolder}/`));
