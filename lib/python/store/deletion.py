@@ -97,7 +97,8 @@ class Deletion:
 
     def _refuse_unknown_references(self) -> None:
         """This server would miss a newer version's reference, or follow an outdated rule."""
-        for reference in references_in(self._rows.layouts()) - self._store.references_at_start:
+        differing = references_in(self._rows.layouts()) ^ self._store.references_at_start
+        for reference in sorted(differing, key=str):
             if reference.target in self._doomed:
                 raise changed_by_newer_version(reference.entity, reference.field)
 

@@ -5,14 +5,16 @@ import unittest
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..mcp import Caller, Context, Refusal
-from ..mcp.context import StoppedAtQuestion, serving
+from ..mcp.context import StartOver, StoppedAtQuestion, serving
 from . import Entity, Store, Table, create_many, describe_fields
 from .engine import Engine
+from .questions import describe_change, describe_deletion
 from .sqlite import sqlite_at
 from .values import format_decimal, parse_decimal
 
@@ -111,6 +113,40 @@ class Records(StoreCase):
         books.create({"title": "Emma", "tags": ["a"]})
         books.update(1, lambda book: book["tags"].append("b") or book)
         self.assertEqual(books.list({"tags": "b"}, 10)["items"][0]["tags"], ["a", "b"])
+
+    def test_a_list_need_not_be_a_filter_for_a_tool_to_filter_by_it(self) -> None:
+        [books] = self.tables(replace(BOOK, filters=[]))
+        create_many(books, [{"title": "Emma", "tags": [tag]} for tag in "ab"])
+        self.assertEqual([book["id"] for book in books.list({"tags": "a"}, 10)["items"]], [1])
+
+    def test_a_change_between_the_question_and_the_write_starts_the_call_over(self) -> None:
+        books, reviews = self.tables(BOOK, REVIEW)
+        books.create({"title": "Emma"})
+        for describe, meanwhile, write in [
+            (describe_deletion, lambda: reviews.create({"book_id": 1}), books.delete),
+            (describe_deletion, lambda: reviews.update(1, {"text": "Good"}), books.delete),
+            (
+                partial(describe_change, changes={"price": 1}),
+                lambda: books.update(1, {"price": 2}),
+                partial(books.update, change={"price": 1}),
+            ),
+        ]:
+            context = call_by("ada")
+            with serving(context):
+                describe(books, 1)
+            meanwhile()
+            with serving(context), self.assertRaises(StoppedAtQuestion):
+                write(1)
+            self.assertIsInstance(context.stop_reason, StartOver)
+        self.assertEqual((books.get(1)["price"], reviews.get(1)["text"]), (2, "Good"))
+
+    def test_a_call_s_own_writes_do_not_start_it_over(self) -> None:
+        [books] = self.tables(BOOK)
+        books.create({"title": "Emma"})
+        with serving(call_by("ada")):
+            describe_deletion(books, 1)
+            books.update(1, {"state": "read"})
+            self.assertEqual(books.delete(1), {"id": 1, "deleted": True})
 
     def test_a_refused_batch_leaves_the_rest_of_its_transaction(self) -> None:
         [books] = self.tables(BOOK)

@@ -135,12 +135,16 @@ function toolScope({ name, of }: Plan["tools"][number], entities: NamedEntity[])
   const symbol = entities.find((entity) => entity.name === of?.entity.name)?.symbol ?? "";
   const { before = "", after = "" } = of?.wording ?? {};
   const phrase = of && PHRASES[of.verb];
-  const call = phrase?.(symbol);
-  const oneLine = `    description=f"${before}{${call}}${after}",`;
+  const parts = [
+    before,
+    ...(phrase ? [{ name: phrase(symbol) }, after] : []),
+    ...(of?.explainsFields ? [{ name: `describe_fields(${symbol})` }] : []),
+  ];
+  const text = parts.map((part) => (typeof part === "string" ? part : `{${part.name}}`)).join("");
   return {
     name,
-    description: phrase ? [before, { name: call }, after] : [before],
-    isDescriptionLong: phrase !== undefined && oneLine.length > LINE_WIDTH,
+    description: parts,
+    isDescriptionLong: parts.length > 1 && `    description=f"${text}",`.length > LINE_WIDTH,
   };
 }
 

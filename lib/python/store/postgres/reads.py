@@ -28,6 +28,7 @@ class PostgresReads(Reads):
         order = FILTERED_ID if filters else "id"
         conditions: list[Fragment] = []
         lists = [name for name in filters if entity.fields[name]["type"] == "array"]
+        driver = next((name for name in lists if name in entity.filters), None)
 
         for name, value in filters.items():
             column, type = f"record.{quote(name)}", type_of(entity, name)
@@ -35,13 +36,13 @@ class PostgresReads(Reads):
             if name not in lists:
                 indexed = f"{index_key(column, type)} = {index_key('?', type)}"
                 conditions.append(Fragment(indexed, [value]))
-            elif name == lists[0]:
-                # The first list's items drive the query. Further lists are checked in each record.
+            elif name == driver:
+                # One list's indexed items drive the query. Other lists are checked in each record.
                 source = f"_mcp_list_items item JOIN {source} ON record.id = item.{FILTERED_ID}"
                 order = "item.id"
                 indexed = f"(item.entity, item.field, item.value) = (?, ?, {index_key('?')})"
                 conditions.append(Fragment(indexed, [entity.name, name, value]))
-            if name in lists[1:] or len(str(value)) >= INDEXED_LENGTH:
+            if (name in lists and name != driver) or len(str(value)) >= INDEXED_LENGTH:
                 conditions.append(Fragment(exact, [value]))
         return Selection(source, conditions, order)
 

@@ -29,14 +29,19 @@ class SqliteReads(Reads):
         item_tables: list[str] = []
         conditions: list[Fragment] = []
         for name, value in filters.items():
-            if entity.fields[name]["type"] == "array":
+            column = f"record.{quote(name)}"
+            if entity.fields[name]["type"] != "array":
+                conditions.append(Fragment(f"{column} = ?", [value]))
+            elif name not in entity.filters:
+                conditions.append(
+                    Fragment(f"? IN (SELECT value FROM json_each({column}))", [value])
+                )
+            else:
                 item = f"item{len(item_tables)}"
                 item_tables.append(f"_list_items {item}")
                 key = f"({item}.entity, {item}.field, {item}.value, {item}.id)"
                 is_item = f"{key} = (?, ?, ?, record.id)"
                 conditions.append(Fragment(is_item, [entity.name, name, value]))
-            else:
-                conditions.append(Fragment(f"record.{quote(name)} = ?", [value]))
 
         source = ", ".join([*item_tables, f"{quote(entity.name)} record"])
         return Selection(source, conditions, "item0.id" if item_tables else "record.id")
