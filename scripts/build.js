@@ -21,11 +21,7 @@ function filesUnder(folder) {
 function precompile(text) {
   // After a chain of `else if`, Handlebars would keep the indentation of the closing tag.
   const source = text.replace(/^ +(?=\{\{\/\w+\}\}$)/gm, "");
-  const code = Handlebars.precompile(source, { strict: true, noEscape: true })
-    // Source positions, which only a template's own errors use, would be a third of the bundle.
-    .replace(/\{"start":\{"line":\d+,"column":\d+\},"end":\{[^}]+\}\}/g, "null")
-    // Each block has a copy of this fallback for older runtimes.
-    .replace(/ \|\| function\(parent, propertyName\) \{.+?return undefined\s+\}/gs, "");
+  const code = Handlebars.precompile(source, { strict: true, noEscape: true });
   return transformSync(`(${code})`, { minifyWhitespace: true, minifyIdentifiers: true }).code;
 }
 
@@ -130,8 +126,6 @@ function bundle(...plugins) {
     platform: "node",
     target: "node20.12",
     mainFields: ["module", "main"],
-    // graceful-fs only mends the asynchronous calls, which we do not make, and is slow to load.
-    alias: { "graceful-fs": "node:fs" },
     plugins: [lazyBuiltins, ...plugins],
     outExtension: { ".js": ".cjs" },
     define: { "import.meta.dirname": "__dirname" },
