@@ -86,7 +86,9 @@ test("a server's list is a table that loads page after page", async () => {
 
   await view.press("title");
   await view.press("Load more");
-  await view.frame.getByText(/^4 .*rows\. Only these are sorted\.$/).waitFor();
+  await view.frame
+    .getByText(/^4 .*rows\. Rows are missing, and only these are sorted\.$/)
+    .waitFor();
   await photograph(view, "list");
   await view.press("Load more");
   await view.frame.getByText("5 rows.", { exact: true }).waitFor();
@@ -182,6 +184,52 @@ test("columns sort as numbers, instants or text, with absent values last", async
     assert.equal((await view.column(1)).join(""), order, column);
   }
   assert.equal(await view.textOf("th[aria-sort=ascending]"), "big");
+});
+
+for (const tool of ["tickets_list", "tickets_query"]) {
+  test(`${tool} has its columns in the schema's order, and sorts an enum in its own`, async () => {
+    const view = await host.open(await readView(client, tool));
+    const items = [
+      { priority: "urgent", id: 1 },
+      { assignee: "Ada", id: 2, priority: "low", title: "b" },
+      { id: 3, priority: "high" },
+      { id: 4, priority: "medium" },
+    ];
+    await view.show(resultOf({ items }));
+    assert.deepEqual(await headingsOf(view), ["id", "title", "priority", "assignee"]);
+    await view.press("priority");
+    assert.deepEqual(await view.column(3), ["low", "medium", "high", "urgent"]);
+  });
+}
+
+test("sorting goes back to the top, and says that a cut result lacks rows", async () => {
+  const rows = Array.from({ length: 100 }, (_, index) => [index]);
+  const view = await showData({ columns: ["n"], rows, truncated: true });
+  await untilItFits(view);
+  const table = view.frame.locator("#table");
+  assert.equal(
+    await table.evaluate((box) => Object.assign(box, { scrollTop: 900 }).scrollTop),
+    900,
+  );
+  await view.press("n");
+  assert.equal(await table.evaluate((box) => box.scrollTop), 0);
+  assert.match(await view.textOf("#status"), /^100 rows\. Rows are missing/);
+});
+
+test("a long text opens, and NULL, a timestamp and a float are easy to read", async () => {
+  const long = "word ".repeat(500);
+  const values = [null, "", "2030-01-31T23:30:00Z", "2030-01-31T23:30:00", 1 / 3, 12345.678901];
+  const view = await showData({ columns: ["v"], rows: [...values, long].map((value) => [value]) });
+  const shown = (await view.column(1)).map((text) => text.replace(/\s/g, " "));
+  assert.deepEqual(shown, [
+    ...["NULL", "", "2/1/2030, 8:30:00 AM", "2030-01-31T23:30:00", "0.3333", "12345.6789"],
+    `${long.slice(0, 160)}…Show all`,
+  ]);
+  const exact = await view.frame.locator("[title]").evaluateAll((all) => all.map((at) => at.title));
+  assert.deepEqual(exact.slice(-3), [values[2], String(1 / 3), "12345.678901"]);
+
+  await view.press("Show all");
+  assert.equal(await view.textOf(".open"), long);
 });
 
 test("the rows of a database, with a repeated name and a note", async () => {

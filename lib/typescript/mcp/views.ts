@@ -18,7 +18,7 @@ export function withViews(server: Server, folder: string): Server {
       continue;
     }
 
-    const view = viewOf(name, tool, folder);
+    const view = viewOf(name, tool, () => readPage(name, server.tools, folder));
     const linkedTool = { ...tool, _meta: { ui: { resourceUri: view.uri } } };
     tools[name] = linkedTool;
     resources[file] = view;
@@ -26,22 +26,32 @@ export function withViews(server: Server, folder: string): Server {
   return { ...server, tools, resources };
 }
 
-function viewOf(name: string, tool: Tool, folder: string): Resource {
+function viewOf(name: string, tool: Tool, read: () => string): Resource {
   return {
     uri: `ui://views/${name}.html`,
     title: tool.title,
     description: `Shows the result of ${name}.`,
     mimeType: "text/html;profile=mcp-app",
     unlisted: true,
-    read: () => readPage(name, tool, folder),
+    read,
   };
 }
 
+/** JSON Schemas of results: the tool's own, then its neighbours', since a query's lists no fields. */
+function schemasFor(name: string, tools: Server["tools"]): unknown[] {
+  const stemOf = (each: string) => each.replace(/_[^_]*$/, "");
+  const neighbours = Object.keys(tools).filter((each) => stemOf(each) === stemOf(name));
+  return [...new Set([name, ...neighbours])]
+    .map((each) => tools[each]?.outputSchema)
+    .filter((schema) => schema && !("~standard" in schema));
+}
+
 /** The page calls the tool again for more rows, but only if it is told that this writes nothing. */
-function readPage(name: string, tool: Tool, folder: string): string {
+function readPage(name: string, tools: Server["tools"], folder: string): string {
   const bytes = fs.readFileSync(path.join(folder, `${name}.html`));
   return new TextDecoder()
     .decode(bytes)
     .replaceAll("%TOOL%", name)
-    .replaceAll("%READ_ONLY%", String(tool.annotations?.readOnlyHint === true));
+    .replaceAll("%READ_ONLY%", String(tools[name]?.annotations?.readOnlyHint === true))
+    .replaceAll("%SCHEMAS%", encodeURIComponent(JSON.stringify(schemasFor(name, tools))));
 }
