@@ -75,9 +75,9 @@ export const settingsSchema = z.strictObject({
       ),
   ),
   /** Globs of files, or tables and columns, that are off limits. */
-  hide: z.optional(z.array(z.string().check(z.minLength(1)))),
+  hide: z.optional(z.array(z.string().check(z.regex(/\S/, "may not be blank")))),
   /** Globs of files, or columns, that are served although their names look secret. */
-  show: z.optional(z.array(z.string().check(z.minLength(1)))),
+  show: z.optional(z.array(z.string().check(z.regex(/\S/, "may not be blank")))),
   hosts: z.array(z.enum(choices.host)),
   /** The built-in tools that ask the person before they run. */
   confirm: z.optional(z.array(z.string())),

@@ -77,6 +77,8 @@ export interface Kind {
   traits?(settings: Settings): string[];
   /** What its templates read, beside the common scope. */
   scope?(settings: Settings, domain: Domain, plan: Plan): object;
+  /** What a project of 0.2.0 or earlier could do, and can no longer by default. */
+  stricterDefaults?(settings: Settings): string[];
   /** What an update from `old`, of this kind, to `next` means for the user's data. */
   updateWarnings?(old: Settings, next: Settings): string[];
 }

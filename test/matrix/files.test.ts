@@ -1,14 +1,15 @@
 // Files projects as they are generated and edited.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { assertTidy, pythonOn, typescriptOn } from "../suites/implementations.ts";
-import { fullFiles, pathsOf, scratchRoot } from "../support/files.ts";
+import { fullFiles, pathsOf, scratchRoot, serveRoot } from "../support/files.ts";
+import { grown, refused } from "../support/grow.ts";
 import { assertRan, runOwnTests } from "../support/project.ts";
 import { packageFolder } from "../support/python.ts";
-import { connect, launchServer } from "../support/wire.ts";
+import { connect } from "../support/wire.ts";
 
 const VERBS = ["list", "read", "search", "write", "edit", "move", "delete"];
 const typescript = typescriptOn(24, "stdlib");
@@ -27,8 +28,6 @@ describe("a files project passes its own tests and checks", { concurrency: 2 }, 
         project.plan.tools.map(({ name }) => name),
         VERBS.slice(0, count).map((verb) => `files_${verb}`),
       );
-      const canWrite = project.files.some((file) => /\/write\.(ts|py)$/.test(file));
-      assert.equal(canWrite, access !== "read");
       await assertTidy(project);
       assertRan(await runOwnTests(project));
     });
@@ -36,20 +35,30 @@ describe("a files project passes its own tests and checks", { concurrency: 2 }, 
 });
 
 for (const each of [typescript, python]) {
-  test(`${each.name}: a name added to OFF_LIMITS is hidden, and a path there stops the start`, async (t) => {
-    const project = await each.create(["--domain", "files"]);
-    const file = path.join(
-      project.dir,
-      project.files.find((name) => /\/names\.\w+$/.test(name)),
-    );
-    const add = (entry) =>
-      writeFileSync(file, readFileSync(file, "utf8").replace('[".git"', `[".git", "${entry}"`));
-    add("*.CSV");
-    assert.deepEqual(await pathsOf(await connect(t, project.launch), "files_list"), ["welcome.md"]);
-    add("config/secrets.json");
-    const refused = launchServer(t, project.launch);
-    assert.equal(await refused.exited, 1);
-    assert.match(refused.stderr, /^OFF_LIMITS takes names, not paths: config\/secrets\.json/);
+  test(`${each.name}: --hide holds against links and moves, and update --show adds to it`, async (t) => {
+    const project = await each.create([...fullFiles, "--hide", "hr/pay/*.csv"]);
+    await grown(project.dir, "update", "--show", ".config/nvim", "--hide", "*.bak");
+    const disk = scratchRoot({
+      ...{ "hr/pay/all.csv": "secret", "hr/pay/how.md": "", "old.bak": "secret", "docs/.env": "" },
+      ...{ ".config/nvim/init.lua": "", ".config/nvim/a.pem": "secret", ".config/gh/a": "secret" },
+    });
+    symlinkSync("hr/pay", disk.at("link"));
+    const wire = await serveRoot(t, project, disk);
+
+    assert.deepEqual(await pathsOf(wire, "files_search"), [
+      ".config/nvim/init.lua",
+      "hr/pay/how.md",
+    ]);
+    const path = "link/all.csv";
+    assert.equal(await wire.refusal("files_read", { path }), `${path} is off limits.`);
+    for (const from of ["hr", "hr/pay", ".config"]) {
+      assert.match(await wire.refusal("files_move", { from, to: "open" }), /must stay where/);
+    }
+    await wire.call("files_move", { from: "docs", to: "open" });
+
+    for (const glob of ["hr\\pay", disk.at("hr"), "../hr", "~/hr"]) {
+      assert.match(await refused(project.dir, 2, "update", "--hide", glob), /would match nothing/);
+    }
   });
 }
 

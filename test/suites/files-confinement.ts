@@ -109,19 +109,31 @@ export function confinementTests(test, open) {
     assert.deepEqual(found, []);
   });
 
-  test(".git and .env* are off limits at any depth and in any case", async (t) => {
-    const hidden = [".git/config", ".env", ".env.local", "sub/.ENV", "sub/.Git/HEAD"];
+  test("dot names and secrets are off limits at any depth and in any case", async (t) => {
+    const hidden = [
+      ".git/config",
+      ".env",
+      ".env.local",
+      "sub/.ENV",
+      "sub/.Git/HEAD",
+      ".ssh/config",
+      ".aws/credentials",
+      ".npmrc",
+      "prod.env",
+      "sub/Server.KEY",
+    ];
     const { wire, read } = await open(t, {
       ...Object.fromEntries(hidden.map((name) => [name, "secret"])),
-      ...{ "a.txt": "a", ".gitignore": "", "sub/my.env": "" },
+      ...{ "a.txt": "a", ".gitignore": "", "sub/env.ts": "" },
     });
     for (const path of [...hidden, ".git/hooks/pre-commit", "new/.envrc", ".g\u200cit/config"]) {
       const barred = /^(sub\/|new\/)?[^/]+/.exec(path)[0];
       await assertUnreachable(wire, path, `${barred} is off limits.`);
     }
-    const visible = [".gitignore", "a.txt", "sub/my.env"];
+    const visible = [".gitignore", "a.txt", "sub/env.ts"];
     assert.deepEqual(await pathsOf(wire, "files_search"), visible);
     assert.deepEqual(await pathsOf(wire, "files_search", { text: "secret" }), []);
+    assert.equal((await wire.call("files_list")).hidden, 7);
     assert.deepEqual(await completions(wire, "."), [".gitignore"]);
     assert.deepEqual(
       (await resourcesOf(wire)).map(({ name }) => name),
@@ -140,7 +152,7 @@ export function confinementTests(test, open) {
 
   test("every listed name opens by path and by URI, in a root called My Docs 100%", async (t) => {
     const odd = [
-      ...[" ", " lead", "#?&=+", "%41", "(it's)*!", "-rf", "...", "100%", "B", "[id].tsx", "a.txt"],
+      ...[" ", " lead", "#?&=+", "%41", "(it's)*!", "-rf", "100%", "B", "[id].tsx", "a.txt"],
       ...["a:b", "a\\b", "e\u0301", "line\nbreak", "trail. ", "~", "é", "\ufffd", "🙂"],
     ];
     const files = Object.fromEntries(odd.map((name) => [name, `in ${name}`]));

@@ -104,7 +104,7 @@ export function readingTests(test, open) {
       "not.gif": Buffer.from("GIF8\0"),
       "nul.png": Buffer.from("a\0b"),
     };
-    const large = Buffer.concat([PNG, Buffer.alloc(3 * MIB, "text")]);
+    const large = Buffer.concat([PNG, Buffer.alloc(2 * MIB, "text")]);
     const pdf = Buffer.from("%PDF-1.7\n%âãÏÓ\n", "latin1");
     const { wire } = await open(t, { ...blobs, picture: PNG, "fake.png": "GIF89a", large, pdf });
     assert.equal(
@@ -132,10 +132,11 @@ export function readingTests(test, open) {
     let cursor: string | undefined;
     do {
       const { content, structuredContent } = await read(wire, { path: "large", cursor });
+      assert.ok(JSON.stringify({ content, structuredContent }).length < 1_000_000);
       parts.push(Buffer.from(content[1].resource.blob, "base64"));
       cursor = structuredContent.nextCursor;
     } while (cursor);
-    assert.equal(parts[0].length, MIB);
+    assert.equal(parts[0].length, 700_000);
     assert.ok(Buffer.concat(parts).equals(large));
     const { contents } = await wire.result("resources/read", { uri: "file:///large" });
     assert.match(contents[0].text, /too many for a resource\. Call files_read/);

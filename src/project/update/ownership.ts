@@ -60,6 +60,12 @@ export function judgeDispute(
     return { notice: `${file} has your edits, so it was not ${outcome}.` };
   }
 
+  if (next === undefined && /\/files\/names\.\w+$/.test(file)) {
+    const reason =
+      "you edited it, and its list is now a setting. Give each name that you added as --hide NAME, along with --force";
+    return { conflict: `${file}: ${reason}.\n` };
+  }
+
   const advice = lock?.format === 1 && wasRendered && adviceOnMove(file, settings);
   return advice ? { conflict: advice } : asConflict(dispute);
 }

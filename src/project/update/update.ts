@@ -5,7 +5,7 @@ import { LOCAL_FILE, SETTINGS_FILE } from "../../settings/files.ts";
 import type { ProjectFlags } from "../../settings/flags.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { builtInSpec, isBuiltInSpec } from "../../settings/spec/built-in.ts";
-import { domainOf } from "../../sources/index.ts";
+import { domainOf, kindOf } from "../../sources/index.ts";
 import { UsageError } from "../../system/errors.ts";
 import { refuseClashes } from "../add/clashes.ts";
 import { ownToolNames } from "../add/tool-names.ts";
@@ -110,6 +110,9 @@ export async function decideUpdate(
     plan,
     warnings: [
       ...plan.warnings,
+      ...(found && !holdsLibrary(found)
+        ? (kindOf(settings).stricterDefaults?.(settings) ?? [])
+        : []),
       ...dataWarnings(applied, answers),
       ...confirmWarnings(lock.settings, settings, plan),
       ...orphans,

@@ -1,9 +1,25 @@
+import type { Settings } from "../../settings/schema.ts";
 import type { Kind } from "../kind.ts";
 import { listedDomain } from "../listed.ts";
 
+const listed = listedDomain("files");
+
+/** A glob that can match nothing would leave its files served. */
+function problemIn(settings: Settings): string | undefined {
+  for (const list of ["hide", "show"] as const) {
+    for (const glob of settings[list] ?? []) {
+      if (/\\|^(~|[a-z]:)\/|^[!/]|(^|\/)\.\.(\/|$)/i.test(glob)) {
+        return `--${list} ${glob} would match nothing. Write a name, or a path from the root with forward slashes.`;
+      }
+    }
+  }
+  return listed.problemIn(settings);
+}
+
 export const files: Kind = {
-  ...listedDomain("files"),
+  ...listed,
   library: "files",
+  problemIn,
   packages: ["data", "files"],
   offers: [{ label: "Files", hint: "a folder that you have", flags: () => ({ domain: "files" }) }],
   defaultAccess: "read",
@@ -14,6 +30,9 @@ export const files: Kind = {
   },
   canHide: true,
   hasStore: false,
+  stricterDefaults: () => [
+    "Names that start with a dot, and well-known secrets such as *.pem and *.env, are now off limits. To serve one, run update --show GLOB.",
+  ],
   data: {
     variable: "MCP_ROOT",
     flag: "root",

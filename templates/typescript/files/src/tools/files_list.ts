@@ -49,23 +49,34 @@ export default tool({
         },
       },
       nextCursor: { type: "string", description: "Pass it as cursor for the rest" },
+      hidden: { type: "integer", description: "Entries left out: off limits or unreadable" },
     },
     required: ["items"],
   },
 
-  run({ path = ".", cursor }, { signal }) {
+  async run({ path = ".", cursor }, { signal }) {
     const folder = locateExisting(path);
     if (folder.stats.isFile()) {
       throw new Refusal(`${folder.path} is a file. Use files_read.`);
     }
-    return collectPage(itemsIn(folder, cursor), signal);
+
+    let hidden = 0;
+    const page = await collectPage(
+      itemsIn(folder, cursor, () => hidden++),
+      signal,
+    );
+    return hidden > 0 ? { ...page, hidden } : page;
   },
 });
 
-async function* itemsIn(folder: Entry, cursor?: string): AsyncGenerator<Step<Item>> {
+async function* itemsIn(
+  folder: Entry,
+  cursor: string | undefined,
+  leftOut: () => void,
+): AsyncGenerator<Step<Item>> {
   const firstName = resumeAt(folder, cursor).names[folder.names.length];
 
-  for await (const entry of entriesIn(folder, firstName)) {
+  for await (const entry of entriesIn(folder, firstName, leftOut)) {
     const { path, stats } = entry;
     const item: Item = stats.isFile()
       ? { path, type: "file", size: stats.size }

@@ -54,6 +54,7 @@ export default tool({
         },
       },
       nextCursor: { type: "string", description: "Pass it as cursor for the rest" },
+      unsearched: { type: "integer", description: "Files that could not be read as text" },
     },
     required: ["items"],
   },

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from ..files import (
+    FilePage,
     Match,
     Step,
     collect_page,
@@ -9,7 +10,7 @@ from ..files import (
     locate_existing,
     matching_lines,
 )
-from ..mcp import READ_ONLY, Context, Page, Refusal, tool
+from ..mcp import READ_ONLY, Context, Refusal, tool
 
 INPUT = {
     "type": "object",
@@ -56,6 +57,7 @@ OUTPUT = {
             },
         },
         "nextCursor": {"type": "string", "description": "Pass it as cursor for the rest"},
+        "unsearched": {"type": "integer", "description": "Files that could not be read as text"},
     },
     "required": ["items"],
 }
@@ -64,7 +66,7 @@ OUTPUT = {
 @tool(title="Search files", annotations=READ_ONLY, input_schema=INPUT, output_schema=OUTPUT)
 def files_search(
     context: Context, path: str = ".", glob: str = "*", text: str = "", cursor: str | None = None
-) -> Page[Match]:
+) -> FilePage[Match]:
     """Find files by name, lines by their text, or both, in a folder and all below it. Use it when
     you do not know the path. Case is ignored. Until nextCursor is absent, there may be more.
     """
