@@ -25,7 +25,14 @@ test("bad input exits 2 with its cause, and nothing is written", async () => {
   const nowhere = documentFile(documentOf({ "/a": get("a") }, { servers: [{ url: "/v1" }] }));
   const onlyPost = documentFile(documentOf({ "/a": { post: {} } }));
   const large = writeFiles({ "a.yaml": `info: ${"x".repeat(600_000)}\nopenapi: 3.0.0` });
+  const servers = [{ url: "https://{tenant}.example.com", variables: { tenant: { default: "" } } }];
+  const unset = documentFile(documentOf({ "/a": get("a") }, { servers }));
+  const ownUnset = documentFile(documentOf({ "/a": get("a", { servers }) }));
   const cases = [
+    [["--openapi", unset], /variable \{tenant\}.*--base-url/],
+    [["--openapi", ownUnset], /server of a has the variable \{tenant\}/],
+    [["--openapi", library, "--openapi", nowhere], /--openapi is given twice/],
+    [["--effect", "a=read"], /--effect needs --openapi/],
     [["--openapi", "missing.yaml"], /missing.yaml: there is no such file/],
     [["--openapi", nowhere], /--base-url https:\/\/example.com\/v1/],
     [
@@ -79,6 +86,14 @@ test("access and filters choose the tools, and what is skipped is named", async 
   ]);
 });
 
+test("what OpenAPI 3.2 adds is named where it is not read", async () => {
+  const stream = { content: { "application/jsonl": { itemSchema: {} } } };
+  const item = { ...get("a", { responses: { 200: stream } }), additionalOperations: { COPY: {} } };
+  const document = documentOf({ "/a": item }, { openapi: "3.2.0", $self: "https://a.example/" });
+  const { warnings } = await planned(documentFile(document));
+  assert.match(warnings.join("\n"), /COPY \/a.*\n.*the document.*\$self.*\n.*in a,.*itemSchema/);
+});
+
 test("a document's server without TLS gets a warning, unless the user names it", async () => {
   const url = "http://api.example.com";
   const document = documentFile(documentOf({ "/a": get("a") }, { servers: [{ url }] }));
@@ -119,18 +134,25 @@ test("update works without the document, and reports what a new version changes"
   const paths = {
     "/a": { ...get("getA"), delete: { operationId: "dropA" } },
     "/b": get("getB"),
+    "/r": { put: { requestBody: bodyOf({ properties: { a: { enum: [1] } } }) } },
     "/c": get("getC"),
   };
   const first = documentFile(documentOf(paths));
   const { dir } = await generate(["--openapi", first, "--language", "python"]);
   const tools = () => readdirSync(path.join(dir, "src/server_mcp/tools")).sort();
-  rmSync(first);
-
   const before = snapshot(dir);
+  assert.deepEqual((await grown(dir, "update", "--openapi", first)).warnings, []);
+  rmSync(first);
   await grown(dir, "update");
+  for (const other of [
+    ["--entity", "note", "--field", "a:string"],
+    ["--domain", "blank"],
+  ]) {
+    assert.match(await refused(dir, 1, "update", ...other), /remove the API's tools.*--force/);
+  }
   assert.deepEqual(snapshot(dir), before);
   await grown(dir, "update", "--access", "full");
-  assert.deepEqual(tools(), ["drop_a.py", "get_a.py", "get_b.py", "get_c.py"]);
+  assert.deepEqual(tools(), ["drop_a.py", "get_a.py", "get_b.py", "get_c.py", "put_r.py"]);
 
   edit(dir, "src/server_mcp/tools/get_a.py", (text) => `# Mine\n${text}`);
   const added = Array.from({ length: 45 }, (_, n) => [`/new${n}`, get(`new${n}`)]);
@@ -140,7 +162,7 @@ test("update works without the document, and reports what a new version changes"
   const { stdout, stderr } = await cli(["update", dir, "--openapi", documentFile(second)]);
   assert.match(
     stdout + stderr,
-    /added: new0, .*new44\n.*removed: get_c\n.*changed: get_b\n.*now go to \S+moved/,
+    /added: new0, .*new44\n.*removed: put_r, get_c\n.*changed: get_b\n.*now go to \S+moved/,
   );
   assert.equal(tools().length, 48, "the tools stay, though auto would now choose a search");
   assert.match(read(dir, "src/server_mcp/tools/get_a.py"), /^# Mine/);

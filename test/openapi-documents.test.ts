@@ -105,15 +105,15 @@ test("a broken document is refused with the place and the cause", async () => {
     [`${start}    get: text`, /^a.yaml:3:3: get of "\/a" must be an operation/],
     [
       `${start}    get: { responses: { default: { $ref: "#/no" } } }`,
-      /^a.yaml:4:36: the reference "#\/no" points at nothing/,
+      /no operations.*\n {2}GET \/a: a.yaml:4:36: the reference "#\/no" points at nothing/,
     ],
+    [`${start}    $ref: no.yaml`, /\* \/a: a.yaml:4:5: the reference "no.yaml" points at nothing/],
+    [`${start}    $ref: "b.yaml#/no"`, /: a.yaml:4:5: .*points at nothing/],
     [
-      `${start}    $ref: no.yaml`,
-      /^a.yaml:4:5: the reference "no.yaml" cannot be read: .*no such file/,
+      `${start}    $ref: "b.yaml#/item"`,
+      /: b.yaml:2:10: the reference "#\/gone" points at nothing/,
     ],
-    [`${start}    $ref: "b.yaml#/no"`, /^a.yaml:4:5: .*points at nothing/],
-    [`${start}    $ref: "b.yaml#/item"`, /^b.yaml:2:10: the reference "#\/gone" points at nothing/],
-    [`${start}    $ref: "#/paths/~1a"`, /^a.yaml:3:3: .*leads back to itself/],
+    [`${start}    $ref: "#/paths/~1a"`, /\* \/a: .*leads back to itself/],
     [
       'swagger: "2.0"\npaths: { /a: { get: { parameters: [{ name: a }] } } }',
       /not valid Swagger 2.0/,
@@ -133,6 +133,162 @@ test("a broken document is refused with the place and the cause", async () => {
   const large = writeFiles({ "a.json": "{}" });
   truncateSync(large, 65 * 1024 * 1024);
   assert.match(await refusal(large), /over the limit/);
+});
+
+test("a reference that leads nowhere costs only the operations that follow it", async () => {
+  const gone = ref("Gone");
+  const paths = {
+    "/sound": { get: { responses: { 200: bodyOf(ref("Outer")) } } },
+    "/body": { post: { requestBody: bodyOf(ref("Outer")) } },
+    "/file": { post: { requestBody: bodyOf({ $ref: "gone.json#/A" }) } },
+    "/shared": { parameters: [gone], get: {}, put: {} },
+    "/operation": { get: gone },
+  };
+  const components = { schemas: { Outer: { properties: { gone } } }, securitySchemes: { gone } };
+  const { operations, skipped } = await catalogOf(paths, { components });
+  assert.deepEqual(
+    operations.map(({ name }) => name),
+    ["get_sound"],
+  );
+  assert.equal(skipped.length, 5);
+  for (const { reason } of skipped) assert.match(reason, /^api.json:\d+:\d+: .*points at nothing$/);
+
+  const old = { "/a": { get: {}, put: { parameters: [{ $ref: "#/parameters/gone" }] } } };
+  const swagger = await read(documentFile({ swagger: "2.0", paths: old }));
+  assert.deepEqual([swagger.operations.length, swagger.skipped[0].method], [1, "PUT"]);
+});
+
+test("YAML's text stays as it is written", async () => {
+  const yaml = `
+openapi: 3.0.3
+info: { version: 1.10 }
+servers: [{ url: "https://a.example/{v}", variables: { v: { default: 2.0 } } }]
+x-codes: &codes [07, 08, 1.50, 1e3, 0x1F, True, NULL, 9007199254740993]
+paths:
+  /a:
+    post:
+      parameters:
+        - { name: code, in: query, schema: { type: string, enum: *codes } }
+        - { name: count, in: query, schema: { type: integer, enum: [07] } }
+        - { name: V, in: header, schema: { type: string, default: 1.0 } }
+      requestBody:
+        content: { application/json: { schema: { properties: { 01: {} }, required: [01] } } }
+`;
+  const { version, server, operations } = await read(writeFiles({ "a.yaml": yaml }));
+  const [{ arguments: args, endpoint }] = operations;
+  assert.deepEqual([version, server], ["1.10", "https://a.example/2.0"]);
+  assert.equal(args.code.enum.join(" "), "07 08 1.50 1e3 0x1F True NULL 9007199254740993");
+  assert.deepEqual([args.count.enum, args.body.required], [[7], ["01"]]);
+  assert.deepEqual(endpoint.headers, { V: "1.0" });
+});
+
+test("each branch of a discriminator has its tag", async () => {
+  const schemas = {
+    Cat: { properties: { purr: text } },
+    Dog: { properties: { kind: { type: "string", readOnly: true } } },
+    Fish: { properties: { kind: { const: "fish" } } },
+    Bird: { properties: { kind: { enum: ["Bird", "Cat"] } } },
+  };
+  const mapping = { cat: ref("Cat").$ref, kitten: "Cat" };
+  const discriminator = { propertyName: "kind", mapping };
+  const tagsOf = ({ anyOf }) =>
+    anyOf.map(({ properties, required }) => `${required}: ${properties.kind.enum}`);
+  assert.deepEqual(
+    tagsOf(await bodySchema({ oneOf: Object.keys(schemas).map(ref), discriminator }, schemas)),
+    ["kind: cat,kitten", "kind: Dog", "kind: fish", "kind: Bird"],
+  );
+
+  const oneOf = [{ $ref: "cat.json" }, { $ref: "Dog.json" }];
+  const body = bodyOf({ oneOf, discriminator: { ...discriminator, mapping: { c: "./cat.json" } } });
+  const main = documentOf({ "/a": { post: { requestBody: body } } });
+  const { operations } = await read(
+    writeFiles({ "a.json": main, "cat.json": schemas.Cat, "Dog.json": schemas.Dog }),
+  );
+  assert.deepEqual(tagsOf(operations[0].arguments.body), ["kind: c", "kind: Dog"]);
+});
+
+test("a body's media type and schema follow the specification", async () => {
+  const operationFor = async (content) =>
+    (await catalogOf({ "/a": { patch: { requestBody: { content } } } })).operations[0];
+  const schema = { properties: { a: text }, required: ["a"] };
+  const bytes = { schema: { type: "string", format: "byte" } };
+
+  const merge = await operationFor({ "application/merge-patch+json": { schema } });
+  assert.equal(merge.arguments.body.required, undefined);
+  const list = await operationFor({
+    "application/json-patch+json": { schema: { type: "object" } },
+  });
+  assert.equal(list.arguments.body.type, "array");
+  const alike = { "application/json-patch+json": { schema }, "application/json": { schema } };
+  assert.deepEqual((await operationFor(alike)).endpoint.body, { mediaType: "application/json" });
+
+  const encoded = await operationFor({ "application/octet-stream": bytes });
+  assert.deepEqual(encoded.endpoint.body, { mediaType: "application/octet-stream" });
+  const part = await operationFor({
+    "multipart/form-data": { schema: { properties: { a: bytes.schema } } },
+  });
+  assert.deepEqual(part.endpoint.body.fields, { a: { mediaType: "application/octet-stream" } });
+
+  for (const either of [
+    { ...text, format: "int-or-string" },
+    { "x-kubernetes-int-or-string": true },
+  ]) {
+    assert.deepEqual(await fieldSchema(either), { anyOf: [{ type: "integer" }, anyText] });
+  }
+});
+
+test("a 64-bit integer is also taken as digits, unless it is small or could be text", async () => {
+  const id = { type: "integer", format: "int64" };
+  const properties = {
+    id,
+    small: { ...id, maximum: 100 },
+    either: { oneOf: [id, text] },
+    byName: { additionalProperties: { type: "array", items: id } },
+  };
+  const { operations } = await catalogOf({
+    "/a": { post: { requestBody: bodyOf({ properties }) } },
+  });
+  const [{ arguments: args, endpoint }] = operations;
+  assert.deepEqual(endpoint.body.int64, ["id", "byName.*"]);
+  assert.deepEqual(args.body.properties.small, { type: "integer", maximum: 100 });
+  assert.deepEqual(args.body.properties.id.anyOf, [
+    { type: "integer" },
+    { ...text, pattern: "^-?[0-9]+$" },
+  ]);
+});
+
+test("arguments whose names differ only in signs say which is which", async () => {
+  const names = ["At", "At<", "At>=", "state!", "id", "id[]"];
+  const parameters = names.map((name) => parameter(name, "query", text));
+  const [{ arguments: args }] = (await catalogOf({ "/a": { get: { parameters } } })).operations;
+  assert.deepEqual(Object.keys(args), ["At", "At_lt", "At_gte", "state_not", "id", "id_query"]);
+  assert.equal(args.id_query.description, "Sent as id[].");
+});
+
+test("an operation that has schemes of its own gets those", async () => {
+  const key = (name) => ({ type: "apiKey", in: "header", name });
+  const securitySchemes = {
+    oauth: { type: "oauth2" },
+    basic: { type: "http", scheme: "basic" },
+    key: key("X-Key"),
+    app: key("X-App"),
+  };
+  const lists = [
+    undefined,
+    [{ key: [] }, { oauth: [] }],
+    [{ basic: [] }],
+    [{}, { key: [], app: [] }],
+  ];
+  const paths = lists.map((security, index) => [`/${index}`, { get: { security } }]);
+  const { security, operations } = await catalogOf(Object.fromEntries(paths), {
+    security: [{ oauth: [] }],
+    components: { securitySchemes },
+  });
+  assert.deepEqual(
+    operations.map(({ endpoint }) => endpoint.security),
+    [undefined, undefined, ["basic"], [{ in: "header", name: "X-Key" }]],
+  );
+  assert.deepEqual(security.otherHeaders, ["X-App"]);
 });
 
 test("Swagger 2.0 keeps its host, list formats, files and shared parameters", async () => {

@@ -1,5 +1,6 @@
 // The flags that create and update share.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { UsageError } from "../system/errors.ts";
 import { type Choice, choices } from "./choices.ts";
 
 type Chosen = { [Name in Exclude<keyof typeof choices, "host">]?: Choice<Name> };
@@ -44,6 +45,14 @@ function parseToolNames(text: string, earlier?: string[] | false): string[] {
   return [...new Set([...(earlier || []), ...names])];
 }
 
+function parseDocument(location: string, earlier?: string): string {
+  // Commander's own error would repeat the URL, whose query may hold a key.
+  if (earlier !== undefined) {
+    throw new UsageError("--openapi is given twice, and a server is made from one document.");
+  }
+  return location;
+}
+
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 const apiOption = (flags: string, description: string): Option =>
@@ -62,7 +71,11 @@ export function addProjectOptions(command: Command, isNew = true): Command {
     )
     .option("--entity <name>", "a domain of one entity, with --field")
     .option("--field <field>", "name:type[:required]; repeat it", collect)
-    .addOption(apiOption("--openapi <file|url>", "an HTTP API, from its OpenAPI document"))
+    .addOption(
+      apiOption("--openapi <file|url>", "an HTTP API, from its OpenAPI document").argParser(
+        parseDocument,
+      ),
+    )
     .addOption(
       apiOption(
         "--include <filter>",

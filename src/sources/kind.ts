@@ -79,6 +79,8 @@ export interface Kind {
   scope?(settings: Settings, domain: Domain, plan: Plan): object;
   /** What a project of 0.2.0 or earlier could do, and can no longer by default. */
   stricterDefaults?(settings: Settings): string[];
+  /** What a project loses for good if it becomes of another kind. That then needs `--force`. */
+  lossOnLeaving?: string;
   /** What an update from `old`, of this kind, to `next` means for the user's data. */
   updateWarnings?(old: Settings, next: Settings): string[];
 }

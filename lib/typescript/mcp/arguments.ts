@@ -1,12 +1,30 @@
 // Tidies arguments for the ways in which models and hosts send them, before they are validated.
 import { isObject, isText, type Schema } from "./schema.ts";
-import { allowsTypeOf, type Checked, findProblems, MAX_PROBLEMS, pathTo } from "./validate.ts";
+import {
+  allowsTypeOf,
+  type Checked,
+  findProblems,
+  keepingEmpty,
+  MAX_PROBLEMS,
+  optionsOf,
+  pathTo,
+  rulesWithin,
+} from "./validate.ts";
 
 /** The arguments as a tool receives them, and a sentence for each that breaks a rule. */
-export function checkArguments(schema: Schema, given: unknown, path = ""): Checked {
+export function checkArguments(declared: Schema, given: unknown, path = ""): Checked {
+  const schema = withWholeBody(declared);
   const { value, problems } = tidyArguments(schema, given, path);
   problems.push(...findProblems(schema, value, path));
   return { value, problems: problems.slice(0, MAX_PROBLEMS) };
+}
+
+/** A tool that takes `reply_fields` sends its `body` to an API, for which null and "" mean something. */
+function withWholeBody(schema: Schema): Schema {
+  const { properties } = schema;
+  return properties?.reply_fields && properties.body
+    ? { ...schema, properties: { ...properties, body: keepingEmpty(properties.body) } }
+    : schema;
 }
 
 /**
@@ -37,22 +55,26 @@ function tidy(schema: Schema, given: unknown, path: string, problems: string[]):
 function tidyMembers(schema: Schema, value: unknown, path: string, problems: string[]): unknown {
   const { items } = schema;
   if (Array.isArray(value) && items) {
-    return value.map((item, index) => tidy(items, item, pathTo(path, index), problems));
+    return value.map((item, index) =>
+      tidy(rulesWithin(schema, items, item), item, pathTo(path, index), problems),
+    );
   }
   return isObject(value) ? tidyProperties(schema, value, path, problems) : value;
 }
 
 function tidyProperties(
-  { properties = {}, additionalProperties }: Schema,
+  outer: Schema,
   value: Record<string, unknown>,
   path: string,
   problems: string[],
 ): Record<string, unknown> {
+  const { properties = {}, additionalProperties } = outer;
   const tidied: [string, unknown][] = [];
 
   for (const name of Object.keys({ ...properties, ...value })) {
-    const schema = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
+    const declared = Object.hasOwn(properties, name) ? properties[name] : additionalProperties;
     const member = Object.hasOwn(value, name) ? value[name] : undefined;
+    const schema = rulesWithin(outer, declared, member);
     const kept =
       typeof schema === "object"
         ? tidyOrDefault(schema, member, pathTo(path, name), problems)
@@ -115,8 +137,4 @@ function keepsBlank(schema: Schema, blank: string): boolean {
 function takesAnyType(schema: Schema): boolean {
   const typing = [schema.type, schema.enum, schema.const, schema.anyOf, schema.oneOf];
   return typing.every((keyword) => keyword === undefined);
-}
-
-function optionsOf(schema: Schema): readonly Schema[] {
-  return schema.anyOf ?? schema.oneOf ?? [];
 }

@@ -33,6 +33,35 @@ export function pathTo(parent: string, key: string | number): string {
   return parent ? `${parent}.${shorten(key)}` : shorten(key);
 }
 
+/** Marks the schema of a value that is passed on as it came, such as the body of a request. */
+const KEEPS_EMPTY = Symbol("keeps empty");
+
+export function keepingEmpty(schema: Schema): Schema {
+  return { ...schema, [KEEPS_EMPTY]: true } as Schema;
+}
+
+/** The rules for a part of a value. Where `outer` keeps what is empty, such a part has none. */
+export function rulesWithin<Inner extends Schema | boolean | undefined>(
+  outer: Schema,
+  inner: Inner,
+  part: unknown,
+): Inner | Schema {
+  if (!(KEEPS_EMPTY in outer) || typeof inner !== "object") {
+    return inner;
+  }
+  const isBlank = typeof part === "string" && part.trim() === "";
+  const isEmpty = part === null || isBlank || (Array.isArray(part) && part.length === 0);
+  return isEmpty ? {} : keepingEmpty(inner);
+}
+
+/** The alternatives of `anyOf` or `oneOf`. */
+export function optionsOf(
+  schema: Schema,
+  options = schema.anyOf ?? schema.oneOf,
+): readonly Schema[] {
+  return (KEEPS_EMPTY in schema ? options?.map(keepingEmpty) : options) ?? [];
+}
+
 /** Whether the schema allows values of this one's type, whatever its other rules say. */
 export function allowsTypeOf(schema: Schema, value: unknown): boolean {
   const choices = schema.const === undefined ? schema.enum : [schema.const];
@@ -82,7 +111,12 @@ function collectProblems(
 
   if (Array.isArray(value)) {
     value.forEach((item, index) => {
-      collectProblems(schema.items ?? true, item, pathTo(path, index), problems);
+      collectProblems(
+        rulesWithin(schema, schema.items ?? true, item),
+        item,
+        pathTo(path, index),
+        problems,
+      );
     });
   } else if (isObject(value)) {
     collectPropertyProblems(schema, value, path, problems);
@@ -94,11 +128,12 @@ function collectProblems(
 }
 
 function collectPropertyProblems(
-  { properties = {}, required = [], additionalProperties = true }: Schema,
+  schema: Schema,
   value: Record<string, unknown>,
   path: string,
   problems: string[],
 ): void {
+  const { properties = {}, required = [], additionalProperties = true } = schema;
   for (const name of required) {
     if (!Object.hasOwn(value, name)) {
       problems.push(`${pathTo(path, name)} is required`);
@@ -107,7 +142,8 @@ function collectPropertyProblems(
   for (const name of Object.keys(value)) {
     const declared = Object.hasOwn(properties, name) ? properties[name] : undefined;
     if (declared !== undefined || additionalProperties !== false) {
-      collectProblems(declared ?? additionalProperties, value[name], pathTo(path, name), problems);
+      const rules = rulesWithin(schema, declared ?? additionalProperties, value[name]);
+      collectProblems(rules, value[name], pathTo(path, name), problems);
     } else if (problems.length < MAX_PROBLEMS) {
       const known = Object.keys(properties).join(", ");
       problems.push(`${pathTo(path, name)} is unknown (known: ${known})`);
@@ -122,10 +158,10 @@ function collectOptionProblems(
   path: string,
   problems: string[],
 ): void {
-  const options = schema[keyword];
-  if (!options) {
+  if (!schema[keyword]) {
     return;
   }
+  const options = optionsOf(schema, schema[keyword]);
   const subject = path || "the value";
   const candidates = options.filter((option) => allowsTypeOf(option, value));
   const outcomes = candidates.map((option) => findProblems(option, value, path));

@@ -24,7 +24,7 @@ export async function createUnattended(
   const { project, plan, files, warnings } = draft;
   const say = flags.json ? console.error : console.log;
   for (const warning of warnings) console.error(`Warning: ${warning}`);
-  if (!flags.json) say(`${describePlan(plan, draft.domain.entities)}\n`);
+  if (!flags.json) say(`${describePlan(plan, draft.domain.entities, flags.dryRun)}\n`);
 
   if (!flags.dryRun) {
     const interruption = catchInterruption();

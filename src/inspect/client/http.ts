@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
+import { fetchFromHere } from "../../system/network.ts";
 import { Connection } from "./connection.ts";
 import { type HeaderValues, mirroredHeaders } from "./http-headers.ts";
 import { isObject, objectsIn, parseJson } from "./json.ts";
@@ -120,7 +121,7 @@ export class HttpConnection extends Connection {
       (header): header is [string, string] => header[1] !== undefined,
     );
     // Following a redirect could hand the user's headers to another host.
-    return fetch(this.endpoint.url, { ...init, headers, redirect: "manual" });
+    return fetchFromHere(this.endpoint.url, { ...init, headers, redirect: "manual" });
   }
 
   #openStream(lastEventId?: string): Promise<Response> {

@@ -6,7 +6,7 @@ import type { ProjectFlags } from "../../settings/flags.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { builtInSpec, isBuiltInSpec } from "../../settings/spec/built-in.ts";
 import { domainOf, kindOf } from "../../sources/index.ts";
-import { UsageError } from "../../system/errors.ts";
+import { Failure, UsageError } from "../../system/errors.ts";
 import { refuseClashes } from "../add/clashes.ts";
 import { ownToolNames } from "../add/tool-names.ts";
 import { resolveAnswers } from "../answers.ts";
@@ -35,6 +35,15 @@ function refuseNewLanguage(dir: string, old: Settings, next: Settings): void {
   );
 }
 
+/** A flag such as `--entity` may be meant to add to a project, and would replace what it serves. */
+function refuseSilentLoss(old: Settings, next: Settings): void {
+  const [before, after] = [kindOf(old), kindOf(next)];
+  if (before === after || !before.lossOnLeaving) return;
+  throw new Failure(
+    `This would replace ${before.noun} by ${after.noun}, and remove ${before.lossOnLeaving}. Nothing was written. If you mean that, add --force.`,
+  );
+}
+
 /** An edit of mcp-server.json takes along what was derived from the old value, as a flag would. */
 function withConsequences(edited: Settings, applied: Settings): Settings {
   const { domain, spec } = edited;
@@ -50,7 +59,7 @@ function withConsequences(edited: Settings, applied: Settings): Settings {
 /** `adjust` gives the settings that no flag of `update` sets. */
 export async function decideUpdate(
   dir: string,
-  flags: ProjectFlags,
+  flags: ProjectFlags & { force?: boolean },
   adjust: (settings: Settings) => Partial<Settings> = () => ({}),
   { addsView = false } = {},
 ): Promise<ProjectChange> {
@@ -62,6 +71,7 @@ export async function decideUpdate(
   const answers = await resolveAnswers(flags, dir, wanted);
   const settings = Object.assign(answers.settings, adjust(answers.settings));
   refuseNewLanguage(dir, lock.settings, settings);
+  if (!flags.force) refuseSilentLoss(written.settings, settings);
 
   const added = remainingAdditions(dir, lock);
   refuseClashes(settings, added);

@@ -50,6 +50,8 @@ export interface Operation {
   title: string;
   description: string;
   effect: Effect;
+  /** Why it has that effect, where the effect was derived. */
+  because?: string;
   /** A repeat changes nothing more. */
   repeatable?: boolean;
   /** It reaches beyond the server's own data. */
@@ -69,6 +71,17 @@ export interface Operation {
   };
   inputSchema?: Schema;
   outputSchema?: Schema;
+}
+
+/** An operation of an API. It need not be a tool of its own. */
+export interface Route {
+  name: string;
+  method: string;
+  path: string;
+  effect: Effect;
+  reason: string;
+  /** The tool that runs it. Absent if the access level leaves it out. */
+  tool: string | undefined;
 }
 
 /** Something with an address. It becomes a resource. */
@@ -104,6 +117,7 @@ export interface Domain {
   description: string;
   entities: Entity[];
   operations: Operation[];
+  routes?: Route[];
   addresses: Address[];
   workflows: Workflow[];
   /** Whether its resources report changes to their content, and to their list. */

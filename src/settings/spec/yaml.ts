@@ -1,9 +1,15 @@
-import { isMap, isNode, isScalar, parseDocument, visit } from "yaml";
+import { isMap, isNode, isScalar, parseDocument, visit, type Document as YamlDocument } from "yaml";
 import { UsageError } from "../../system/errors.ts";
 import type { Document, Path } from "./problems.ts";
 import { lineAt, placeIn, withinDepth } from "./text-file.ts";
 
-export function parseYaml(file: string, source: string, maxAliasCount = 100): Document {
+/** `adjust` may change the parsed nodes before they become plain values. */
+export function parseYaml(
+  file: string,
+  source: string,
+  maxAliasCount = 100,
+  adjust?: (nodes: YamlDocument) => void,
+): Document {
   const text = source.replace(/\r\n?/g, "\n");
   const refuse = (offset: number | undefined, message: string): never => {
     throw new UsageError(`${placeIn(file, text, offset ?? 0)}: ${message}`);
@@ -25,6 +31,7 @@ export function parseYaml(file: string, source: string, maxAliasCount = 100): Do
         : `${error.message}. ${hint}`;
     refuse(error.pos[0], `this is not valid YAML: ${cause}${lineAt(text, error.pos[0])}`);
   }
+  adjust?.(document);
   visit(document, {
     Map(_, map) {
       const seen = new Set<unknown>();

@@ -1,34 +1,76 @@
-// What a new version of a document does to the operations that a server offers.
-import { isDeepStrictEqual } from "node:util";
+// What an update does to the operations that a server offers.
 import type { Settings } from "../../settings/schema.ts";
+import { accessFor } from "../plan/derive.ts";
 import type { ApiOperation } from "./document/catalog.ts";
+import { routesOf } from "./domain.ts";
 import { apiOf } from "./kept.ts";
-import { baseUrlOf, servedOperations } from "./selection.ts";
+import { allowedOperations, baseUrlOf, modeOf } from "./selection.ts";
 
-function operationsByName(settings: Settings): Map<string, ApiOperation> {
-  const operations = servedOperations(settings);
-  return new Map(operations.map((operation) => [operation.name, operation]));
+/** All that the document says of it. Its effect is ours, and reported apart. */
+function contentOf(operation: ApiOperation): string {
+  return JSON.stringify({ ...operation, effect: undefined, reason: undefined });
+}
+
+/** What every version of the generator reads alike. */
+function outlineOf({ id, summary, description, endpoint, arguments: args }: ApiOperation): string {
+  const names = [Object.keys(args), Object.keys(args.body?.properties ?? {})];
+  return JSON.stringify([id, summary, description, endpoint.method, endpoint.path, names]);
+}
+
+/** What a new version of the document brings, among the operations that are or were served. */
+function documentChanges(old: Settings, next: Settings): string[] {
+  const { isPartial } = apiOf(old).catalog;
+  const printOf = isPartial ? outlineOf : contentOf;
+  const printsOf = (settings: Settings) =>
+    new Map(apiOf(settings).catalog.operations.map((each) => [each.name, printOf(each)]));
+  const [before, after] = [printsOf(old), printsOf(next)];
+  const had = allowedOperations(old).map(({ name }) => name);
+  const has = allowedOperations(next).map(({ name }) => name);
+
+  const groups = {
+    added: has.filter((name) => !before.has(name)),
+    removed: had.filter((name) => !after.has(name)),
+    changed: has.filter((name) => before.has(name) && before.get(name) !== after.get(name)),
+  };
+  return Object.entries(groups).flatMap(([what, names]) =>
+    names.length > 0 ? `Operations ${what}: ${names.join(", ")}` : [],
+  );
+}
+
+/** The operations that another effect takes away, brings in, or gives to another tool. */
+function effectChanges(old: Settings, next: Settings): string[] {
+  const before = new Map(routesOf(old).map((route) => [route.name, route]));
+  const isSearch = modeOf(old) === "search" && modeOf(next) === "search";
+  const groups = new Map<string, string[]>();
+
+  for (const { name, effect, tool } of routesOf(next)) {
+    const was = before.get(name);
+    if (!was || accessFor[was.effect] === accessFor[effect] || (!was.tool && !tool)) {
+      continue;
+    }
+    const asks = (each = ""): boolean => next.confirm?.includes(each) ?? false;
+    const silence = asks(was.tool) && !asks(tool) ? ", which does not ask first" : "";
+    const move = isSearch ? `Moved from ${was.tool} to ${tool}${silence}` : "Given other hints";
+    const fate = tool ? (was.tool ? move : "Now served") : "No longer served";
+    const need = tool ? "" : `, which needs --access ${accessFor[effect]}`;
+    const heading = `${fate}, since the effect is now ${effect}${need}`;
+    groups.set(heading, [...(groups.get(heading) ?? []), name]);
+  }
+
+  return [...groups].map(
+    ([heading, names]) =>
+      `${heading}: ${names.join(", ")}. If that is wrong, use --effect OPERATION=EFFECT.`,
+  );
 }
 
 export function catalogChanges(old: Settings, next: Settings): string[] {
-  if (!next.openapi || isDeepStrictEqual(apiOf(old).catalog, apiOf(next).catalog)) {
+  if (!next.openapi) {
     return [];
   }
-  const before = operationsByName(old);
-  const after = operationsByName(next);
-  const groups = {
-    added: [...after.keys()].filter((name) => !before.has(name)),
-    removed: [...before.keys()].filter((name) => !after.has(name)),
-    changed: [...after.keys()].filter(
-      (name) => before.has(name) && !isDeepStrictEqual(before.get(name), after.get(name)),
-    ),
-  };
-  const lines = Object.entries(groups)
-    .filter(([, names]) => names.length > 0)
-    .map(([what, names]) => `Operations ${what}: ${names.join(", ")}`);
-
-  if (baseUrlOf(old) !== baseUrlOf(next)) {
-    lines.push(`Requests, and credentials with them, now go to ${baseUrlOf(next)}.`);
-  }
-  return lines;
+  const hasMoved = baseUrlOf(old) !== baseUrlOf(next) && apiOf(next).baseUrl === undefined;
+  return [
+    ...documentChanges(old, next),
+    ...(hasMoved ? [`Requests, and credentials with them, now go to ${baseUrlOf(next)}.`] : []),
+    ...effectChanges(old, next),
+  ];
 }

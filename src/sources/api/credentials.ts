@@ -4,13 +4,18 @@ import type { Variable } from "../../settings/project.ts";
 import type { Security } from "./document/catalog.ts";
 import { trimmedText } from "./document/text.ts";
 
-function tokenPlacement({ token }: Security): string {
+function usualPlacement({ token }: Security): string {
   if (token.name === "Authorization") {
     return 'as "Authorization: Bearer TOKEN", unless you start it with another scheme and a space';
   }
   return token.in === "query"
     ? `as the query parameter ${trimmedText(token.name, 100)}`
     : `in the ${token.name} ${token.in}`;
+}
+
+function tokenPlacement(security: Security): string {
+  const exception = security.varies ? ", or where an operation's own scheme wants it" : "";
+  return usualPlacement(security) + exception;
 }
 
 /** Such as `{"X-Team": "..."}`, or nothing if the token is enough. */

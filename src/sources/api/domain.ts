@@ -1,30 +1,36 @@
 // An API as a domain: a tool for each operation, or five tools that find and run any of them.
 import { snakeCase } from "change-case";
 import type { Settings } from "../../settings/schema.ts";
-import type { Address, Domain, Operation } from "../../settings/spec/domain.ts";
-import type { ApiOperation, Endpoint, Method } from "./document/catalog.ts";
+import type { Address, Domain, Effect, Operation, Route } from "../../settings/spec/domain.ts";
+import type { ApiOperation, Endpoint } from "./document/catalog.ts";
 import { tagCounts } from "./document/filters.ts";
 import { trimmedText } from "./document/text.ts";
 import { apiOf } from "./kept.ts";
 import {
   baseUrlOf,
   describeOperation,
+  isAllowed,
   listBytes,
   MAX_LIST_BYTES,
   MAX_TOOLS,
   modeOf,
+  namedOperations,
   servedOperations,
   skippedLines,
 } from "./selection.ts";
 
-const BEHAVIOURS: Record<Method, Pick<Operation, "effect" | "repeatable">> = {
-  GET: { effect: "read" },
-  HEAD: { effect: "read" },
-  POST: { effect: "add" },
-  PUT: { effect: "change", repeatable: true },
-  PATCH: { effect: "change" },
-  DELETE: { effect: "delete", repeatable: true },
+/** In search mode, the tool that runs the operations of each effect. */
+export const RUNNERS: Record<Effect, string> = {
+  read: "api_read",
+  add: "api_write",
+  change: "api_write",
+  delete: "api_delete",
 };
+
+/** HTTP promises this of PUT and DELETE alone. */
+function isRepeatable({ endpoint }: ApiOperation): boolean {
+  return endpoint.method === "PUT" || endpoint.method === "DELETE";
+}
 
 /** Such as "the Gitea API" or "Acme's API". */
 export function apiNoun(settings: Pick<Settings, "openapi">): string {
@@ -35,14 +41,19 @@ export function apiNoun(settings: Pick<Settings, "openapi">): string {
 }
 
 /** The endpoint with variables that a URI template takes, if its path alone addresses something. */
-export function resourceEndpoint({ endpoint, required }: ApiOperation): Endpoint | undefined {
+export function resourceEndpoint({
+  endpoint,
+  effect,
+  required,
+}: ApiOperation): Endpoint | undefined {
   const all = Object.entries(endpoint.parameters ?? {});
   const inPath = all.filter(([, parameter]) => parameter.in === "path");
   const isPlain = inPath.every(([, { style, mediaType }]) => !style && !mediaType);
   // A path that ends in a collection and takes options is a query rather than a thing.
   const isThing = inPath.length === all.length || /\}\/?$/.test(endpoint.path);
   const needsMore = required.length > inPath.length || endpoint.path.includes("?");
-  if (endpoint.method !== "GET" || inPath.length === 0 || !isPlain || !isThing || needsMore) {
+  const isRead = endpoint.method === "GET" && effect === "read";
+  if (!isRead || inPath.length === 0 || !isPlain || !isThing || needsMore) {
     return undefined;
   }
 
@@ -89,15 +100,17 @@ function ownTools(operations: ApiOperation[], addresses: Address[]): Operation[]
     name: operation.name,
     title: operation.summary,
     description: describeOperation(operation),
-    ...BEHAVIOURS[operation.endpoint.method],
+    effect: operation.effect,
+    repeatable: isRepeatable(operation),
+    because: operation.reason,
     external: true,
     addressed: addressed.has(operation.name),
   }));
 }
 
 function searchTools(operations: ApiOperation[], noun: string): Operation[] {
-  const has = (...methods: Method[]): boolean =>
-    operations.some(({ endpoint }) => methods.includes(endpoint.method));
+  const runBy = (tool: string) => operations.filter(({ effect }) => RUNNERS[effect] === tool);
+  const has = (tool: string): boolean => runBy(tool).length > 0;
   const tags = tagCounts(operations).map(([tag]) => tag);
   const topics = tags.length > 0 ? ` Its topics: ${trimmedText(`${tags.join(", ")}.`, 500)}` : "";
   const advice = "Find its name with api_search, and its arguments with api_describe.";
@@ -115,25 +128,26 @@ function searchTools(operations: ApiOperation[], noun: string): Operation[] {
       description: "Get an operation's description, its arguments, and the tool that runs it.",
       effect: "read",
     },
-    has("GET", "HEAD") && {
+    has("api_read") && {
       name: "api_read",
       title: "Read from the API",
-      description: `Run a GET or HEAD operation of ${noun}. ${advice} For the following page, send a result's next as the arguments.`,
+      description: `Run an operation of ${noun} that only reads. ${advice} For what follows a result, send its next as the arguments.`,
       effect: "read",
       external: true,
     },
-    has("POST", "PUT", "PATCH") && {
+    has("api_write") && {
       name: "api_write",
       title: "Write to the API",
-      description: `Run a POST, PUT or PATCH operation of ${noun}. ${advice}`,
+      description: `Run an operation of ${noun} that adds or changes something. ${advice}`,
       effect: "change",
       external: true,
     },
-    has("DELETE") && {
+    has("api_delete") && {
       name: "api_delete",
       title: "Delete through the API",
-      description: `Run a DELETE operation of ${noun}. ${advice}`,
-      ...BEHAVIOURS.DELETE,
+      description: `Run an operation of ${noun} that deletes something. ${advice}`,
+      effect: "delete",
+      repeatable: runBy("api_delete").every(isRepeatable),
       external: true,
     },
   ];
@@ -162,6 +176,26 @@ function plainHttpWarnings(settings: Settings): string[] {
   ];
 }
 
+function ignoredWarnings(settings: Settings, operations: ApiOperation[]): string[] {
+  const whole = { name: "the document", ignored: apiOf(settings).catalog.ignored };
+  return [whole, ...operations].flatMap(({ name, ignored }) =>
+    ignored
+      ? `Ignored in ${name}, as parts of OpenAPI 3.2 that are not read: ${ignored.join(", ")}.`
+      : [],
+  );
+}
+
+/** Every included operation, with the tool that runs it if the access level allows that. */
+export function routesOf(settings: Settings): Route[] {
+  const isEach = modeOf(settings) === "each";
+  return namedOperations(settings).map((operation) => {
+    const { name, endpoint, effect, reason } = operation;
+    const runner = isEach ? name : RUNNERS[effect];
+    const tool = isAllowed(operation, settings.access) ? runner : undefined;
+    return { name, method: endpoint.method, path: endpoint.path, effect, reason, tool };
+  });
+}
+
 export function apiDomain(settings: Settings): Domain {
   const operations = servedOperations(settings);
   const isEach = modeOf(settings) === "each";
@@ -172,11 +206,13 @@ export function apiDomain(settings: Settings): Domain {
     description: `Tools for ${noun}.`,
     entities: [],
     operations: isEach ? ownTools(operations, addresses) : searchTools(operations, noun),
+    routes: routesOf(settings),
     addresses,
     workflows: [],
     notices: { subscribe: false, listChanged: false },
     warnings: [
       ...skippedLines(settings).map((line) => `Skipped ${line}.`),
+      ...ignoredWarnings(settings, operations),
       ...plainHttpWarnings(settings),
       ...(isEach ? sizeWarnings(operations) : []),
     ],

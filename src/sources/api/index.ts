@@ -5,19 +5,22 @@ import type { ExampleCall, Kind } from "../kind.ts";
 import type { Plan } from "../plan/derive.ts";
 import { catalogChanges } from "./changes.ts";
 import { apiVariables, credentialAdvice } from "./credentials.ts";
+import { CATALOG_FILE } from "./document/catalog.ts";
 import { sampleCall } from "./document/sample.ts";
 import { apiDomain } from "./domain.ts";
 import { apiOf, loadCatalog, withCatalog } from "./kept.ts";
+import { apiScope } from "./scope.ts";
 import { modeOf, nameLengthOf, selectionProblem, servedOperations } from "./selection.ts";
 import { readApiSource } from "./source.ts";
-import { apiView } from "./view.ts";
 
 /** A write gets no arguments, and the README never shows one where there is a read. */
 function exampleCall(settings: Settings, plan: Plan): ExampleCall {
   if (modeOf(settings) === "search") {
     return { name: "api_search", arguments: { query: "list" } };
   }
-  const reads = servedOperations(settings).filter(({ endpoint }) => endpoint.method === "GET");
+  const reads = servedOperations(settings).filter(
+    ({ endpoint, effect }) => effect === "read" && endpoint.method !== "HEAD",
+  );
   const sample = sampleCall(reads);
   if (!sample) {
     return { name: reads[0]?.name ?? plan.tools[0]?.name ?? "" };
@@ -65,13 +68,18 @@ export const api: Kind = {
   domainOf: apiDomain,
 
   defaultAccess: "read",
-  accessHints: { read: "GET and HEAD", write: "POST, PUT and PATCH too", full: "DELETE too" },
+  accessHints: {
+    read: "operations that only read",
+    write: "add and change too",
+    full: "delete too",
+  },
   hasStore: false,
   variables: (settings) => apiVariables(apiOf(settings).catalog.security),
   advice: (settings) => credentialAdvice(apiOf(settings).catalog.security),
 
   exampleCall,
   traits: (settings) => [modeOf(settings)],
-  scope: (settings, _domain, plan) => ({ api: apiView(settings, plan) }),
+  scope: (settings, _domain, plan) => ({ api: apiScope(settings, plan) }),
+  lossOnLeaving: `the API's tools, and its operations in ${CATALOG_FILE}`,
   updateWarnings: catalogChanges,
 };

@@ -8,6 +8,8 @@ import { readTextFile } from "../../settings/spec/text-file.ts";
 import { UsageError } from "../../system/errors.ts";
 import { CATALOG_FILE, CATALOG_FORMAT, type Catalog } from "./document/catalog.ts";
 
+import { byMethod, EFFECTS } from "./document/effects.ts";
+
 const MAX_BYTES = 256 * 1024 * 1024;
 
 /** Under a symbol, the catalog goes wherever the settings do, but never into their JSON. */
@@ -39,7 +41,7 @@ const having = (properties: Record<string, Schema>): Schema => ({
 });
 
 const catalogSchema = having({
-  format: { const: CATALOG_FORMAT },
+  format: { enum: [1, CATALOG_FORMAT] },
   title: text,
   version: text,
   security: having({
@@ -82,12 +84,24 @@ function parsedOrNothing(text: string): unknown {
   }
 }
 
+/** Format 1 has no effects: its servers went by the method alone. */
+function withEffects(catalog: Catalog): Catalog {
+  const operations = catalog.operations.map((operation) =>
+    EFFECTS.includes(operation.effect) && typeof operation.reason === "string"
+      ? operation
+      : { ...operation, ...byMethod(operation.endpoint.method) },
+  );
+  const isPartial = catalog.format === CATALOG_FORMAT ? catalog.isPartial : true;
+  return { ...catalog, format: CATALOG_FORMAT, isPartial, operations };
+}
+
+/** Its effects are those that the project was rendered with. */
 export function loadCatalog(dir: string): Catalog {
   const file = path.resolve(dir, CATALOG_FILE);
   const isThere = existsSync(file);
   const value = isThere ? parsedOrNothing(readTextFile(file, MAX_BYTES)) : undefined;
   if (isCatalog(value)) {
-    return value;
+    return withEffects(value);
   }
   throw new UsageError(
     `${file} is ${isThere ? "damaged, or from a newer create-mcp-server" : "missing"}. It holds the API's operations. Restore it from version control, or copy it from a new project made from the same document.`,

@@ -10,7 +10,7 @@ import { tagCounts } from "./document/filters.ts";
 import { baseUrlProblem } from "./document/servers.ts";
 import { withCatalog } from "./kept.ts";
 import { allowedOperations, baseUrlOf, includedOperations } from "./selection.ts";
-import { catalogAt } from "./source.ts";
+import { catalogAt, chosenEffects } from "./source.ts";
 
 /** Asks until a document can be read. */
 export async function askDocument(): Promise<ProjectFlags> {
@@ -62,7 +62,8 @@ function askBaseUrl({ basePath = "" }: Catalog): Promise<string> {
 export async function askAboutApi(flags: ProjectFlags): Promise<ProjectFlags> {
   const catalog = await catalogAt(flags.openapi ?? "");
   const include = flags.include ?? (await askTags(catalog));
-  const openapi = withCatalog({ tools: "auto", include, exclude: flags.exclude }, catalog);
+  const effects = chosenEffects(flags.effect);
+  const openapi = withCatalog({ tools: "auto", include, exclude: flags.exclude, effects }, catalog);
   if (includedOperations({ openapi }).length === 0) {
     return { include };
   }
@@ -75,8 +76,8 @@ export async function askAboutApi(flags: ProjectFlags): Promise<ProjectFlags> {
   }
 
   const access = await choose<Choice<"access">>("No operation only reads. What may a model do?", {
-    write: ["Write", "POST, PUT and PATCH"],
-    full: ["Everything", "DELETE too"],
+    write: ["Write", "add and change"],
+    full: ["Everything", "delete too"],
   });
   return { include, baseUrl, access };
 }

@@ -1,11 +1,14 @@
 // Which of a document's operations a server offers, and in what form.
-import type { Choice } from "../../settings/choices.ts";
+import { type Choice, choices } from "../../settings/choices.ts";
 import type { Settings } from "../../settings/schema.ts";
-import { type ApiOperation, type Method, routeOf } from "./document/catalog.ts";
+import type { Effect } from "../../settings/spec/domain.ts";
+import { accessFor } from "../plan/derive.ts";
+import { type ApiOperation, type Judgement, routeOf } from "./document/catalog.ts";
 import { type Filterable, matchesFilter, passesFilters, tagCounts } from "./document/filters.ts";
 import { MAX_NAME_LENGTH, shortName } from "./document/names.ts";
 import { baseUrlProblem } from "./document/servers.ts";
 import { joinSentences, trimmedText } from "./document/text.ts";
+import { servedEndpoint } from "./endpoint.ts";
 import { apiOf } from "./kept.ts";
 
 export const MAX_TOOLS = 40;
@@ -14,25 +17,33 @@ export const MAX_LIST_BYTES = 40_000;
 const BYTES_PER_TOOL = 760;
 const SHOWN_TAGS = 30;
 
-const METHODS: Record<Choice<"access">, Method[]> = {
-  read: ["GET", "HEAD"],
-  write: ["GET", "HEAD", "POST", "PUT", "PATCH"],
-  full: ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
-};
-
 function filterable({ name, id, tags, endpoint }: ApiOperation): Filterable {
   return { name, id, tags, method: endpoint.method, path: endpoint.path };
 }
 
+/** The owner's word replaces the derived effect. Of several that match, the last counts. */
+function withChosenEffect(operation: ApiOperation, effects: Record<string, Effect>): ApiOperation {
+  const chosen = Object.entries(effects).findLast(([filter]) =>
+    matchesFilter(filter, filterable(operation)),
+  );
+  return chosen ? { ...operation, effect: chosen[1], reason: "--effect says so" } : operation;
+}
+
+/** Those that the filters leave, at any access level. */
 export function includedOperations(settings: Pick<Settings, "openapi">): ApiOperation[] {
-  const { catalog, ...filters } = apiOf(settings);
-  return catalog.operations.filter((operation) => passesFilters(filterable(operation), filters));
+  const { catalog, effects = {}, ...filters } = apiOf(settings);
+  return catalog.operations
+    .filter((operation) => passesFilters(filterable(operation), filters))
+    .map((operation) => withChosenEffect(operation, effects));
+}
+
+export function isAllowed({ effect }: Judgement, access: Choice<"access">): boolean {
+  return choices.access.indexOf(accessFor[effect]) <= choices.access.indexOf(access);
 }
 
 /** Those that the filters and the access level leave, under their names in the catalog. */
 export function allowedOperations(settings: Pick<Settings, "openapi" | "access">): ApiOperation[] {
-  const methods = METHODS[settings.access];
-  return includedOperations(settings).filter(({ endpoint }) => methods.includes(endpoint.method));
+  return includedOperations(settings).filter((operation) => isAllowed(operation, settings.access));
 }
 
 /** A line for each operation that was asked for and cannot be served. */
@@ -75,15 +86,19 @@ export function nameLengthOf(settings: Settings): number {
   return apiOf(settings).nameLength ?? Math.min(Math.max(50 - length, 24), 57 - length);
 }
 
-/** The allowed operations, under the names that a model sees. */
-export function servedOperations(settings: Settings): ApiOperation[] {
+/** The included operations as a server has them, under the names that a model sees. */
+export function namedOperations(settings: Settings): ApiOperation[] {
   const hasOwnUrl = apiOf(settings).baseUrl !== undefined;
   const maxLength = modeOf(settings) === "each" ? nameLengthOf(settings) : MAX_NAME_LENGTH;
-  return allowedOperations(settings).map((operation) => ({
+  return includedOperations(settings).map((operation) => ({
     ...operation,
     name: shortName(operation.name, maxLength),
-    endpoint: hasOwnUrl ? { ...operation.endpoint, server: undefined } : operation.endpoint,
+    endpoint: servedEndpoint(operation, hasOwnUrl),
   }));
+}
+
+export function servedOperations(settings: Settings): ApiOperation[] {
+  return namedOperations(settings).filter((operation) => isAllowed(operation, settings.access));
 }
 
 /** The user's, or else the document's. Each operation may name a server in place of the document. */
@@ -94,19 +109,20 @@ export function baseUrlOf(settings: Pick<Settings, "openapi">): string | undefin
 }
 
 function filterProblem(settings: Settings): string | undefined {
-  const { catalog, include = [], exclude = [] } = apiOf(settings);
+  const { catalog, include = [], exclude = [], effects = {} } = apiOf(settings);
   const all = [...catalog.operations.map(filterable), ...catalog.skipped];
-  const idle = [...include, ...exclude].find(
-    (filter) => !all.some((operation) => matchesFilter(filter, operation)),
-  );
-  if (idle === undefined) {
+  const given = Object.entries({ include, exclude, effect: Object.keys(effects) });
+  const idle = given
+    .flatMap(([flag, filters]) => filters.map((filter) => ({ flag, filter })))
+    .find(({ filter }) => !all.some((operation) => matchesFilter(filter, operation)));
+  if (!idle) {
     return undefined;
   }
   const tags = tagCounts(all).map(([tag]) => tag);
   const more = tags.length > SHOWN_TAGS ? ", and more" : "";
   const known =
     tags.length > 0 ? ` The tags are ${tags.slice(0, SHOWN_TAGS).join(", ")}${more}.` : "";
-  return `--${include.includes(idle) ? "include" : "exclude"} ${JSON.stringify(idle)} matches no operation. Give a tag, an operation's id, or a glob such as "GET /pets/*".${known}`;
+  return `--${idle.flag} ${JSON.stringify(idle.filter)} matches no operation. Give a tag, an operation's id, or a glob such as "GET /pets/*".${known}`;
 }
 
 function emptinessProblem(settings: Settings): string | undefined {
@@ -118,8 +134,8 @@ function emptinessProblem(settings: Settings): string | undefined {
     const skipped = skippedLines(settings).map((line) => `\n  Skipped ${line}`);
     return `--include and --exclude leave no operation to serve.${skipped.join("")}`;
   }
-  const needed = included.every(({ endpoint }) => endpoint.method === "DELETE") ? "full" : "write";
-  return `--access ${settings.access} leaves no operation to serve. Use --access ${needed}.`;
+  const needed = included.every(({ effect }) => effect === "delete") ? "full" : "write";
+  return `--access ${settings.access} leaves no operation to serve. Use --access ${needed}, or --effect OPERATION=read for one that only reads.`;
 }
 
 function urlProblem(settings: Settings): string | undefined {
@@ -128,8 +144,15 @@ function urlProblem(settings: Settings): string | undefined {
   if (problem) {
     return `--base-url ${problem}.`;
   }
+  const stranded = allowedOperations(settings).find(({ unsetVariable }) => unsetVariable);
+  if (stranded && baseUrl === undefined) {
+    return `The server of ${stranded.name} has the variable {${stranded.unsetVariable}}, and the document gives it no value. Say where the API is with --base-url, or use --exclude ${stranded.name}`;
+  }
   if (baseUrlOf(settings) === undefined) {
-    return `The document names no usable server. Say where the API is with --base-url, such as --base-url https://example.com${catalog.basePath ?? ""}`;
+    const cause = catalog.unsetVariable
+      ? `The document's server has the variable {${catalog.unsetVariable}}, and gives it no value`
+      : "The document names no usable server";
+    return `${cause}. Say where the API is with --base-url, such as --base-url https://example.com${catalog.basePath ?? ""}`;
   }
 }
 

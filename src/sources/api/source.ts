@@ -6,7 +6,9 @@ import { typedPath } from "../../system/disk/files.ts";
 import { UsageError } from "../../system/errors.ts";
 import type { Source } from "../kind.ts";
 import type { ApiOperation, Catalog } from "./document/catalog.ts";
-import { apiOf, withCatalog } from "./kept.ts";
+import { EFFECTS, judge } from "./document/effects.ts";
+import { unlessEmpty } from "./document/json.ts";
+import { type ApiSettings, apiOf, withCatalog } from "./kept.ts";
 
 /** A run asks for its source several times, and a document can take seconds to read. */
 const catalogs = new Map<string, Catalog>();
@@ -26,6 +28,34 @@ export async function catalogAt(
   return catalog;
 }
 
+/** A later version of the generator may judge better, and needs no document for that. */
+function judgedAgain(catalog: Catalog): Catalog {
+  return {
+    ...catalog,
+    operations: catalog.operations.map((each) => ({ ...each, ...judge(each) })),
+  };
+}
+
+/** The stored effects, and after them those of the flags, so that these win. */
+export function chosenEffects(
+  flags: string[] = [],
+  stored: ApiSettings["effects"] = {},
+): ApiSettings["effects"] {
+  const effects = new Map(Object.entries(stored));
+  for (const flag of flags) {
+    const [, operation = "", word] = /^(.*)=(.*)$/s.exec(flag)?.map((part) => part.trim()) ?? [];
+    const effect = EFFECTS.find((each) => each === word);
+    if (!operation || !effect) {
+      throw new UsageError(
+        `--effect ${JSON.stringify(flag)} must be OPERATION=EFFECT, such as search_books=read. The effects are ${EFFECTS.join(", ")}.`,
+      );
+    }
+    effects.delete(operation);
+    effects.set(operation, effect);
+  }
+  return unlessEmpty(Object.fromEntries(effects));
+}
+
 export async function readApiSource(
   flags: ProjectFlags,
   before?: Settings,
@@ -33,12 +63,12 @@ export async function readApiSource(
   const old = before?.openapi && apiOf(before);
   const catalog =
     flags.openapi === undefined
-      ? old?.catalog
+      ? old && judgedAgain(old.catalog)
       : await catalogAt(flags.openapi, old?.catalog.operations);
 
   if (!catalog) {
-    const { include, exclude, baseUrl, tools } = flags;
-    const given = Object.entries({ include, exclude, "base-url": baseUrl, tools });
+    const { include, exclude, effect, baseUrl, tools } = flags;
+    const given = Object.entries({ include, exclude, effect, "base-url": baseUrl, tools });
     const [stray] = given.find(([, value]) => value !== undefined) ?? [];
     if (stray) {
       throw new UsageError(`--${stray} needs --openapi, which names the API's document.`);
@@ -52,6 +82,7 @@ export async function readApiSource(
     baseUrl: flags.baseUrl?.trim().replace(/\/+$/, "") ?? old?.baseUrl,
     include: flags.include ?? old?.include,
     exclude: flags.exclude ?? old?.exclude,
+    effects: chosenEffects(flags.effect, old?.effects),
   };
   return { openapi: withCatalog(options, catalog) };
 }

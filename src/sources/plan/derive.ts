@@ -7,6 +7,7 @@ import type {
   Domain,
   Effect,
   Operation,
+  Route,
   Verb,
   Workflow,
 } from "../../settings/spec/domain.ts";
@@ -20,6 +21,7 @@ export interface Annotations {
 
 export interface Plan {
   tools: (Operation & { annotations: Annotations; reason: string })[];
+  routes?: Route[];
   resources: (Address & { reason: string })[];
   prompts: (Workflow & { reason: string })[];
   capabilities: Record<string, object>;
@@ -103,7 +105,7 @@ export function derivePlan(domain: Domain, access: Choice<"access">, serverName:
     .map((operation) => ({
       ...operation,
       annotations: annotationsOf(operation),
-      reason: reasonOf(operation),
+      reason: [operation.because, reasonOf(operation)].filter(Boolean).join(". "),
     }));
   const resources = domain.addresses.map((address) => ({
     ...address,
@@ -120,7 +122,7 @@ export function derivePlan(domain: Domain, access: Choice<"access">, serverName:
     ...(resources.some(({ uri }) => uri.includes("{")) && { completions: {} }),
   };
   const warnings = [...(domain.warnings ?? []), ...warningsOf(tools, serverName)];
-  return { tools, resources, prompts, capabilities, warnings };
+  return { tools, routes: domain.routes, resources, prompts, capabilities, warnings };
 }
 
 /** What a project of 0.1.0 calls the function behind a tool, in snake case: `list_notes`, `get_note`. */

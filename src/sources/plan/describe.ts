@@ -1,6 +1,6 @@
 // A plan as people and scripts see it.
-import type { Entity, Field } from "../../settings/spec/domain.ts";
-import type { Annotations, Plan } from "./derive.ts";
+import type { Entity, Field, Route } from "../../settings/spec/domain.ts";
+import { type Annotations, accessFor, type Plan } from "./derive.ts";
 
 export function hintsOf(annotations: Annotations): string {
   const { readOnlyHint, destructiveHint, idempotentHint, openWorldHint } = annotations;
@@ -20,8 +20,29 @@ function describeField({ name, type, schema, required, to }: Field): string {
   return `${name}${required ? "" : "?"}: ${shown}`;
 }
 
+/** A large API has hundreds of operations with one reason. */
+const SHOWN_ROUTES = 6;
+
+/** The operations that are not tools of their own. */
+function routeRows(routes: Route[], isWhole: boolean): [string, string][] {
+  const groups = new Map<string, string[]>();
+  for (const { name, effect, reason, tool } of routes.filter(({ name, tool }) => tool !== name)) {
+    const fate = tool ? `run by ${tool}` : `left out below --access ${accessFor[effect]}`;
+    const heading = `Operations: ${effect}, ${fate}\n  ${reason}.`;
+    groups.set(heading, [...(groups.get(heading) ?? []), name]);
+  }
+  return [...groups]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([heading, names]) => {
+      const more = `and ${names.length - SHOWN_ROUTES} more, which --dry-run lists`;
+      const isShort = isWhole || names.length <= SHOWN_ROUTES + 1;
+      const shown = isShort ? names : [...names.slice(0, SHOWN_ROUTES), more];
+      return shown.map((name): [string, string] => [heading, name]);
+    });
+}
+
 /** Rows that share a reason stand under it once, which keeps a plan on one screen. */
-export function describePlan(plan: Plan, entities: Entity[]): string {
+export function describePlan(plan: Plan, entities: Entity[], isWhole = false): string {
   const rows: [string, string][] = [
     ...entities.flatMap(({ name, fields }) =>
       fields.map((field): [string, string] => [`Fields of ${name}`, describeField(field)]),
@@ -30,6 +51,7 @@ export function describePlan(plan: Plan, entities: Entity[]): string {
       `Tools: ${hintsOf(tool.annotations)}\n  ${tool.reason}.`,
       tool.name,
     ]),
+    ...routeRows(plan.routes ?? [], isWhole),
     ...plan.resources.map(({ reason, uri }): [string, string] => [`Resources\n  ${reason}.`, uri]),
     ...plan.prompts.map((prompt): [string, string] => [
       `Prompts\n  ${prompt.reason}.`,
@@ -52,6 +74,7 @@ export function publicPlan(plan: Plan): object {
     tools: plan.tools.map(({ name, title, description, annotations, reason }) => {
       return { name, title, description, annotations, reason };
     }),
+    operations: plan.routes,
     resources: plan.resources.map(({ name, uri, title, description, reason }) => {
       return { name, [uri.includes("{") ? "uriTemplate" : "uri"]: uri, title, description, reason };
     }),

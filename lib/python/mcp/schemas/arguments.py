@@ -14,6 +14,7 @@ from ..definitions import Schema
 from ..json_values import SPACES, from_json, is_text, json_type_of
 from .validation import (
     MAX_PROBLEMS,
+    KeepingEmpty,
     Subschema,
     allows_type,
     find_problems,
@@ -22,6 +23,7 @@ from .validation import (
     named_types,
     options_of,
     path_to,
+    rules_within,
 )
 
 
@@ -33,6 +35,7 @@ class InvalidArguments(Refusal):
 
 def check_arguments(schema: Schema, arguments: object, path: str = "") -> Any:
     """Gives the tidied arguments, or raises a Refusal that names each bad one and its rule."""
+    schema = _with_whole_body(schema)
     problems: list[str] = []
     tidied = tidy(schema, arguments, path, problems)
     problems = list(islice(chain(problems, find_problems(schema, tidied, path)), MAX_PROBLEMS))
@@ -58,12 +61,23 @@ def tidy(schema: Subschema, value: Any, path: str, problems: list[str]) -> Any:
 
     if isinstance(value, list) and "items" in schema:
         items = schema["items"]
-        value = [tidy(items, item, f"{path}[{i}]", problems) for i, item in enumerate(value)]
+        value = [
+            tidy(rules_within(schema, items, item), item, f"{path}[{i}]", problems)
+            for i, item in enumerate(value)
+        ]
     if isinstance(value, dict):
         value = _tidy_properties(schema, value, path, problems)
     if isinstance(value, list | dict) and options_of(schema):
         value = _tidy_by_option(schema, value, path, problems)
     return value
+
+
+def _with_whole_body(schema: Schema) -> Schema:
+    """A tool with `reply_fields` sends its `body` to an API, for which null and "" have meaning."""
+    properties = schema.get("properties", {})
+    if "reply_fields" not in properties or not isinstance(properties.get("body"), dict):
+        return schema
+    return {**schema, "properties": {**properties, "body": KeepingEmpty(properties["body"])}}
 
 
 def _decode(schema: Schema, text: str) -> object:
@@ -96,6 +110,8 @@ def _tidy_properties(
     tidied = {}
     for name in dict.fromkeys([*properties, *value]):
         rules = properties.get(name, schema.get("additionalProperties", True))
+        if name in value:
+            rules = rules_within(schema, rules, value[name])
         if isinstance(rules, bool):
             if name in value:
                 tidied[name] = value[name]

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from ..definitions import Schema
-from ..json_values import equality_key, json_type_of, shorten, to_json
+from ..json_values import SPACES, equality_key, json_type_of, shorten, to_json
 from .formats import FORMATS
 from .patterns import compile_pattern
 
@@ -13,6 +13,10 @@ MAX_PROBLEMS = 100
 
 Subschema = Schema | bool
 """Inside a schema, true allows any value and false allows none."""
+
+
+class KeepingEmpty(dict[str, Any]):
+    """The schema of a value that is passed on as it came, such as the body of a request."""
 
 
 def find_problems(schema: Subschema, value: Any, path: str = "") -> Iterator[str]:
@@ -30,12 +34,15 @@ def find_problems(schema: Subschema, value: Any, path: str = "") -> Iterator[str
 
     if value_type == "array" and "items" in schema:
         for index, item in enumerate(value):
-            yield from find_problems(schema["items"], item, f"{path}[{index}]")
+            yield from find_problems(
+                rules_within(schema, schema["items"], item), item, f"{path}[{index}]"
+            )
     if value_type == "object":
         yield from _property_problems(schema, value, path)
     for keyword in ("anyOf", "oneOf"):
         if keyword in schema:
-            yield from _option_problems(schema[keyword], value, path, only_one=keyword == "oneOf")
+            options = options_of(schema, keyword)
+            yield from _option_problems(options, value, path, only_one=keyword == "oneOf")
 
 
 def is_valid(schema: Subschema, value: object) -> bool:
@@ -44,6 +51,14 @@ def is_valid(schema: Subschema, value: object) -> bool:
 
 def path_to(path: str, name: str) -> str:
     return f"{path}.{shorten(name)}" if path else shorten(name)
+
+
+def rules_within(outer: Schema, inner: Subschema, part: object) -> Subschema:
+    """The rules for a part of a value. Where `outer` keeps what is empty, such a part has none."""
+    if not isinstance(outer, KeepingEmpty) or isinstance(inner, bool):
+        return inner
+    is_blank = isinstance(part, str) and not part.strip(SPACES)
+    return True if part is None or is_blank or part == [] else KeepingEmpty(inner)
 
 
 def named_types(schema: Subschema) -> list[str] | None:
@@ -70,8 +85,11 @@ def listed_values(schema: Schema) -> Sequence[object]:
     return [schema["const"]] if "const" in schema else list(schema.get("enum", ()))
 
 
-def options_of(schema: Schema) -> Sequence[Subschema]:
-    return schema.get("anyOf") or schema.get("oneOf") or ()
+def options_of(schema: Schema, keyword: str = "anyOf") -> Sequence[Subschema]:
+    options: Sequence[Subschema] = schema.get(keyword) or schema.get("oneOf") or ()
+    if not isinstance(schema, KeepingEmpty):
+        return options
+    return [each if isinstance(each, bool) else KeepingEmpty(each) for each in options]
 
 
 def _broken_rule(schema: Schema, value: Any, value_type: str | None) -> str | None:
@@ -146,7 +164,8 @@ def _property_problems(schema: Schema, value: Mapping[str, object], path: str) -
 
     for name, member in value.items():
         if name in properties or others is not False:
-            yield from find_problems(properties.get(name, others), member, path_to(path, name))
+            rules = rules_within(schema, properties.get(name, others), member)
+            yield from find_problems(rules, member, path_to(path, name))
         else:
             yield f"{path_to(path, name)} is unknown (known: {', '.join(properties)})"
 

@@ -1,4 +1,5 @@
-// Reads a document and the files that it refers to, as one object in which every reference resolves.
+// Reads a document and the files that it refers to, as one object in which each reference resolves
+// or is marked as dangling.
 import path from "node:path";
 import type { Document } from "../../../settings/spec/problems.ts";
 import { withinDepth } from "../../../settings/spec/text-file.ts";
@@ -6,29 +7,41 @@ import { UsageError } from "../../../system/errors.ts";
 import {
   isUrl,
   MAX_BYTES,
+  MissingFile,
   parseSourceFile,
   readSourceFile,
   refuseForeignFile,
   type SourceFile,
+  shownLocation,
 } from "./files.ts";
 import { type Fields, fieldsOf } from "./json.ts";
-import { type Reference, Resolver, referencesIn } from "./references.ts";
+import { markDangling, type Reference, Resolver, referencesIn } from "./references.ts";
 
 const MAX_FILES = 10_000;
 const FILES_PER_REPORT = 500;
 
+type Loaded = { ok: true; data: unknown; raw: string };
+
 interface PlacedReference extends Reference {
   document: Document;
+  file: string;
 }
 
-function placedReferences(document: Document, name: string): PlacedReference[] {
-  const references = withinDepth(name, () => referencesIn(document.value));
-  return references.map((reference) => ({ ...reference, document }));
+function placedReferences(document: Document, file: string): PlacedReference[] {
+  const references = withinDepth(file, () => referencesIn(document.value));
+  return references.map((reference) => ({ ...reference, document, file }));
 }
 
 function refusal({ document, path, written }: PlacedReference, problem: string): UsageError {
   const place = document.place([...path, "$ref"]);
   return new UsageError(`${place}: the reference ${JSON.stringify(written)} ${problem}`);
+}
+
+/** The message goes into the project, so it names the file without its folder. */
+function danglingMessage({ document, file, path: keys, written }: PlacedReference): string {
+  const name = shownLocation(file);
+  const place = document.place([...keys, "$ref"]).replace(name, () => path.basename(name));
+  return `${place}: the reference ${JSON.stringify(written)} points at nothing`;
 }
 
 /** Copies other files into `root`, and adds their references to the list. */
@@ -45,11 +58,17 @@ async function bundleFiles(
   let files = 1;
   let current: Fields | undefined;
 
-  async function load(address: string): Promise<{ ok: true; data: unknown; raw: string }> {
+  async function load(address: string): Promise<Loaded> {
     // A reference is a URI, even to a file.
     const location = isUrl(address) ? address : address.replaceAll("%20", " ");
     refuseForeignFile(location, origin);
-    const file = await readSourceFile(location);
+    const file = await readSourceFile(location).catch((error) => {
+      // Then each reference into it dangles.
+      if (error instanceof MissingFile) {
+        return { location, text: "null" };
+      }
+      throw error;
+    });
     refuseForeignFile(file.location, origin);
     bytes += file.text.length;
     files += 1;
@@ -102,9 +121,14 @@ export async function bundled(
   }
 
   const resolver = new Resolver(root);
-  const dangling = references.find(({ node }) => resolver.find(String(node.$ref)) === undefined);
-  if (dangling) {
-    throw refusal(dangling, "points at nothing. Correct it, or add what it names.");
+  for (const reference of references) {
+    const { node, written } = reference;
+    if ((resolver.find(String(node.$ref)) ?? undefined) === undefined) {
+      markDangling(reference, danglingMessage(reference));
+    } else if (node.$ref !== written) {
+      // A discriminator names its branches as they were written.
+      node["x-written-ref"] = written;
+    }
   }
   return root;
 }

@@ -1,10 +1,12 @@
 // What a project keeps of a document: every operation, as plain data that needs no more resolving.
 import type { Endpoint, TokenPlace } from "../../../../lib/typescript/api/endpoint.ts";
+import type { Effect } from "../../../settings/spec/domain.ts";
+import { compact } from "./json.ts";
 
 export type * from "../../../../lib/typescript/api/endpoint.ts";
 
 export const CATALOG_FILE = ".mcp-server.api.json";
-export const CATALOG_FORMAT = 1;
+export const CATALOG_FORMAT = 2;
 
 export type JsonType = "string" | "integer" | "number" | "boolean" | "null" | "array" | "object";
 
@@ -23,7 +25,13 @@ export interface PlainSchema {
   [constraint: string]: unknown;
 }
 
-export interface ApiOperation {
+/** What an operation does, and how we know. */
+export interface Judgement {
+  effect: Effect;
+  reason: string;
+}
+
+export interface ApiOperation extends Judgement {
   /** Unique in the document. A tool's name may be a shorter form of it. */
   name: string;
   /** The document's `operationId`. */
@@ -36,6 +44,12 @@ export interface ApiOperation {
   endpoint: Endpoint;
   arguments: Record<string, PlainSchema>;
   required: string[];
+  /** 201 is its only status of success. */
+  answersCreated?: boolean;
+  /** A variable of its own server that has no value, so that the user must say where it is. */
+  unsetVariable?: string;
+  /** The keywords of OpenAPI 3.2 that it has and we do not read. */
+  ignored?: string[];
 }
 
 export interface SkippedOperation {
@@ -52,16 +66,24 @@ export interface Security {
   basic?: "also" | "only";
   /** What operations need beside the token, as MCP_API_HEADERS names it. */
   otherHeaders: string[];
+  /** Some operations take the token in another place. */
+  varies?: boolean;
 }
 
 export interface Catalog {
   format: typeof CATALOG_FORMAT;
+  /** The document was last read by 0.2.0, which kept less of it. */
+  isPartial?: boolean;
   title: string;
   version: string;
   /** The document's first server, if that is a whole URL. */
   server?: string;
   /** The path of the first server, if the document names no host. */
   basePath?: string;
+  /** A variable of the first server that has no value. */
+  unsetVariable?: string;
+  /** The document's own keywords that we do not read. */
+  ignored?: string[];
   security: Security;
   operations: ApiOperation[];
   skipped: SkippedOperation[];
@@ -74,7 +96,7 @@ export function routeOf({ method, path }: { method: string; path: string }): str
 
 /** One line for each operation, so that a new version of the API makes a readable diff. */
 export function catalogText(catalog: Catalog): string {
-  const members = Object.entries(catalog).map(([key, value]: [string, unknown]) => {
+  const members = Object.entries(compact(catalog)).map(([key, value]: [string, unknown]) => {
     if (!Array.isArray(value) || value.length === 0) {
       return `  "${key}": ${JSON.stringify(value)}`;
     }

@@ -5,6 +5,7 @@ import type { Document } from "../../../settings/spec/problems.ts";
 import { readTextFile } from "../../../settings/spec/text-file.ts";
 import { pathWithin } from "../../../system/disk/files.ts";
 import { UsageError } from "../../../system/errors.ts";
+import { fetchFromHere } from "../../../system/network.ts";
 
 const MIB = 1024 * 1024;
 /** For all the files of a document together. */
@@ -21,6 +22,8 @@ export interface SourceFile {
   text: string;
 }
 
+export class MissingFile extends UsageError {}
+
 export function isUrl(location: string): boolean {
   return /^[a-z][a-z\d+.-]+:\/\//i.test(location);
 }
@@ -31,10 +34,11 @@ export function shownLocation(location: string): string {
 }
 
 async function download(url: string): Promise<SourceFile> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(FETCH_SECONDS * 1000) });
+  const response = await fetchFromHere(url, { signal: AbortSignal.timeout(FETCH_SECONDS * 1000) });
   if (!response.ok) {
     await response.body?.cancel();
-    throw new Error(`the server answered ${response.status}`);
+    const Kind = response.status === 404 ? MissingFile : Error;
+    throw new Kind(`the server answered ${response.status}`);
   }
 
   const chunks: Uint8Array[] = [];
@@ -52,6 +56,9 @@ async function download(url: string): Promise<SourceFile> {
 
 export async function readSourceFile(location: string): Promise<SourceFile> {
   if (!isUrl(location)) {
+    if (!existsSync(location)) {
+      throw new MissingFile(`${location}: there is no such file.`);
+    }
     return { location, text: readTextFile(location, MAX_BYTES) };
   }
 
@@ -66,7 +73,7 @@ export async function readSourceFile(location: string): Promise<SourceFile> {
   } catch (error) {
     const { message, cause } = error as Error;
     const reason = cause instanceof Error && cause.message ? cause.message : message;
-    throw new UsageError(
+    throw new (error instanceof MissingFile ? MissingFile : UsageError)(
       `${shownLocation(location)}: cannot be read: ${reason}. Check the URL, or download the document and name the file.`,
     );
   }
@@ -81,9 +88,14 @@ export async function parseSourceFile({ location, text }: SourceFile): Promise<D
   }
 
   const { parseJson } = await import("../../../settings/spec/json.ts");
+  let placed: Document | undefined;
+  const place: Document["place"] = (at) => {
+    placed ??= parseJson(name, text);
+    return placed.place(at);
+  };
   try {
     // Many times faster than the parser that knows lines, which only a message needs.
-    return { value: JSON.parse(text), place: (at) => parseJson(name, text).place(at) };
+    return { value: JSON.parse(text), place };
   } catch {
     const isJson = /\.jsonc?$/i.test(name) || (/^\s*\{/.test(text) && !/\.ya?ml$/i.test(name));
     if (isJson) {
@@ -97,7 +109,8 @@ export async function parseSourceFile({ location, text }: SourceFile): Promise<D
     );
   }
   const { parseYaml } = await import("../../../settings/spec/yaml.ts");
-  return parseYaml(name, text, MAX_YAML_ALIASES);
+  const { keepTextAsWritten } = await import("./yaml-text.ts");
+  return parseYaml(name, text, MAX_YAML_ALIASES, keepTextAsWritten);
 }
 
 /** The Git repository that holds a file, or else the file's own folder. */

@@ -9,6 +9,18 @@ export const MAX_NAME_LENGTH = 64;
 /** A tool's name is a file's too, and Windows keeps these for devices. */
 const NOT_A_FILE_NAME = /^(\d|(con|prn|aux|nul|com\d|lpt\d)$)/;
 
+/** A filter's sign says what its name does not: `StartTime<` and `StartTime>` are two things. */
+const COMPARISONS: Record<string, string> = {
+  "<": "lt",
+  "<=": "lte",
+  ">": "gt",
+  ">=": "gte",
+  "!": "not",
+  "!=": "not",
+  "<>": "not",
+  "~": "like",
+};
+
 type Unnamed = Omit<ApiOperation, "name">;
 
 function shortHash(text: string): string {
@@ -80,6 +92,7 @@ export function argumentName(name: string): string {
   if (/^[\w.-]{1,64}$/.test(name) && name !== "__proto__") {
     return name;
   }
-  const allowed = name.replace(/[^\w.-]+/g, "_").replace(/^_+|_+$/g, "");
+  const spelled = name.replace(/[<>!~=]+/g, (sign) => ` ${COMPARISONS[sign] ?? ""} `);
+  const allowed = spelled.replace(/[^\w.-]+/g, "_").replace(/^_+|_+$/g, "");
   return shortName(allowed || `argument_${shortHash(name)}`, MAX_NAME_LENGTH);
 }

@@ -1,13 +1,16 @@
 // One operation of a document, as plain data.
 import { sentenceCase } from "change-case";
 import { convertBody } from "./bodies.ts";
-import type { ApiOperation, Endpoint, Method, PlainSchema, TokenPlace } from "./catalog.ts";
+import type { ApiOperation, Endpoint, Method, PlainSchema } from "./catalog.ts";
+import { judge } from "./effects.ts";
 import type { Found } from "./found.ts";
 import { compact, type Fields, fieldsOf, listOf, textOf, unlessEmpty } from "./json.ts";
 import { convertParameter, type DeclaredParameter, declaredParameters } from "./parameters.ts";
-import type { Resolver } from "./references.ts";
+import { type Resolver, referencesIn } from "./references.ts";
+import { replyOf } from "./replies.ts";
 import { type Detail, SchemaConverter, SchemaTooLarge } from "./schemas.ts";
-import { firstServer, wholeUrl } from "./servers.ts";
+import type { Credentials } from "./security.ts";
+import { firstServer, unsetVariableIn, wholeUrl } from "./servers.ts";
 import { trimmedText } from "./text.ts";
 import { Unservable } from "./unservable.ts";
 
@@ -29,14 +32,15 @@ const DETAILS: Detail[] = [
 
 export interface Surroundings {
   resolver: Resolver;
-  credentials: TokenPlace[];
+  credentials: Credentials;
   /** The document's first server. */
   server: string | undefined;
   /** What a relative server starts from. */
   base: string | undefined;
 }
 
-type Inputs = Pick<ApiOperation, "arguments" | "required"> & Pick<Endpoint, "parameters" | "body">;
+type Inputs = Pick<ApiOperation, "arguments" | "required"> &
+  Pick<Endpoint, "parameters" | "headers" | "body">;
 
 /** A key may hold a `#suffix`, which only makes it unique, and a query that is always sent. */
 function pathOf(key: string, nodes: unknown[], resolver: Resolver): string {
@@ -66,8 +70,12 @@ function inputsAt(
   const converter = new SchemaConverter(resolver, detail);
   const parameters = declared.map((each) => ({
     name: each.argument,
-    ...convertParameter(each, converter),
+    headerName: each.name,
+    ...convertParameter(each, converter, resolver),
   }));
+  const headers = parameters.flatMap(({ headerName, header }) =>
+    header === undefined ? [] : [[headerName, header]],
+  );
   const body = convertBody(requestBody, resolver, converter);
   const all = body ? [...parameters, { name: "body", ...body }] : parameters;
 
@@ -82,6 +90,7 @@ function inputsAt(
     parameters: unlessEmpty(
       Object.fromEntries(parameters.map((each) => [each.name, each.parameter])),
     ),
+    headers: unlessEmpty(Object.fromEntries(headers)),
     body: body?.body,
   };
 }
@@ -106,20 +115,17 @@ function fittedInputs(
   throw new Unservable(`its ${declared.length} parameters are too many to show to a model`);
 }
 
-function acceptOf(operation: Fields, resolver: Resolver): string | undefined {
-  const types = Object.entries(fieldsOf(operation.responses))
-    .filter(([status]) => status.startsWith("2"))
-    .flatMap(([, response]) => Object.keys(fieldsOf(resolver.resolve(response).content)))
-    .filter((type) => /^[ -~]+$/.test(type));
-  if (types.some((type) => /^(application\/json\s*(;|$)|\*\/\*)/i.test(type))) {
-    return undefined;
-  }
-  const json = types.filter((type) => /json/i.test(type));
-  return [...new Set(json.length > 0 ? json : types)].join(", ") || undefined;
+/** What OpenAPI 3.2 says of streams and cookies. */
+function ignoredIn(owners: Fields[], declared: DeclaredParameter[], resolver: Resolver): string[] {
+  const keys = owners
+    .flatMap(({ content }) => Object.values(fieldsOf(content)))
+    .flatMap((media) => Object.keys(resolver.resolve(media)))
+    .filter((key) => /^(itemSchema|itemEncoding|prefixEncoding)$/.test(key));
+  const hasCookieStyle = declared.some(({ fields }) => fields.style === "cookie");
+  return [...new Set(keys), ...(hasCookieStyle ? ["style: cookie"] : [])];
 }
 
-function serverOf({ item, operation }: Found, { server, base }: Surroundings): string | undefined {
-  const own = firstServer(operation.servers) ?? firstServer(item.servers);
+function serverOf(own: string | undefined, { server, base }: Surroundings): string | undefined {
   const url = own === undefined ? undefined : wholeUrl(own, base ?? server);
   return url === server ? undefined : url;
 }
@@ -155,6 +161,10 @@ export function labelsOf({ operation }: Found): Pick<ApiOperation, "id" | "tags"
 export function convertOperation(found: Found, around: Surroundings): Omit<ApiOperation, "name"> {
   const { key, item, operation } = found;
   const { resolver, credentials } = around;
+  resolver.resolve(operation);
+  for (const { written } of referencesIn(operation)) {
+    resolver.target(written);
+  }
   const method = METHODS.find((each) => each === found.method);
   if (!method) {
     throw new Unservable(`no access level includes ${found.method}`);
@@ -164,18 +174,35 @@ export function convertOperation(found: Found, around: Surroundings): Omit<ApiOp
   const path = pathOf(key, nodes, resolver);
   const requestBody = resolver.resolve(operation.requestBody);
   const reserved = ["reply_fields", ...(requestBody.content ? ["body"] : [])];
-  const declared = declaredParameters(nodes, path, resolver, { credentials, reserved });
-  const { parameters, body, ...inputs } = fittedInputs(declared, requestBody, resolver);
+  const declared = declaredParameters(nodes, path, resolver, {
+    credentials: credentials.places,
+    reserved,
+  });
+  const { parameters, headers, body, ...inputs } = fittedInputs(declared, requestBody, resolver);
+  const reply = replyOf(operation, resolver);
+  const ownServer = firstServer(operation.servers) ?? firstServer(item.servers);
 
-  const endpoint = compact({
+  const endpoint = compact<Endpoint>({
     method,
     path,
-    server: serverOf(found, around),
+    server: serverOf(ownServer, around),
     parameters,
+    headers,
     body,
-    accept: acceptOf(operation, resolver),
+    accept: reply.accept,
+    replyHeaders: reply.headers,
+    security: credentials.waysOf(operation),
     anonymous: (Array.isArray(operation.security) && operation.security.length === 0) || undefined,
   });
-  const deprecated = operation.deprecated === true || undefined;
-  return compact({ ...labelsOf(found), ...proseOf(found), deprecated, endpoint, ...inputs });
+  const described = compact({
+    ...labelsOf(found),
+    ...proseOf(found),
+    deprecated: operation.deprecated === true || undefined,
+    endpoint,
+    ...inputs,
+    answersCreated: reply.isCreated || undefined,
+    unsetVariable: unsetVariableIn(ownServer),
+    ignored: unlessEmpty(ignoredIn([requestBody, ...reply.responses], declared, resolver)),
+  });
+  return { ...described, ...judge(described) };
 }

@@ -1,10 +1,12 @@
 // An operation's parameters: which are arguments, under what names, and how each is sent.
 import type { Encoding, Parameter, PlainSchema, Style, TokenPlace } from "./catalog.ts";
+import { flatten } from "./flatten.ts";
 import { compact, type Fields, fieldsOf, listOf, textOf } from "./json.ts";
 import { argumentName, MAX_NAME_LENGTH } from "./names.ts";
 import type { Resolver } from "./references.ts";
-import { isUntyped, type SchemaConverter } from "./schemas.ts";
+import { isUntyped, type SchemaConverter, withoutDigits } from "./schemas.ts";
 import { HEADER_NAME } from "./security.ts";
+import { joinSentences, trimmedText } from "./text.ts";
 import { Unservable } from "./unservable.ts";
 
 type Location = Parameter["in"];
@@ -131,15 +133,30 @@ export interface ConvertedParameter {
   parameter: Parameter;
   schema: PlainSchema;
   required: boolean;
+  /** What a header holds when the argument is absent. */
+  header?: string;
+}
+
+function headerText(value: unknown): string | undefined {
+  const items = [value].flat();
+  const isPlain = items.every((item) => ["string", "number", "boolean"].includes(typeof item));
+  return isPlain && /^[ -~]+$/.test(items.join()) ? items.join() : undefined;
+}
+
+/** Paging has to know if the first page is not page 1. */
+function countsFromZero(name: string, { type }: PlainSchema, declared: Fields): boolean {
+  return type === "integer" && /page/i.test(name) && (declared.default ?? declared.minimum) === 0;
 }
 
 export function convertParameter(
   { argument, in: location, name, required, fields }: DeclaredParameter,
   converter: SchemaConverter,
+  resolver: Resolver,
 ): ConvertedParameter {
   const [mediaType, media] = Object.entries(fieldsOf(fields.content))[0] ?? [];
   // Some documents of version 3 still describe a value beside its name, as version 2 did.
-  const node = fieldsOf(media).schema ?? fields.schema ?? { ...fields, required: undefined };
+  const node = resolver.resolve(media).schema ??
+    fields.schema ?? { ...fields, required: undefined };
   const converted = converter.argument(node, fields.description);
   const schema: PlainSchema = isUntyped(converted) ? { type: "string", ...converted } : converted;
   // An empty string means something in a body, and nothing in a parameter's list.
@@ -147,16 +164,29 @@ export function convertParameter(
     delete schema.items.minLength;
   }
 
-  // A value that the API insists on, and that the document knows, need not be asked for.
-  const fallback = fieldsOf(node).default;
-  const isKnown = required && location !== "path" && listOf(schema.enum).includes(fallback);
-  const parameter = compact({
+  // Such as `id_query` for `id[]`, beside `id`.
+  if (argument !== argumentName(name) && name !== argumentName(name)) {
+    schema.description = joinSentences(schema.description, `Sent as ${trimmedText(name, 100)}`);
+  }
+
+  const declared = flatten(node, resolver);
+  const plain = withoutDigits(schema);
+  const parameter = compact<Parameter>({
     in: location,
     name: name === argument ? undefined : name,
-    type: location === "query" && !mediaType ? linkTypeOf(schema) : undefined,
+    type: location === "query" && !mediaType ? linkTypeOf(plain) : undefined,
+    first: location === "query" && countsFromZero(name, plain, declared) ? 0 : undefined,
     ...(mediaType ? { mediaType } : encodingOf(fields, location, schema)),
   });
+
+  // Many APIs name a header's default, and then refuse a request without it.
+  const header = location === "header" && !mediaType ? headerText(declared.default) : undefined;
+  if (header !== undefined) {
+    return { parameter, schema, required: false, header };
+  }
+  // A value that the API insists on, and that the document knows, need not be asked for.
+  const isKnown = required && location !== "path" && listOf(schema.enum).includes(declared.default);
   return isKnown
-    ? { parameter, schema: { ...schema, default: fallback }, required: false }
+    ? { parameter, schema: { ...schema, default: declared.default }, required: false }
     : { parameter, schema, required };
 }

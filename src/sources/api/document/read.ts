@@ -12,7 +12,7 @@ import { withNames } from "./names.ts";
 import { convertOperation, labelsOf } from "./operation.ts";
 import { Resolver } from "./references.ts";
 import { credentialsOf } from "./security.ts";
-import { firstServer, wholeUrl } from "./servers.ts";
+import { firstServer, unsetVariableIn, wholeUrl } from "./servers.ts";
 import { trimmedText } from "./text.ts";
 import { Unservable } from "./unservable.ts";
 import { upgradeSwagger } from "./upgrade.ts";
@@ -35,7 +35,7 @@ function isSwagger(document: Document): boolean {
     );
   }
   throw new UsageError(
-    `${document.place([openapi === undefined ? "swagger" : "openapi"])}: this version is not supported. Use Swagger 2.0, OpenAPI 3.0 or OpenAPI 3.1.`,
+    `${document.place([openapi === undefined ? "swagger" : "openapi"])}: this version is not supported. Use Swagger 2.0, or OpenAPI 3.0 to 3.2.`,
   );
 }
 
@@ -67,8 +67,8 @@ function catalogOf(
   const base = isUrl(location) ? location : undefined;
   const written = firstServer(root.servers) ?? "/";
   const server = wholeUrl(written, base);
-  const { security, places } = credentialsOf(found, resolver);
-  const around = { resolver, credentials: places, server, base };
+  const credentials = credentialsOf(found, resolver);
+  const around = { resolver, credentials, server, base };
 
   const operations: Omit<ApiOperation, "name">[] = [];
   const skipped: Catalog["skipped"] = [];
@@ -93,7 +93,9 @@ function catalogOf(
     version: trimmedText(textOf(info.version), 40),
     server,
     basePath: !server && /^\/[\w./-]+$/.test(written) ? written : undefined,
-    security,
+    unsetVariable: unsetVariableIn(written),
+    ignored: root.$self === undefined ? undefined : ["$self"],
+    security: credentials.security,
     operations: withNames(operations, earlier),
     skipped,
   });

@@ -1,8 +1,8 @@
 // Finds and follows `$ref`.
 
 import type { Path } from "../../../settings/spec/problems.ts";
-import { UsageError } from "../../../system/errors.ts";
 import { type Fields, fieldsOf, isFields } from "./json.ts";
+import { Unservable } from "./unservable.ts";
 
 export interface Reference {
   /** The object that has `$ref`. Bundling rewrites that. */
@@ -16,6 +16,14 @@ const DATA_KEY = /^(examples?|default|enum|const|description|x-.*)$/;
 /** The keys of these are names, even one that reads `example` or `default`. */
 const NAME_MAP =
   /^(properties|schemas|definitions|\$defs|parameters|responses|headers|requestBodies)$/;
+
+/** Stands before the message that takes the place of a reference which leads nowhere. */
+const DANGLING = "dangling:";
+
+/** Whatever follows this reference from now on is unservable, with that message. */
+export function markDangling({ node }: Reference, message: string): void {
+  node.$ref = DANGLING + message;
+}
 
 export function referencesIn(document: unknown): Reference[] {
   const references: Reference[] = [];
@@ -82,7 +90,11 @@ export class Resolver {
   target(reference: string): unknown {
     const target = this.find(reference);
     if (target === undefined) {
-      throw new UsageError(`the reference ${JSON.stringify(reference)} points at nothing.`);
+      throw new Unservable(
+        reference.startsWith(DANGLING)
+          ? reference.slice(DANGLING.length)
+          : `the reference ${JSON.stringify(reference)} points at nothing`,
+      );
     }
     return target;
   }
@@ -94,12 +106,24 @@ export class Resolver {
     while (typeof resolved.$ref === "string") {
       const { $ref, ...siblings } = resolved;
       if (followed.has($ref)) {
-        throw new UsageError(`the reference ${JSON.stringify($ref)} leads back to itself.`);
+        throw new Unservable(`the reference ${JSON.stringify($ref)} leads back to itself`);
       }
       followed.add($ref);
       const target = this.target($ref);
       resolved = { ...(isFields(target) && target), ...siblings };
     }
     return resolved;
+  }
+
+  /** For a part that no operation should be lost over: a broken reference stays as it is. */
+  resolveIfSound(node: unknown): Fields {
+    try {
+      return this.resolve(node);
+    } catch (error) {
+      if (error instanceof Unservable) {
+        return fieldsOf(node);
+      }
+      throw error;
+    }
   }
 }

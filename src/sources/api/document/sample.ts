@@ -1,5 +1,5 @@
 // A call for a project's own tests to make: an operation, and arguments that its schema accepts.
-import type { ApiOperation, PlainSchema } from "./catalog.ts";
+import type { ApiOperation, Endpoint, PlainSchema } from "./catalog.ts";
 
 const FORMAT_SAMPLES: Record<string, string> = {
   date: "2030-01-31",
@@ -76,10 +76,14 @@ export interface SampleCall {
   arguments: Record<string, unknown>;
 }
 
+export function takesToken({ anonymous, security }: Endpoint): boolean {
+  return !anonymous && security?.[0] !== "basic";
+}
+
 /** The plainest: one that takes credentials, has a reply with a body, reads, and asks for little. */
 export function sampleCall(operations: ApiOperation[]): SampleCall | undefined {
-  const awkwardness = ({ endpoint, required }: ApiOperation): number =>
-    (endpoint.anonymous ? 1000 : 0) + (endpoint.method === "GET" ? 0 : 100) + required.length;
+  const awkwardness = ({ endpoint, effect, required }: ApiOperation): number =>
+    (takesToken(endpoint) ? 0 : 1000) + (effect === "read" ? 0 : 100) + required.length;
   const candidates = operations
     .filter(({ endpoint }) => endpoint.method !== "HEAD")
     .toSorted((a, b) => awkwardness(a) - awkwardness(b));

@@ -2,6 +2,7 @@
 // recursion, and no rule that we cannot enforce.
 import type { JsonType, PlainSchema } from "./catalog.ts";
 import { constraintsOf } from "./constraints.ts";
+import { taggedBranch } from "./discriminator.ts";
 import { flatten, mergeSchemas } from "./flatten.ts";
 import { compact, type Fields, fieldsOf, isFields, listOf, textOf, unlessEmpty } from "./json.ts";
 import type { Resolver } from "./references.ts";
@@ -26,6 +27,9 @@ const TYPES: JsonType[] = ["string", "integer", "number", "boolean", "array", "o
 
 const FILE_DESCRIPTION =
   "A file in base64. To give its name and type, send data:TYPE;name=FILE;base64,DATA.";
+
+/** A JSON number above 2^53 is rounded on its way here, so such a one comes as text. */
+const DIGITS: PlainSchema = { type: "string", pattern: "^-?[0-9]+$" };
 
 /** Spelled out, since a host may send a value of no stated type as a string. */
 export const ANY_VALUE: PlainSchema[] = [
@@ -54,6 +58,30 @@ export function isFileSchema(schema: Fields): boolean {
   return schema.type === "file" || (isText && (schema.format === "binary" || isRawMedia));
 }
 
+export function isBase64({ format, contentEncoding }: Fields): boolean {
+  return format === "byte" || format === "base64" || contentEncoding === "base64";
+}
+
+/** Whether its values can be integers that a double cannot hold. */
+export function isInt64(schema: Fields): boolean {
+  const types = typesOf(schema).filter((type) => type !== "null");
+  const values = valuesOf(schema).filter((value) => value !== null);
+  if (!/^(integer|number)$/.test(types.join()) || (values.length > 0 && !values.some(isRounded))) {
+    return false;
+  }
+  const isNamed = /^u?int64$/.test(textOf(schema.format));
+  return typeof schema.maximum === "number"
+    ? isRounded(schema.maximum) && (isNamed || types[0] === "integer")
+    : isNamed;
+}
+
+/** The integer that a converted schema takes, beside its digits as text. */
+export function withoutDigits(schema: PlainSchema): PlainSchema {
+  const { anyOf = [], ...rest } = schema;
+  const [integer, digits, ...more] = anyOf;
+  return more.length === 0 && digits?.pattern === DIGITS.pattern ? { ...integer, ...rest } : schema;
+}
+
 export function isUntyped({ type, anyOf }: PlainSchema): boolean {
   return type === undefined && anyOf === undefined;
 }
@@ -79,6 +107,10 @@ function valuesOf(schema: Fields): unknown[] {
 
 /** None if any value will do. */
 function typesOf(schema: Fields): JsonType[] {
+  const isEither = schema["x-kubernetes-int-or-string"] === true && schema.type === undefined;
+  if (isEither || schema.format === "int-or-string") {
+    return ["integer", "string"];
+  }
   const declared = TYPES.filter((type) => declaresType(schema, type));
   if (declared.length > 0) {
     return declared;
@@ -161,15 +193,18 @@ export class SchemaConverter {
       return [];
     }
 
-    const { anyOf, oneOf, ...shared } = schema;
+    const { anyOf, oneOf, discriminator, ...shared } = schema;
     const branches = listOf(anyOf ?? oneOf);
     // Alternatives that only say which fields go together would each repeat all of the fields.
     const isUnion = branches.some((branch) =>
       Object.keys(fieldsOf(branch)).some((key) => !/^(required|title|description|not)$/.test(key)),
     );
     const options = isUnion
-      ? this.#alternatives(shared, branches, merged, position)
+      ? this.#alternatives(shared, branches, fieldsOf(discriminator), merged, position)
       : typesOf(schema).map((type) => this.#typed(schema, type, position));
+    if (!isUnion && isInt64(schema)) {
+      options.splice(1, 0, { ...DIGITS });
+    }
 
     const isNullable = schema.nullable === true || schema["x-nullable"] === true;
     return isNullable && options.length > 0 ? [...options, { type: "null" }] : options;
@@ -178,6 +213,7 @@ export class SchemaConverter {
   #alternatives(
     shared: Fields,
     branches: unknown[],
+    discriminator: Fields,
     merged: Set<unknown>,
     position: Position,
   ): PlainSchema[] {
@@ -192,7 +228,13 @@ export class SchemaConverter {
         const ancestors = [...position.ancestors, this.#resolved(branch)];
         const isRecursive = position.ancestors.includes(this.#resolved(branch));
         const depth = isRecursive ? Infinity : position.depth;
-        return this.#options(mergeSchemas(shared, own), mergedHere, { depth, ancestors });
+        const whole = taggedBranch(
+          mergeSchemas(shared, own),
+          branch,
+          discriminator,
+          this.#resolver,
+        );
+        return this.#options(whole, mergedHere, { depth, ancestors });
       });
     // A subtype that includes its parent meets the parent's list of subtypes, and itself in that.
     if (lists.length < branches.length) {
@@ -243,9 +285,10 @@ export class SchemaConverter {
   }
 
   #object(schema: Fields, position: Position): PlainSchema {
-    const fields = Object.entries(fieldsOf(schema.properties)).filter(
-      ([, node]) => node !== false && flatten(node, this.#resolver).readOnly !== true,
+    const declared = Object.entries(fieldsOf(schema.properties)).filter(
+      ([, node]) => node !== false,
     );
+    const fields = declared.filter(([, node]) => flatten(node, this.#resolver).readOnly !== true);
     const properties = Object.fromEntries(
       fields.map(([name, node]) => {
         const field = this.#inner(node, position);
@@ -258,7 +301,9 @@ export class SchemaConverter {
       type: "object",
       properties: unlessEmpty(properties),
       required: unlessEmpty(required.filter((name) => Object.hasOwn(properties, name))),
-      additionalProperties: this.#otherProperties(schema, position),
+      // Read-only fields are not asked for, but may come back with the rest of what was read.
+      additionalProperties:
+        fields.length < declared.length ? undefined : this.#otherProperties(schema, position),
     });
   }
 
@@ -294,13 +339,12 @@ export class SchemaConverter {
     const text = trimmedText(schema.description, this.#detail.descriptionLength);
     const isWorthTelling = typeof schema.default !== "object" && schema.default !== "";
     const fallback = isWorthTelling && JSON.stringify(schema.default);
-    const isBase64 = schema.format === "byte" || schema.contentEncoding === "base64";
     const description = joinSentences(
       schema.deprecated === true && !/deprecated/i.test(text) && "Deprecated",
       text,
       this.#meaningsOf(schema),
       isFile && FILE_DESCRIPTION,
-      isBase64 && !isFile && !/base.?64/i.test(text) && "In base64",
+      isBase64(schema) && !isFile && !/base.?64/i.test(text) && "In base64",
       fallback && !/default/i.test(text) && trimmedText(`Default: ${fallback}`, 60),
     );
     return compact({ type: converted.type, description: description || undefined, ...converted });

@@ -1,5 +1,5 @@
 // Where a document wants its credentials.
-import type { Security, TokenPlace } from "./catalog.ts";
+import type { Endpoint, Security, TokenPlace } from "./catalog.ts";
 import type { Found } from "./found.ts";
 import { compact, type Fields, fieldsOf, isFields, listOf, textOf } from "./json.ts";
 import type { Resolver } from "./references.ts";
@@ -17,7 +17,9 @@ interface KeyParameter {
 
 function schemesOf(resolver: Resolver): Map<string, Fields> {
   const schemes = fieldsOf(fieldsOf(resolver.root.components).securitySchemes);
-  return new Map(Object.entries(schemes).map(([name, node]) => [name, resolver.resolve(node)]));
+  return new Map(
+    Object.entries(schemes).map(([name, node]) => [name, resolver.resolveIfSound(node)]),
+  );
 }
 
 function isBasic(scheme: Fields): boolean {
@@ -57,7 +59,7 @@ function keyParameters(found: Found[], resolver: Resolver): KeyParameter[] {
   const uses = new Map<string, Fields[]>();
   for (const { item, operation } of found) {
     for (const node of [...listOf(item.parameters), ...listOf(operation.parameters)]) {
-      const parameter = resolver.resolve(node);
+      const parameter = resolver.resolveIfSound(node);
       const name = textOf(parameter.name).toLowerCase();
       if (parameter.in !== "path" && KEY_NAME.test(name)) {
         const parameters = uses.get(name) ?? [];
@@ -83,29 +85,60 @@ export interface Credentials {
   security: Security;
   /** A parameter in one of these places is a credential, and not an argument. */
   places: TokenPlace[];
+  /** The ways to sign an operation's requests, if the API's usual one is not among them. */
+  waysOf(operation: Fields): Endpoint["security"];
+}
+
+/** Each requirement lists the schemes that are needed together. */
+function requirementsIn(security: unknown, schemes: Map<string, Fields>): Fields[][] {
+  return listOf(security).map((each) =>
+    Object.keys(fieldsOf(each))
+      .map((name) => schemes.get(name))
+      .filter(isFields),
+  );
+}
+
+function bestOf(places: TokenPlace[]): TokenPlace | undefined {
+  return places.toSorted((a, b) => rankOf(a) - rankOf(b))[0];
+}
+
+function hasPlace(places: TokenPlace[], wanted: TokenPlace): boolean {
+  return places.some((place) => isSamePlace(place, wanted));
+}
+
+/** Where the token goes for each requirement, and what else that needs. None if `usual` will do. */
+function ownWays(requirements: Fields[][], usual: TokenPlace) {
+  const lists = requirements.map(placesOf);
+  if (lists.some((places) => hasPlace(places, usual))) {
+    return { tokens: [], others: [], takesBasic: false };
+  }
+  const tokens = lists.flatMap((places) => bestOf(places) ?? []);
+  return {
+    tokens: tokens.toSorted((a, b) => rankOf(a) - rankOf(b)),
+    others: lists.flat().filter((place) => !hasPlace(tokens, place)),
+    takesBasic: requirements.flat().some(isBasic),
+  };
 }
 
 export function credentialsOf(found: Found[], resolver: Resolver): Credentials {
   const schemes = schemesOf(resolver);
-  // Each requirement lists schemes that are needed together.
-  const requirements = [resolver.root, ...found.map(({ operation }) => operation)]
-    .flatMap((owner) => listOf(owner.security))
-    .map((each) =>
-      Object.keys(fieldsOf(each))
-        .map((name) => schemes.get(name))
-        .filter(isFields),
-    );
+  const owners = [resolver.root, ...found.map(({ operation }) => operation)];
+  const requirements = owners.flatMap(({ security }) => requirementsIn(security, schemes));
   const required = new Set(requirements.flat());
   const used = [...schemes.values()].filter((each) => required.size === 0 || required.has(each));
 
   const keys = keyParameters(found, resolver);
   const keyPlaces = keys.map(({ place }) => place);
   const offered = used.length > 0 ? placesOf(used) : keyPlaces;
-  const token = offered.toSorted((a, b) => rankOf(a) - rankOf(b))[0] ?? BEARER;
+  const token = bestOf(offered) ?? BEARER;
+  const ownWaysOf = ({ security = resolver.root.security }: Fields) =>
+    ownWays(requirementsIn(security, schemes), token);
+  const unusual = found.map(({ operation }) => ownWaysOf(operation));
 
-  const besideToken = requirements
-    .map(placesOf)
-    .filter((together) => together.some((place) => isSamePlace(place, token)));
+  const besideToken = [
+    ...requirements.map(placesOf).filter((together) => hasPlace(together, token)),
+    ...unusual.map(({ others }) => others),
+  ];
   // Beside a bearer, a parameter that is named as a token is another way to send the same one.
   const secondKeys = keys
     .filter(({ place, isRequired }) => isRequired && place.name !== token.name)
@@ -121,7 +154,15 @@ export function credentialsOf(found: Found[], resolver: Resolver): Credentials {
       token,
       basic: used.some(isBasic) ? basic : undefined,
       otherHeaders: [...new Set(otherHeaders)],
+      varies: unusual.some(({ tokens }) => tokens.length > 0) || undefined,
     }),
+    waysOf(operation) {
+      const { tokens, takesBasic } = ownWaysOf(operation);
+      // An API that has nothing but basic authentication uses it everywhere.
+      const isSpecial = takesBasic && offered.length > 0;
+      const ways = [...new Set(tokens), ...(isSpecial ? (["basic"] as const) : [])];
+      return ways.length > 0 ? ways : undefined;
+    },
     places: [...new Map(places.map((place) => [`${place.in} ${place.name}`, place])).values()],
   };
 }

@@ -3,7 +3,11 @@ import { fieldsOf, listOf, textOf } from "./json.ts";
 
 /** Why text cannot be a base URL, if it cannot. It never repeats the text, which may hold a secret. */
 export function baseUrlProblem(text: string): string | undefined {
-  if (!/^https?:\/\/[^\s/][^\s]*$/i.test(text) || /[{}\\]/.test(text) || !URL.canParse(text)) {
+  if (
+    !/^https?:\/\/[^\s/][^\s]*$/i.test(text) ||
+    /[{}\\]|%7[bd]/i.test(text) ||
+    !URL.canParse(text)
+  ) {
     return "must be a whole http or https URL, such as https://api.example.com/v1";
   }
   const { username, password } = new URL(text);
@@ -18,11 +22,20 @@ export function firstServer(servers: unknown): string | undefined {
   if (typeof url !== "string") {
     return undefined;
   }
-  return url.trim().replace(/\{([^{}]*)\}/g, (whole, name: string) => {
-    const variable = fieldsOf(fieldsOf(variables)[name]);
-    const value = variable.default ?? listOf(variable.enum)[0];
-    return value === undefined ? whole : textOf(value);
-  });
+  return url
+    .trim()
+    .replace(/\{([^{}]*)\}/g, (whole, name: string, offset: number, text: string) => {
+      const variable = fieldsOf(fieldsOf(variables)[name]);
+      const value = variable.default ?? listOf(variable.enum)[0];
+      // A path can do without a part, and a host cannot.
+      const isInPath = /^([^/]*\/\/[^/]+)?\/(?!\/)/.test(text.slice(0, offset));
+      return value === undefined || (value === "" && !isInPath) ? whole : textOf(value);
+    });
+}
+
+/** The name of a variable that is still in a server's URL. */
+export function unsetVariableIn(server = ""): string | undefined {
+  return /(?:\{|%7b)+([ -~]{1,60}?)(?:\}|%7d)/i.exec(server)?.[1];
 }
 
 /** A server's whole URL, if it has one. A relative one starts from `base`, and `//host` means TLS. */

@@ -1,5 +1,5 @@
 // The stems of a text, as a server's search finds them, and the words that are related to each.
-import { stemOf, wordsOf } from "../../../../templates/typescript/api+search/src/api/words.ts";
+import { stemOf, wordsOf } from "../../../../lib/typescript/api/search/words.ts";
 import { FILLERS, SYNONYMS } from "./vocabulary.ts";
 
 /** An API has few distinct words, so each is stemmed once. */

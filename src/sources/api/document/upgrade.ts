@@ -15,8 +15,8 @@ function withListStyle(parameter: Fields): Fields {
 
 /** The upgrader does not follow references to other files, and changes shared objects in place. */
 function withOwnParameters(node: unknown, resolver: Resolver): Fields {
-  const owner = resolver.resolve(node);
-  const parameters = listOf(owner.parameters).map((each) => resolver.resolve(each));
+  const owner = resolver.resolveIfSound(node);
+  const parameters = listOf(owner.parameters).map((each) => resolver.resolveIfSound(each));
   return { ...owner, parameters: structuredClone(parameters.map(withListStyle)) };
 }
 

@@ -1,70 +1,12 @@
-// Finds operations by plain words. The generator has weighed every word, so this only adds up.
-import { readFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import { projectFolder } from "../../vendor/mcp/project.ts";
-import { stemsOf } from "./words.ts";
+// The API's operations, for the tools that find and run them. They are kept in catalog/.
+import { openCatalog } from "../../vendor/api/search/index.ts";
+import { callApi } from "./index.ts";
 
-const INDEX_FILE = new URL("catalog/search-index.json", pathToFileURL(`${projectFolder}/`));
-/** A shorter word is part of too many others. */
-const MIN_PART_LENGTH = 4;
-
-export interface Listing {
-  name: string;
-  method: string;
-  path: string;
-  summary: string;
-}
-
-interface SearchIndex {
-  operations: Listing[];
-  /** For each stem, "position:weight" of every operation that it speaks for, between spaces. */
-  stems: Record<string, string>;
-}
-
-let loaded: SearchIndex | undefined;
-
-function loadIndex(): SearchIndex {
-  loaded ??= JSON.parse(readFileSync(INDEX_FILE, "utf8")) as SearchIndex;
-  return loaded;
-}
-
-/** The stem itself or, if the API never uses it, those that hold it. */
-function knownForms(stem: string, { stems }: SearchIndex): string[] {
-  if (Object.hasOwn(stems, stem)) {
-    return [stem];
-  }
-  const isLongEnough = Buffer.byteLength(stem) >= MIN_PART_LENGTH;
-  return isLongEnough ? Object.keys(stems).filter((known) => known.includes(stem)) : [];
-}
-
-/** By the position of each operation. */
-function weightsOf(stem: string, index: SearchIndex): Map<number, number> {
-  const weights = new Map<number, number>();
-  for (const form of knownForms(stem, index)) {
-    for (const entry of index.stems[form]?.match(/\S+/g) ?? []) {
-      const [position = 0, weight = 0] = entry.split(":").map(Number);
-      weights.set(position, Math.max(weight, weights.get(position) ?? 0));
-    }
-  }
-  return weights;
-}
-
-/** The best first. An operation's exact name beats everything else. */
-export function searchOperations(query: string, limit: number): Listing[] {
-  const index = loadIndex();
-  const scores = new Map<number, number>();
-  for (const stem of stemsOf(query)) {
-    for (const [position, weight] of weightsOf(stem, index)) {
-      scores.set(position, (scores.get(position) ?? 0) + weight);
-    }
-  }
-
-  const named = index.operations.findIndex(({ name }) => name === query.trim());
-  if (named >= 0) {
-    scores.set(named, Number.MAX_SAFE_INTEGER);
-  }
-  return [...scores]
-    .sort(([position, score], [other, otherScore]) => otherScore - score || position - other)
-    .slice(0, limit)
-    .flatMap(([position]) => index.operations[position] ?? []);
-}
+export const {
+  callSchema,
+  checkCall,
+  describeOperation,
+  operationName,
+  runOperation,
+  searchOperations,
+} = openCatalog({ prefix: "api", folder: "catalog", callApi });

@@ -1,66 +1,21 @@
-"""Finds operations by plain words. The generator has weighed every word, so this only adds up."""
+"""The API's operations, for the tools that find and run them. They are kept in this folder."""
 
-import json
-import sys
-from collections import Counter
-from functools import cache
 from pathlib import Path
-from typing import TypedDict
+from typing import Annotated, Any
 
-from .words import stems_of
+from .._vendor.api.search import Catalog
+from .._vendor.api.search import Description as Description
+from .._vendor.api.search import Listing as Listing
+from . import call_api
 
-INDEX_FILE = Path(__file__).with_name("search-index.json")
+OperationName = Annotated[str, "The operation's name, from api_search", {"maxLength": 200}]
+OperationArguments = Annotated[
+    dict[str, Any] | None, "What the operation's inputSchema asks for; see api_describe"
+]
 
-MIN_PART_LENGTH = 4
-"""A shorter word is part of too many others."""
+_catalog = Catalog(prefix="api", folder=Path(__file__).parent, call_api=call_api)
 
-
-class Listing(TypedDict):
-    name: str
-    method: str
-    path: str
-    summary: str
-
-
-class SearchIndex(TypedDict):
-    operations: list[Listing]
-    stems: dict[str, str]
-    """For each stem, "position:weight" of every operation that it speaks for, between spaces."""
-
-
-@cache
-def _load_index() -> SearchIndex:
-    index: SearchIndex = json.loads(INDEX_FILE.read_bytes())
-    return index
-
-
-def _known_forms(stem: str, index: SearchIndex) -> list[str]:
-    """The stem itself or, if the API never uses it, those that hold it."""
-    if stem in index["stems"]:
-        return [stem]
-    is_long_enough = len(stem.encode()) >= MIN_PART_LENGTH
-    return [known for known in index["stems"] if stem in known] if is_long_enough else []
-
-
-def _weights_of(stem: str, index: SearchIndex) -> dict[int, int]:
-    """By the position of each operation."""
-    weights: dict[int, int] = {}
-    for form in _known_forms(stem, index):
-        for entry in index["stems"][form].split():
-            position, weight = map(int, entry.split(":"))
-            weights[position] = max(weight, weights.get(position, 0))
-    return weights
-
-
-def search_operations(query: str, limit: int) -> list[Listing]:
-    """The best first. An operation's exact name beats everything else."""
-    index = _load_index()
-    scores: Counter[int] = Counter()
-    for stem in stems_of(query):
-        scores.update(_weights_of(stem, index))
-
-    for position, operation in enumerate(index["operations"]):
-        if operation["name"] == query.strip():
-            scores[position] = sys.maxsize
-    ranked = sorted(scores, key=lambda position: (-scores[position], position))
-    return [index["operations"][position] for position in ranked[:limit]]
+check_call = _catalog.check_call
+describe_operation = _catalog.describe_operation
+run_operation = _catalog.run_operation
+search_operations = _catalog.search_operations

@@ -92,7 +92,7 @@ function hintOf(schema: PlainSchema): Hint {
   return { type: HINTS[type ?? ""] ?? "Any", keywords };
 }
 
-interface ParameterView {
+interface ParameterScope {
   name: string;
   type: string;
   /** What `Annotated` adds to the type: a description, or keywords. */
@@ -101,7 +101,11 @@ interface ParameterView {
   fitsOneLine: boolean;
 }
 
-function parameterView(argument: string, schema: PlainSchema, isRequired: boolean): ParameterView {
+function parameterScope(
+  argument: string,
+  schema: PlainSchema,
+  isRequired: boolean,
+): ParameterScope {
   const { type: bare, keywords } = hintOf(schema);
   const name = parameterName(argument);
   const type = isRequired || bare === "Any" ? bare : `${bare} | None`;
@@ -115,7 +119,7 @@ function parameterView(argument: string, schema: PlainSchema, isRequired: boolea
   return { name, type, note, fallback, fitsOneLine: Buffer.byteLength(line) <= LINE_WIDTH };
 }
 
-export function pythonToolView(
+export function pythonToolScope(
   operation: ApiOperation,
   description: string,
   hints: string,
@@ -125,7 +129,7 @@ export function pythonToolView(
   const hasSignature = entries.every(([name]) => /^(?!__)[a-z_]\w*$/i.test(name));
   const parameters = entries.map(([name, schema]) => ({
     argument: name,
-    ...parameterView(name, schema, operation.required.includes(name)),
+    ...parameterScope(name, schema, operation.required.includes(name)),
   }));
 
   const types = parameters.map(({ type }) => type).join(" ");

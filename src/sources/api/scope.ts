@@ -4,11 +4,11 @@ import type { Settings } from "../../settings/schema.ts";
 import { hintsName, type Plan } from "../plan/derive.ts";
 import { credentialAdvice } from "./credentials.ts";
 import { type ApiOperation, catalogText } from "./document/catalog.ts";
-import { sampleCall } from "./document/sample.ts";
+import { sampleCall, takesToken } from "./document/sample.ts";
 import { searchIndexText } from "./document/search-index.ts";
-import { apiNoun, resourceEndpoint } from "./domain.ts";
+import { apiNoun, RUNNERS, resourceEndpoint } from "./domain.ts";
 import { apiOf } from "./kept.ts";
-import { docstringOf, functionName, parameterName, pythonToolView } from "./python-view.ts";
+import { docstringOf, functionName, parameterName, pythonToolScope } from "./python-scope.ts";
 import {
   baseUrlOf,
   describeOperation,
@@ -18,8 +18,18 @@ import {
   skippedLines,
 } from "./selection.ts";
 
-function toolView(operation: ApiOperation, tool: Plan["tools"][number], isPython: boolean): object {
-  const hints = hintsName(tool.annotations);
+type PlannedTool = Plan["tools"][number];
+
+function hintsScope({ annotations }: PlannedTool, isPython: boolean, ...imports: string[]) {
+  const hints = hintsName(annotations);
+  return {
+    hints: isPython ? constantCase(hints) : camelCase(hints),
+    mcpImports: [camelCase(hints), ...imports, "openWorld", "tool"].sort().join(", "),
+  };
+}
+
+function toolScope(operation: ApiOperation, tool: PlannedTool, isPython: boolean): object {
+  const { hints, mcpImports } = hintsScope(tool, isPython, "object");
   const properties = Object.entries(operation.arguments).map(([name, schema]) => {
     return { name, key: /^[a-z_]\w*$/i.test(name) ? name : `"${name}"`, schema };
   });
@@ -27,13 +37,13 @@ function toolView(operation: ApiOperation, tool: Plan["tools"][number], isPython
     endpoint: operation.endpoint,
     properties,
     required: operation.required,
-    hints: isPython ? constantCase(hints) : camelCase(hints),
-    mcpImports: [camelCase(hints), "object", "openWorld", "tool"].sort().join(", "),
-    python: isPython && pythonToolView(operation, tool.description, constantCase(hints)),
+    hints,
+    mcpImports,
+    python: isPython && pythonToolScope(operation, tool.description, hints),
   };
 }
 
-function resourceView(operation: ApiOperation): object | undefined {
+function resourceScope(operation: ApiOperation): object | undefined {
   const endpoint = resourceEndpoint(operation);
   const variables = Object.keys(endpoint?.parameters ?? {});
   return (
@@ -50,23 +60,25 @@ function resourceView(operation: ApiOperation): object | undefined {
   );
 }
 
-function eachView(operations: ApiOperation[], plan: Plan, isPython: boolean): object {
+function eachScope(operations: ApiOperation[], plan: Plan, isPython: boolean): object {
   const planned = new Map(plan.tools.map((tool) => [tool.name, tool]));
   const tools = operations.map((operation) => {
     const tool = planned.get(operation.name);
-    return [operation.name, tool && toolView(operation, tool, isPython)];
+    return [operation.name, tool && toolScope(operation, tool, isPython)];
   });
-  const resources = operations.map((operation) => [operation.name, resourceView(operation)]);
+  const resources = operations.map((operation) => [operation.name, resourceScope(operation)]);
   return { tools: Object.fromEntries(tools), resources: Object.fromEntries(resources) };
 }
 
-function searchView(operations: ApiOperation[]): object {
+function searchScope(operations: ApiOperation[], plan: Plan, isPython: boolean): object {
+  const runners = plan.tools.filter(({ external }) => external);
   const lines = operations.map((operation) => {
     const { name, endpoint, arguments: args, required } = operation;
     const description = describeOperation(operation);
     return `${JSON.stringify({ name, description, endpoint, arguments: args, required })}\n`;
   });
   return {
+    runners: Object.fromEntries(runners.map((tool) => [tool.name, hintsScope(tool, isPython)])),
     operationLines: lines.join(""),
     searchIndex: searchIndexText(operations),
     firstName: operations[0]?.name,
@@ -74,26 +86,31 @@ function searchView(operations: ApiOperation[]): object {
 }
 
 /** The call that the project's tests make. */
-function sampleView(operations: ApiOperation[], isEach: boolean): object | false {
+function sampleScope(operations: ApiOperation[], isEach: boolean): object | false {
   const sample = sampleCall(operations);
   if (!sample) {
     return false;
   }
-  const { name, summary, endpoint } = sample.operation;
-  const runner =
-    { GET: "api_read", DELETE: "api_delete" }[endpoint.method as string] ?? "api_write";
+  const { name, summary, endpoint, effect } = sample.operation;
   return {
     name,
     summary,
-    tool: isEach ? name : runner,
+    tool: isEach ? name : RUNNERS[effect],
     arguments: sample.arguments,
     method: endpoint.method,
     pathStart: endpoint.path.replace(/\{.*/, ""),
-    takesCredentials: !endpoint.anonymous,
+    takesCredentials: takesToken(endpoint),
   };
 }
 
-export function apiView(settings: Settings, plan: Plan): object {
+/** The other servers that the document names, all of which may have the API's credentials. */
+function serversOf(settings: Settings): string[] {
+  const { baseUrl, catalog } = apiOf(settings);
+  const named = baseUrl ? [] : catalog.operations.flatMap(({ endpoint }) => endpoint.server ?? []);
+  return [...new Set(named)].filter((server) => server !== baseUrlOf(settings));
+}
+
+export function apiScope(settings: Settings, plan: Plan): object {
   const { catalog } = apiOf(settings);
   const operations = servedOperations(settings);
   const isEach = modeOf(settings) === "each";
@@ -106,7 +123,7 @@ export function apiView(settings: Settings, plan: Plan): object {
     version: catalog.version,
     baseUrl,
     otherServers: [...servers].filter((server) => server !== baseUrl),
-    servers: [...servers].filter((server) => server !== baseUrl),
+    servers: serversOf(settings),
     keyHeaders: catalog.security.otherHeaders,
     tokenPlace: catalog.security.token,
     advice: credentialAdvice(catalog.security),
@@ -116,9 +133,7 @@ export function apiView(settings: Settings, plan: Plan): object {
     isWhole: operations.length === total,
     barred: includedOperations(settings).length - operations.length,
     skipped: skippedLines(settings),
-    sample: sampleView(operations, isEach),
-    ...(isEach
-      ? eachView(operations, plan, settings.language === "python")
-      : searchView(operations)),
+    sample: sampleScope(operations, isEach),
+    ...(isEach ? eachScope : searchScope)(operations, plan, settings.language === "python"),
   };
 }
