@@ -77,6 +77,26 @@ async function workThrough(client, gitea, repo) {
     /^# /,
   );
 
+  const edit = async (body) => (await call("repo_edit", { owner, repo, body })).body;
+  assert.equal((await edit({ description: "Mine", website: null })).description, "Mine");
+  assert.equal((await edit({ description: "" })).description, "");
+  const label = await call("issue_create_label", {
+    owner,
+    repo,
+    body: { name: "a", color: "ff0000" },
+  });
+  const another = { owner, repo, body: { title: "f", labels: [`${label.body.id}`] } };
+  assert.equal(
+    (await call(createIssue, another)).body.labels[0].name,
+    "a",
+    "digits go as a number",
+  );
+  assert.equal((await call("issue_get_issue", { owner, repo, index: "1" })).body.title, "a");
+
+  const render = { name: "render_markdown", arguments: { body: { Text: "# Hi" } } };
+  const rendered = await client.callTool({ name: "api_read", arguments: render });
+  assert.match(rendered.structuredContent.body, /<h1.*Hi/, "--effect makes a POST a read");
+
   const renamed = `${repo}-2`;
   await call("repo_edit", { owner, repo, body: { name: renamed, private: true } });
   assert.equal((await call("repo_get", { owner, repo })).body.name, renamed, "301, with the token");
@@ -99,6 +119,8 @@ test("a model can do a day's work on Gitea", async (t) => {
         document,
         "--access",
         "full",
+        "--effect",
+        "renderMarkdown=read",
         "--language",
         language,
       ]);

@@ -16,6 +16,23 @@ import { connect } from "../support/wire.ts";
 const flags = ["--base-url", UNUSED_SERVER, "--access", "full"];
 const ajv = new Ajv();
 
+/** By document, all the operations that need a higher access level than their method implies. */
+const RAISED = {
+  "api.github.com.json": [
+    "credentials_revoke",
+    "orgs_delete_attestations_bulk",
+    "pull_request_stacks_unstack",
+    "users_delete_attestations_bulk",
+  ],
+  "stripe.yaml": ["post_apps_secrets_delete"],
+  "discord.json": ["bulk_delete_messages", "prune_guild"],
+  "ory-hydra.json": ["revoke_o_auth2_token", "revoke_oidc_session"],
+};
+
+function isRaised({ method, effect }) {
+  return /GET|HEAD/.test(method) ? effect !== "read" : method !== "DELETE" && effect === "delete";
+}
+
 /** Each document, with its language and how many operations it has. */
 const documents = [
   [githubDocument(), "typescript", 1234],
@@ -59,6 +76,10 @@ describe("public documents", { concurrency: 2 }, () => {
     test(`${path.basename(document)} in ${language}`, async (t) => {
       const project = await generate(["--openapi", document, "--language", language, ...flags]);
       assert.deepEqual(project.warnings, []);
+      assert.deepEqual(
+        project.plan.operations.filter(isRaised).map(({ name }) => name),
+        RAISED[path.basename(document)] ?? [],
+      );
       const reached = await reachableSchemas(t, project);
       assert.equal(new Set(reached.map(({ name }) => name)).size, count);
       for (const { name, inputSchema } of reached) assertUsable(name, inputSchema);
