@@ -60,7 +60,9 @@ class PostgresDatabase(Database):
 
     def exists(self, name: str) -> bool:
         """Whether there is a table or an index of that name."""
-        return bool(self.sql("SELECT 1 WHERE to_regclass(?) NOTNULL", self.quote(name)))
+        # to_regclass would repeat an earlier "no" from its cache, after another server has made it.
+        query = "SELECT 1 FROM pg_class WHERE relname = ? AND pg_table_is_visible(oid)"
+        return bool(self.sql(query, self.quote(name).strip('"')))
 
     @contextmanager
     def explaining_failure(self, outcome: str = "") -> Iterator[None]:
