@@ -74,7 +74,7 @@ describe("Python", { concurrency: 2 }, () => {
       assert.equal(status, 1);
       assert.match(stderr, /needs Python 3\.11 or later.*Install it/);
     }
-    const program = `${pretendOld}; exec(open('server.py').read())`;
+    const program = `${pretendOld}; import runpy; runpy.run_path('server.py', run_name='__main__')`;
     const started = await run(launch.command, ["-c", program], { cwd: project.dir });
     assert.equal(started.stderr, "This server needs Python 3.11 or later; this is 3.9.6.\n");
   });

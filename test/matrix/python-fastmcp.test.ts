@@ -52,7 +52,11 @@ for (const [name, source] of Object.entries(TOOLS)) {
 
 test("a tool file may use pydantic and FastMCP's own context", async (t) => {
   const wire = launchServer(t, project.launch);
-  await wire.result("initialize", { capabilities: { elicitation: {} } });
+  await wire.result("initialize", {
+    protocolVersion: "2025-11-25",
+    capabilities: { elicitation: {} },
+    clientInfo: { name: "test", version: "1" },
+  });
   wire.notify("notifications/initialized");
 
   const { tools } = await wire.result("tools/list");
