@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
+import { assertAnyFailureIsAnswered, RAISING_TOOLS } from "./suites/python-failures.ts";
 import { writeSource } from "./support/probes.ts";
 import { generatePython } from "./support/python.ts";
 import { connect, launchServer } from "./support/wire.ts";
@@ -100,12 +101,8 @@ test("the loader passes over helpers, and a tool may call another", async (t) =>
 });
 
 test("whatever a function raises, the call is answered and the next write runs", async (t) => {
-  const source =
-    '@tool(title="T", annotations=ADDITIVE)\ndef first() -> str: return next(iter([]))';
-  add(t, "tools/first.py", IMPORTS + source);
-  const wire = await connect(t, project.launch);
-  assert.match(await wire.refusal("first"), /failed unexpectedly/);
-  assert.match(await wire.refusal("first"), /failed unexpectedly/);
+  for (const [file, source] of Object.entries(RAISING_TOOLS)) add(t, file, source);
+  await assertAnyFailureIsAnswered(await connect(t, project.launch));
 });
 
 test("a pattern means what it means in JavaScript", async (t) => {

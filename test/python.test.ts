@@ -1,11 +1,13 @@
 // What is particular to Python projects: names, interpreters, encodings and threads.
 import assert from "node:assert/strict";
-import { appendFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { venvPython } from "../src/project/languages/python.ts";
 import { assertWritesKeepOrder } from "./suites/python-writes.ts";
-import { cli, run, scratchFolder } from "./support/cli.ts";
+import { cleanEnv, cli, run, scratchFolder } from "./support/cli.ts";
+import { devLaunch } from "./support/dev.ts";
+import { writeSource } from "./support/probes.ts";
 import { assertRan, runOwnTests } from "./support/project.ts";
 import { generatePython, packageFolder, pythonVariant } from "./support/python.ts";
 import { connect } from "./support/wire.ts";
@@ -17,6 +19,20 @@ appendFileSync(path.join(packageFolder(project), "__init__.py"), 'print("before 
 const { launch } = project;
 const open = async (t, env = {}) =>
   connect(t, launch, { env: { ...(await stdlib.data()), ...env } });
+
+const TOOL_HEAD = `from ..mcp import ADDITIVE, tool
+@tool(title="T", description="For tests", annotations=ADDITIVE)
+`;
+const APPEND_TOOL = `import os, time
+${TOOL_HEAD}def append(file: str, gate: str, text: str) -> str:
+    print("at the gate")
+    while os.path.exists(gate):
+        time.sleep(0.01)
+    with open(file, "a+") as written:
+        written.write(text)
+        written.seek(0)
+        return written.read()
+`;
 
 function creating(flags, env) {
   const dir = path.join(scratchFolder(), "server");
@@ -100,5 +116,55 @@ describe("Python", { concurrency: 2 }, () => {
 
   test("writes run in the order sent, and a cancelled one that waits never runs", async (t) => {
     await assertWritesKeepOrder(await open(t));
+  });
+
+  test("dev keeps the order of writes across a swap", async (t) => {
+    const blank = await generatePython(["--domain", "blank"]);
+    writeSource(blank, "tools/append.py", APPEND_TOOL);
+    const wire = await connect(t, devLaunch(blank.dir), { env: cleanEnv() });
+    const [file, gate] = ["written", "gate"].map((name) => path.join(scratchFolder(), name));
+    const append = (text) =>
+      wire.send("tools/call", { name: "append", arguments: { file, gate, text } });
+
+    writeFileSync(gate, "");
+    for (const text of "ab") append(text);
+    await wire.until(() => wire.stderr.includes("at the gate"));
+    writeSource(blank, "tools/append.py", APPEND_TOOL.replace("os.path.exists(gate)", "False"));
+    await wire.until(() => wire.stderr.includes("Reloaded"));
+    const last = append("c");
+    assert.match((await wire.call("greet", { name: "Ada" })).message, /Ada/, "a read goes ahead");
+    rmSync(gate);
+    assert.equal((await wire.reply(last)).result.content[0].text, "abc");
+  });
+
+  test("a .venv is used as soon as there is one, also by a launch from before", async (t) => {
+    const blank = await generatePython(["--domain", "blank"]);
+    const tool = `import sys\n${TOOL_HEAD}def prefix() -> str: return sys.prefix`;
+    writeSource(blank, "tools/prefix.py", tool);
+    const venv = path.join(blank.dir, ".venv");
+    assertRan(await run(blank.launch.command, ["-m", "venv", "--without-pip", venv]));
+
+    const wire = await connect(t, blank.launch);
+    assert.equal((await wire.result("tools/call", { name: "prefix" })).content[0].text, venv);
+    assert.equal((await cli(["call", "prefix"], { cwd: blank.dir })).stdout.trim(), venv);
+    const config = await cli(["config", "--host", "cursor"], { cwd: blank.dir });
+    assert.ok(config.stdout.includes(venvPython(blank.dir, process.platform)), config.stderr);
+  });
+
+  test("after an update, a module that loads late is of the running version or says to restart", async (t) => {
+    const blank = await generatePython(["--domain", "blank"]);
+    const late = `from importlib import import_module
+${TOOL_HEAD}def late(name: str) -> str:
+    return import_module(name, __package__).__name__`;
+    writeSource(blank, "tools/late.py", late);
+    const wire = await connect(t, blank.launch);
+
+    const soon = new Date(Date.now() + 1000);
+    utimesSync(writeSource(blank, "_vendor/newer.py", ""), soon, soon);
+    utimesSync(path.join(blank.dir, ".mcp-server.lock"), soon, soon);
+    for (const name of [".._vendor.newer", ".._vendor.gone", "..gone"]) {
+      assert.match(await wire.refusal("late", { name }), /updated while it ran.*Restart/);
+    }
+    await wire.call("late", { name: ".._vendor.mcp.views" });
   });
 });

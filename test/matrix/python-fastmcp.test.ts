@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
+import { assertAnyFailureIsAnswered, RAISING_TOOLS } from "../suites/python-failures.ts";
 import { assertWritesKeepOrder } from "../suites/python-writes.ts";
 import { addFixtures, writeSource } from "../support/probes.ts";
 import { generatePython } from "../support/python.ts";
@@ -50,6 +51,8 @@ for (const [name, source] of Object.entries(TOOLS)) {
   writeSource(project, `tools/${name}.py`, HEAD + source);
 }
 
+for (const [file, source] of Object.entries(RAISING_TOOLS)) writeSource(project, file, source);
+
 test("a tool file may use pydantic and FastMCP's own context", async (t) => {
   const wire = launchServer(t, project.launch);
   await wire.result("initialize", {
@@ -91,7 +94,11 @@ test("a tool file may use pydantic and FastMCP's own context", async (t) => {
 });
 
 test("writes run in the order sent, and a cancelled one that waits never runs", async (t) => {
-  await assertWritesKeepOrder(await connect(t, project.launch, { era: "modern" }));
+  const wire = await connect(t, project.launch, { era: "modern" });
+  await assertWritesKeepOrder(wire);
+  await t.test("whatever a function raises, the call is answered", () =>
+    assertAnyFailureIsAnswered(wire),
+  );
 });
 
 test("a rule that pydantic would ignore stops the start", async (t) => {

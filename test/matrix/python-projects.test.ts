@@ -5,11 +5,12 @@ import path from "node:path";
 import { describe, test } from "node:test";
 import { outputFileSync } from "fs-extra/esm";
 import { randomSpecsSuite } from "../suites/random-specs.ts";
-import { repository, run } from "../support/cli.ts";
+import { cli, repository, run, scratchFolder } from "../support/cli.ts";
 import { grown } from "../support/grow.ts";
 import { writeSource } from "../support/probes.ts";
 import { assertRan, recipesSpec, runOwnTests, specFile } from "../support/project.ts";
 import { assertClean, generatePython, pythonTool, pythonVariant } from "../support/python.ts";
+import { writeFiles } from "../support/released.ts";
 import { connect } from "../support/wire.ts";
 
 const KEYED_TOOL = `from ..env import env
@@ -98,7 +99,9 @@ test("the runtimes share the tools and the library, byte for byte", async () => 
       generatePython(["--domain", "tickets", "--runtime", runtime]),
     ),
   );
-  const shared = stdlib.files.filter((file) => /^src\/\w+\/(?!mcp\/)/.test(file));
+  const shared = stdlib.files.filter((file) =>
+    /^src\/\w+\/(?!__main__|_vendor\/mcp\/stdlib\/)/.test(file),
+  );
   assert.ok(shared.includes("src/server_mcp/tools/tickets_create.py"));
   for (const file of shared) {
     const [left, right] = [stdlib, sdk].map(({ dir }) =>
@@ -106,6 +109,38 @@ test("the runtimes share the tools and the library, byte for byte", async () => 
     );
     assert.equal(left, right, file);
   }
+});
+
+test("a repository's own pytest and ruff pass over two projects inside it", async () => {
+  const root = scratchFolder();
+  const ownTest = (module) =>
+    `from ${module} import WHOSE\n\n\ndef test_own():\n    assert WHOSE == 'ours'\n`;
+  writeFiles(root, {
+    "pyproject.toml": `[tool.ruff]\nline-length = 60\nformat.quote-style = "single"\n`,
+    "conftest.py": "WHOSE = 'ours'\n",
+    "server.py": "WHOSE = 'ours'\n",
+    "tests/__init__.py": "WHOSE = 'ours'\n",
+    "tests/test_conformance.py": ownTest("tests"),
+    "tests/test_server.py": ownTest("server"),
+    "tests/test_shared.py": ownTest("conftest"),
+  });
+  // One is collected before the repository's tests, and one after.
+  for (const [folder, flags] of [
+    ["agent", ["--domain", "blank"]],
+    ["tools/desk", ["--domain", "tickets", "--transport", "http"]],
+  ]) {
+    const created = [path.join(root, folder), "--language", "python", "--no-install", ...flags];
+    assertRan(await cli(created));
+  }
+
+  const inRoot = (tool, ...args) => run(pythonTool(tool), args, { cwd: root });
+  for (const args of [[], ["--import-mode=importlib", "-o", "pythonpath=."]]) {
+    assert.match((await inRoot("pytest", "-q", ...args)).stdout, /^3 passed in/m);
+  }
+  assert.match((await inRoot("pytest", "-q", "agent")).stdout, /^18 passed in/m);
+  assertRan(await inRoot("ruff", "check"));
+  assertRan(await inRoot("ruff", "format", "--diff"));
+  assert.doesNotMatch((await inRoot("ruff", "check", "--show-files")).stdout, /_vendor/);
 });
 
 test("the README's examples work as they are, and its tests pass without a variable", async (t) => {

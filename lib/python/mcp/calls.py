@@ -108,8 +108,8 @@ def _for_thread(work: Work) -> Work:
     def run() -> Any:
         try:
             return variables.run(work)
-        except StopIteration as error:  # asyncio cannot pass this on, and would wait for ever.
-            raise RuntimeError("An iterator had no next item") from error
+        except (StopIteration, GeneratorExit) as error:  # asyncio cannot pass these on.
+            raise RuntimeError(f"A function raised {type(error).__name__}") from error
 
     return run
 

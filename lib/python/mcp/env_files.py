@@ -28,6 +28,8 @@ _ESCAPES = {r"\n": "\n", r"\"": '"', "\\\\": "\\"}
 
 
 def load_env_files() -> None:
+    if os.environ.pop("MCP_UNQUOTE", None) == "1":
+        _unquote_environment()
     if PROJECT_FOLDER is None or os.environ.get("MCP_NO_ENV_FILES") == "1":
         return
 
@@ -49,6 +51,14 @@ def required_variable(name: str) -> str:
         f"{name} is not set. Put it in the .env file in this server's folder, "
         "or in the host's settings for this server, and restart the server."
     )
+
+
+def _unquote_environment() -> None:
+    """compose.yaml passes on the values of .env as they are written, with any quotes and comment."""
+    for name, value in os.environ.items():
+        if re.search(r"""^\s*["']|\s#""", value):
+            line = re.fullmatch(_LINE, f"value={value}", re.ASCII)
+            os.environ[name] = _value_of(line) if line else value
 
 
 def _read(file: Path) -> str:

@@ -78,6 +78,8 @@ export class DevServer {
   /** For the end of input: whatever the host has sent is still answered. */
   async finish(): Promise<void> {
     if (this.relay.hasHeldMessages && this.relay.session.isOpen) await this.settled();
+    // These first, since writes may be waiting for them.
+    await Promise.all(this.relay.olderServers.map((server) => server.stop()));
     await this.#close((server) => server.stop());
   }
 

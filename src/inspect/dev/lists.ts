@@ -1,5 +1,6 @@
 // Tells which of a server's lists a swap has changed.
 import { isDeepStrictEqual } from "node:util";
+import { isObject } from "../client/json.ts";
 import type { Reply } from "./messages.ts";
 import type { ServerProcess } from "./server-process.ts";
 import type { ListKind, Session } from "./session.ts";
@@ -18,6 +19,14 @@ export function readLists(server: ServerProcess, session: Session): Lists {
   const read = (kind: ListKind): Promise<Reply[]> =>
     Promise.all(LIST_METHODS[kind].map((method) => session.ask(server, method)));
   return { tools: read("tools"), prompts: read("prompts"), resources: read("resources") };
+}
+
+export function readOnlyToolsIn([reply]: Reply[]): Set<unknown> {
+  const tools = Array.isArray(reply?.result?.tools) ? reply.result.tools.filter(isObject) : [];
+  const reading = tools.filter(
+    ({ annotations }) => isObject(annotations) && annotations.readOnlyHint,
+  );
+  return new Set(reading.map(({ name }) => name));
 }
 
 /** What lies beyond the first page is not read, and so counts as changed. */

@@ -19,6 +19,10 @@ export class Questions {
     return { ...request, id };
   }
 
+  countOf(server: ServerProcess): number {
+    return [...this.#open.values()].filter((question) => question.server === server).length;
+  }
+
   answer(reply: Message): void {
     const question = this.#open.get(reply.id);
     this.#open.delete(reply.id);

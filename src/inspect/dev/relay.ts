@@ -1,6 +1,6 @@
 // Routes messages between one host and a succession of servers.
 import type { Writable } from "node:stream";
-import { differ, LIST_KINDS, type Lists, readLists } from "./lists.ts";
+import { differ, LIST_KINDS, type Lists, readLists, readOnlyToolsIn } from "./lists.ts";
 import {
   type Id,
   isId,
@@ -50,6 +50,9 @@ export class Relay {
   #failure: string | undefined;
   /** The host's messages, while there is nobody yet to give them to. */
   #held: { message: Message; line: string }[] | undefined = [];
+  /** Writes that wait for an older server's, since two servers would not keep their order. */
+  #waitingWrites: { request: Request; line: string }[] = [];
+  #readOnlyTools = new Set<unknown>();
 
   constructor(options: RelayOptions) {
     this.#options = options;
@@ -61,6 +64,12 @@ export class Relay {
 
   get hasHeldMessages(): boolean {
     return Boolean(this.#held?.length);
+  }
+
+  /** The servers that have been swapped out, and still owe a reply. */
+  get olderServers(): ServerProcess[] {
+    const servers = new Set([...this.#calls.values()].map(({ server }) => server));
+    return [...servers].filter((server) => server !== this.#current);
   }
 
   toHost(...messages: Message[]): void {
@@ -83,6 +92,7 @@ export class Relay {
     else if (message.method) this.#noticeFromServer(server, message, line);
     else if (this.session.listens.has(message.id)) this.#listenEnded(server, message);
     else this.#replyFromServer(server, message, line);
+    this.#releaseWrites();
     server.pauseUntilDrained(this.#options.output);
   }
 
@@ -114,6 +124,7 @@ export class Relay {
       this.#calls.delete(id);
       this.#reply(call.request, failedReply(call.request, account));
     }
+    this.#releaseWrites();
     if (server !== this.#current) return false;
 
     this.#current = undefined;
@@ -145,11 +156,37 @@ export class Relay {
   #release(): void {
     const held = this.#held ?? [];
     this.#held = undefined;
+    this.#releaseWrites();
     for (const { message, line } of held) this.#dispatch(message, line);
   }
 
+  #isWrite({ method, params }: Request): boolean {
+    return method === "tools/call" && !this.#readOnlyTools.has(params?.name);
+  }
+
+  /** A write that waits for the person's answer lets others go ahead. */
+  #isStillWriting(server: ServerProcess): boolean {
+    const calls = [...this.#calls.values()].filter((call) => call.server === server);
+    const writes = calls.filter(({ request }) => this.#isWrite(request));
+    return writes.length > this.#questions.countOf(server);
+  }
+
+  #releaseWrites(): void {
+    if (this.#waitingWrites.length === 0 || this.#held) return;
+    const mustWait = this.olderServers.some((server) => this.#isStillWriting(server));
+    const waiting = this.#waitingWrites;
+    this.#waitingWrites = [];
+    for (const each of waiting) {
+      if (mustWait && this.#isWrite(each.request)) this.#waitingWrites.push(each);
+      else this.#requestFromHost(each.request, each.line);
+    }
+  }
+
   #dispatch(message: Message, line: string): void {
-    if (isRequest(message)) {
+    if (isRequest(message) && this.#isWrite(message)) {
+      this.#waitingWrites.push({ request: message, line });
+      this.#releaseWrites();
+    } else if (isRequest(message)) {
       this.#requestFromHost(message, line);
     } else if (message.method === "notifications/cancelled") {
       this.#cancel(message.params?.requestId, line);
@@ -179,6 +216,8 @@ export class Relay {
     const server = this.#calls.get(id)?.server ?? this.#current;
     this.#calls.delete(id);
     this.session.listens.delete(id);
+    this.#waitingWrites = this.#waitingWrites.filter(({ request }) => request.id !== id);
+    this.#releaseWrites();
     if (!server) return;
 
     server.write(line);
@@ -243,6 +282,10 @@ export class Relay {
   #announce(lists: Partial<Lists>): void {
     const before = this.#lists;
     this.#lists = lists;
+    lists.tools?.then((replies) => {
+      this.#readOnlyTools = readOnlyToolsIn(replies);
+      this.#releaseWrites();
+    });
     if (!before) return;
 
     for (const kind of LIST_KINDS) {

@@ -91,9 +91,7 @@ def _listen(settings: Settings) -> socket.socket:
     return listener
 
 
-async def _promise_legacy_clients_no_notices(
-    ctx: Request, call_next: CallNext
-) -> HandlerResult:
+async def _promise_legacy_clients_no_notices(ctx: Request, call_next: CallNext) -> HandlerResult:
     """Without a session, they have no stream to hear of changes on."""
     result = await call_next(ctx)
     if ctx.method == "initialize" and isinstance(result, dict):
