@@ -1,18 +1,16 @@
 // How the files of an import are read, before any store is opened.
 import assert from "node:assert/strict";
-import { readFileSync, truncateSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
 import { parse } from "yaml";
-import { columnsOf, Headings } from "../src/cli/transfer/columns.ts";
-import { Mistakes } from "../src/cli/transfer/mistakes.ts";
-import { ProgressBar } from "../src/cli/transfer/progress.ts";
-import { checkFiles, readSheet } from "../src/cli/transfer/read-file.ts";
-import { readRecords } from "../src/cli/transfer/records.ts";
-import { fromStored, toStored } from "../src/cli/transfer/stored-values.ts";
-import { csvFormat, jsonLinesFormat } from "../src/cli/transfer/write-formats.ts";
 import { resolveSpec } from "../src/settings/spec/resolve.ts";
+import { columnsOf, Headings } from "../src/sources/records/sheets/columns.ts";
+import { Mistakes } from "../src/sources/records/sheets/mistakes.ts";
+import { openSheet } from "../src/sources/records/sheets/open.ts";
+import { Records } from "../src/sources/records/sheets/records.ts";
+import { csvFormat, jsonLinesFormat } from "../src/sources/records/sheets/write-formats.ts";
 import { repository, scratchFolder } from "./support/cli.ts";
 
 const spec = parse(readFileSync(path.join(repository, "test/fixtures/transfer.yaml"), "utf8"));
@@ -22,34 +20,48 @@ const folder = scratchFolder();
 const STAMP = "2030-01-31T09:30:00.000Z";
 
 /** The records of a file, by the names of their columns. It throws as the command would. */
-function read(content, { name = "in.csv", skip = [], encoding, ...options } = {}) {
+async function read(content, { name = "in.csv", skip = [], entity = line, ...options } = {}) {
   const file = path.join(folder, name);
   writeFileSync(file, content);
+  const sheet = await openSheet(file, new Headings(entity, skip), options);
+  const records = new Records(sheet, columnsOf(entity), options);
+  await records.survey(() => {});
   const mistakes = new Mistakes();
-  const headings = new Headings(line, skip);
-  const reading = { file, headings, mistakes, progress: new ProgressBar(false) };
-  const { records } = readRecords(line, readSheet(reading, encoding), reading, options);
+  const all = [];
+  for await (const { rows } of records.read(mistakes)) all.push(...rows.map((row) => row.record));
   mistakes.refuseIfAny();
-  return records.map(({ values }) =>
-    Object.fromEntries(columns.map(({ name }, position) => [name, values[position]])),
-  );
+  return all;
+}
+
+const entityWith = (fields) =>
+  resolveSpec({ name: "stock", entities: { item: { fields } } }).domain.entities[0];
+
+const item = entityWith({
+  name: { type: "string", required: true },
+  qty: { type: "integer" },
+  price: { type: "decimal" },
+  note: { type: "text" },
+});
+
+/** The name of each item in a file. */
+async function namesIn(content, options = {}) {
+  const records = await read(content, { entity: item, ...options });
+  return records.map(({ name }) => name);
 }
 
 /** The values of one column, in a file with semicolons unless `separator` says otherwise. */
-function readColumn(name, cells, { separator = ";", ...options } = {}) {
+async function readColumn(name, cells, { separator = ";", ...options } = {}) {
   const rows = cells.map((cell) => `A-1${separator}"${cell.replaceAll('"', '""')}"`);
   const text = [`code${separator}${name}`, ...rows].join("\n");
-  return read(text, options).map((record) => record[name]);
+  return (await read(text, options)).map((record) => record[name]);
 }
 
-const zone = (timeZone) => ({
-  timeZone: new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }),
-});
+const zone = (timeZone) => ({ timeZone });
 
-test("a file reads the same however a spreadsheet saved it", () => {
+test("a file reads the same however a spreadsheet saved it", async () => {
   const rows = ["code,note,status", 'A-1,"5 €, ""net""\nGröße",in_progress', "A-2,,open"];
   const clean = `${rows.join("\n")}\n`;
-  const expected = read(clean);
+  const expected = await read(clean);
   assert.deepEqual(
     expected.map(({ code, note, status }) => [code, note, status]),
     [
@@ -71,6 +83,7 @@ test("a file reads the same however a spreadsheet saved it", () => {
       Buffer.from(clean.replace("€", "\x80"), "latin1"),
       { encoding: "windows-1252" },
     ],
+    "a byte order mark against --encoding": [`\uFEFF${clean}`, { encoding: "windows-1252" }],
     "other cases": [
       clean.replace("code,note", "CODE, Note ").replace("in_progress", "In Progress"),
     ],
@@ -88,16 +101,16 @@ test("a file reads the same however a spreadsheet saved it", () => {
     "a JSON array": [JSON.stringify(expected, null, 2), { name: "in.json" }],
   };
   for (const [form, [content, options]] of Object.entries(forms)) {
-    assert.deepEqual(read(content, options), expected, form);
+    assert.deepEqual(await read(content, options), expected, form);
   }
 });
 
-test("a file that is not a table of records gets a message with the place", () => {
+test("a file that is not a table of records gets a message with the place", async () => {
   for (const [content, expected, options] of [
     ["", /there is no header.*code, note/],
     ["A-1,first\n", /there is no header/],
     ["code,notes\nA-1,x", /row 1, column notes: No field has this name. Rename it note, or add/],
-    ["code,Note,NOTE\nA-1,x,y", /row 1, column NOTE: An earlier column is also note/],
+    ["code,Note,NOTE\nA-1,x,y", /row 1, column NOTE: Another column is also note/],
     [
       "Title\nnote\nx\ny",
       /row 2, column code: code is required, and the header.*\nFound 1 mistake/,
@@ -109,27 +122,127 @@ test("a file that is not a table of records gets a message with the place", () =
     ["note,code\nx,A-1\nTotal,A-2", /row 3: "Total" looks like a row of totals/],
     ['code,note\nA-1,x\nA-2,"open\nA-3,"y"', /row 3, column "note": a quotation mark/],
     ["code,note\nA-1,a\0b", /row 2, column note: note must be text, with no NUL/],
-    [Buffer.from("code\nä", "latin1"), /is not UTF-8.*--encoding windows-1252/],
+    [Buffer.from("code\nä", "latin1"), /is not UTF-8.* with --encoding\.$/],
+    ['{"code":"A-1","xmin":1234567890123456789}', /more digits than a number keeps/],
     ['{"code":"A-1"}\n{"code":\n5', /row 2: The row is not valid JSON.*\n.*row 3: .*not an object/],
     ['{"code":"A-1","price":0.30000000000000004}', /price must be a decimal/, { name: "in.jsonl" }],
     [`code\n${"x\n".repeat(30)}`, /row 21, .*\nFound 30 mistakes, of which 20 are listed/],
   ]) {
-    assert.throws(() => read(content, options), { exitCode: 2, message: expected });
+    await assert.rejects(read(content, options), { exitCode: 2, message: expected });
   }
 });
 
-test("files past the limits are refused before they are read", () => {
-  const [half, workbook] = ["half.csv", "book.XLSX"].map((name) => path.join(folder, name));
-  writeFileSync(workbook, "");
-  writeFileSync(half, "");
-  truncateSync(half, 100 * 2 ** 20 + 1);
-  checkFiles([half]);
-  assert.throws(() => checkFiles([half, half]), /at most 200 MiB/);
-  assert.throws(() => checkFiles([workbook]), /Save its sheet as "CSV UTF-8"/);
-  assert.throws(() => read("{}\n".repeat(1_000_001), { name: "in.jsonl" }), /1,000,000 rows/);
+test("a row of totals is a mistake in any language, and a row that happens to be the sum is not", async () => {
+  const file = (...last) => ["name,qty", "a,1", "b,2", ...last].join("\n");
+  for (const label of [
+    "合计",
+    "合 計：",
+    "합계",
+    "Итого",
+    "Gesamt (Stück)",
+    "TOTAL 2030",
+    "Total général",
+    "المجموع",
+    "कुल",
+    "รวม",
+    "Tổng cộng",
+    "סה״כ",
+    "Suma",
+  ]) {
+    await assert.rejects(
+      namesIn(file(`${label},3`)),
+      /row 4: .* looks like a row of totals/,
+      label,
+    );
+  }
+  for (const [content, row] of [
+    [file("Subtotal,3", "c,4"), 4],
+    [file("b Total,3", "c,4"), 4],
+    [file("Summe,3", "Prices may change,"), 4],
+    ["qty,name\n1,a\n2,b\n3,总计", 4],
+  ]) {
+    await assert.rejects(namesIn(content), new RegExp(`row ${row}: .*totals.*\nFound 1 mistake`));
+  }
+  for (const last of [["c,3"], ["Total Recall,3"], ["Suma,7"], ["Total,9", "c,1"]]) {
+    assert.equal((await namesIn(file(...last))).length, 2 + last.length);
+  }
 });
 
-test("cells take the forms that spreadsheets write", () => {
+test("--skip-column leaves out only the column that it names", async () => {
+  const entity = entityWith({ tax: { type: "integer" }, name: { type: "string" } });
+  const options = (heading) => ({ entity, skip: [heading] });
+  assert.deepEqual(await read("Tax,Tax %\n5,20", options("Tax %")), [{ tax: 5 }]);
+  assert.deepEqual(await read("Tax %,Tax\n20,5", options("tax %")), [{ tax: 5 }]);
+  assert.deepEqual(await read("Tax,TAX\n5,20", options("TAX")), [{ tax: 5 }]);
+  assert.deepEqual(await read("Tax,Name\n5,a", options("Tax %")), [{ tax: 5, name: "a" }]);
+  assert.deepEqual(await read('{"Tax":5,"Tax %":20}', options("Tax %")), [{ tax: 5 }]);
+});
+
+test("a heading goes to the field whose title it is, even if it is ID", async () => {
+  const entity = entityWith({
+    tax: { type: "integer" },
+    rate: { type: "integer", title: "Tax %" },
+    number: { type: "integer", title: "ID" },
+  });
+  assert.deepEqual(await read("ID,Tax %\n7,20", { entity }), [{ number: 7, rate: 20 }]);
+  assert.deepEqual(await read('{"id":7}', { entity }), [{ number: 7 }]);
+  assert.deepEqual(await read("id,ID\n1,7", { entity }), [{ id: 1, number: 7 }]);
+
+  const stored = { id: 1, created_at: STAMP, updated_at: STAMP };
+  for (const format of [csvFormat, jsonLinesFormat].map((make) => make(columnsOf(entity)))) {
+    const row = columnsOf(entity).map(({ name }) => stored[name]);
+    assert.deepEqual(await read(format.start + format.page([row], true), { entity }), [stored]);
+  }
+});
+
+test("data is never skipped as a title", async () => {
+  for (const above of [
+    "name,qty\na,1\nb,2",
+    "name\na\n",
+    "name,colour\na,red",
+    "a,1,2.50",
+    "a,x,y",
+  ]) {
+    const content = `${above}\nname,qty,price\nc,3,4`;
+    await assert.rejects(namesIn(content), /row 1: this looks like data.*--header-row \d/, above);
+  }
+  await assert.rejects(namesIn("a\nb\nc\nname\nd"), /row 1: this looks like data/);
+  await assert.rejects(namesIn("name,note\na,b\nNote,Name\nc,d"), /row 3: The row repeats/);
+  assert.deepEqual(await namesIn("name,qty\na,1\nname,qty,price\nc,3,4", { headerRow: 3 }), ["c"]);
+  for (const title of [
+    "Stock",
+    "Stock,,\nMarch 2030,,\n,,",
+    "Name:,Ada\nPages:,2",
+    "Printed,2030-01-31",
+  ]) {
+    assert.deepEqual(await namesIn(`${title}\nname,qty,price\nc,3,4`), ["c"], title);
+  }
+});
+
+test("rows that two stray quotes join are a mistake, and a text of several lines is not", async () => {
+  const pipes = 'name,qty\n"Big pipe,1\nElbow,2\nPipe 3",3';
+  for (const content of [pipes, 'qty;name\r\n1;"Big pipe\r\n3;Pipe 3"']) {
+    await assert.rejects(namesIn(content), /row 2: .*whole rows.*--trust-quotes/);
+  }
+  assert.deepEqual(await namesIn(pipes, { trustQuotes: true }), ["Big pipe,1\nElbow,2\nPipe 3"]);
+  assert.deepEqual(await namesIn('name,note\na,"Dear Bob,\nHello, again\nAda"'), ["a"]);
+  assert.deepEqual(await namesIn('qty,name\n1,"Pipe\nlong, grey"'), ["Pipe\nlong, grey"]);
+});
+
+test("rows, characters and JSON's items may lie across the pieces in which a file is read", async () => {
+  const names = Array.from({ length: 4000 }, (_, index) => `😀\u2028é "],{\\ ${index}`);
+  const lines = names.map((name) => JSON.stringify({ name }));
+  const cells = names.map((name) => `"${name.replaceAll('"', '""')}"`);
+  assert.deepEqual(await namesIn(["Stock", "name", ...cells].join("\r\n")), names);
+  assert.deepEqual(await namesIn(lines.join("\r\n")), names);
+  assert.deepEqual(await namesIn(` [${lines.join(",\n")}]\n`, { name: "in.json" }), names);
+  await assert.rejects(namesIn(`name\n${cells.join("\n")}\n"open`), /row 4002, column "name"/);
+  for (const broken of ['[{"name":"a"}', '[{"name":"a"}] x', '[{"name":"a"} {}]']) {
+    await assert.rejects(namesIn(broken, { name: "in.json" }), /not valid JSON/);
+  }
+});
+
+test("cells take the forms that spreadsheets write", async () => {
   const same = (name, cells, value, options) => [name, cells, cells.map(() => value), options];
   for (const [name, cells, expected, options] of [
     same("price", ["1234.5", "1,234.5", "1.234,5", "1\u202f234,5", "1'234.5", "1234,5"], "1234.5"),
@@ -158,15 +271,21 @@ test("cells take the forms that spreadsheets write", () => {
       ["2030-03-31T01:59:00+01:00", "2030-03-31T03:00:00+02:00"],
       zone("Europe/Paris"),
     ],
-    same("tags", ["a b, c", "a b;c;", "a b\nc", "a b | c", '["a b","c"]'], ["a b", "c"]),
+    ...["a b, c", "a b;c;", "a b\nc", "a b | c"].map((cell) =>
+      same("tags", [cell, '["a b","c"]'], ["a b", "c"]),
+    ),
+    ["tags", ["Smith, Ada", "a;b"], [["Smith, Ada"], ["a", "b"]]],
+    ["count", ["1.2E+3", "1e5", "1.23456789012E+11", "-50E-1"], [1200, 100000, 123456789012, -5]],
+    ["price", ["1.25E+1", "5E-2"], ["12.5", "0.05"]],
+    ["xmin", ["100000000000000000000", "0.10000000000000001"], [1e20, 0.1]],
     same("watchers", ["1, 2", "[1,2]"], [1, 2]),
     ["note", ["'=1", "'tis", "'", " x "], ["=1", "'tis", "'", " x "]],
   ]) {
-    assert.deepEqual(readColumn(name, cells, options), expected, cells.join(" "));
+    assert.deepEqual(await readColumn(name, cells, options), expected, cells.join(" "));
   }
 });
 
-test("an ambiguous or lossy cell gets a message, never a guess", () => {
+test("an ambiguous or lossy cell gets a message, never a guess", async () => {
   for (const [name, cells, expected, options] of [
     ["xmin", ["1,234"], /is 1234 with --decimal point, and 1.234 with --decimal comma/],
     ["xmin", ["1.234"], /ambiguous/],
@@ -175,7 +294,9 @@ test("an ambiguous or lossy cell gets a message, never a guess", () => {
     ["count", ["1.000"], /ambiguous/, { separator: "," }],
     ["xmin", ["1.5"], /not a number with a decimal comma/, { decimal: "comma" }],
     ["xmin", ["12 kg", "N/A", "1,23,4", "-", "Infinity", "1e999", "0x10"], /Found 7 mistakes/],
-    ["count", ["1.23457E+11"], /may have lost digits/],
+    ["count", ["1.23457E+11", "1.2E+11", "1.23457E+7"], /may have lost digits.*Found 3 mistakes/s],
+    ["xmin", ["1234567890123456789", "0.12345678901234567891", "1e-999"], /Found 3 mistakes/],
+    ["count", ["1.00000000000000000001", "1.25E+1"], /Found 2 mistakes/],
     ["count", ["1.5", "9007199254740993"], /Found 2 mistakes/],
     ["price", ["0.005"], /at most 13 digits before the point and 2 after it/],
     ["price", ["-5000.01"], /price must be at least -5000/],
@@ -192,22 +313,26 @@ test("an ambiguous or lossy cell gets a message, never a guess", () => {
     ["tags", ["['a']"], /not a JSON list/],
     ["watchers", ["1, 1", "1, x"], /Found 2 mistakes/],
   ]) {
-    assert.throws(() => readColumn(name, cells, options), expected, cells.join(" "));
+    await assert.rejects(readColumn(name, cells, options), expected, cells.join(" "));
   }
 });
 
-test("only an exported record may be older than a bound or required", () => {
+test("only an exported record may be older than a bound or required", async () => {
   const file = (stamps) => `id,code,count,created_at,updated_at\n1,,-9000,${stamps}\n`;
   const exported = file(`${STAMP},${STAMP}`);
-  assert.throws(() => read(exported), /code is required.*--allow-outdated.\n.*at least -5000/);
-  assert.equal(read(exported, { allowOutdated: true })[0].count, -9000);
-  assert.throws(() => read(file(","), { allowOutdated: true }), /Found 2 mistakes/);
+  await assert.rejects(read(exported), /code is required.*--allow-outdated.\n.*at least -5000/);
+  assert.equal((await read(exported, { allowOutdated: true }))[0].count, -9000);
+  await assert.rejects(read(file(","), { allowOutdated: true }), /Found 2 mistakes/);
 });
 
-test("any record comes back from either format unchanged, and no cell is a formula", () => {
-  const pieces = [..."'\"=+-@＝ ,;|[]\t\r\n\u00a0\u2028\uFEFFa1😀", "Total", "code"];
+test("any record comes back from either format unchanged, and no cell is a formula", async () => {
+  const pieces = [
+    ..."'\"=+-@＝ ,;|[]\t\r\n\u00a0\u2028\uFEFFa1😀",
+    "Total",
+    "code",
+    `\n${",".repeat(18)}`,
+  ];
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 5 }).map((all) => all.join(""));
-  const price = columns.find(({ name }) => name === "price");
   const units = fc.bigInt(-500_000n, 10n ** 15n - 1n).map(Number);
   const optional = {
     note: text,
@@ -218,7 +343,7 @@ test("any record comes back from either format unchanged, and no cell is a formu
       fc.double({ noNaN: true, noDefaultInfinity: true }).map((number) => number + 0),
       fc.integer({ min: 1000, max: 9999 }).map((number) => number / 1000),
     ),
-    price: units.map((stored) => fromStored(price, stored)),
+    price: units.map((cents) => (cents / 100).toFixed(2)),
     done: fc.boolean(),
     status: fc.constantFrom("open", "closed"),
     tags: fc.array(text, { maxLength: 3 }),
@@ -233,21 +358,22 @@ test("any record comes back from either format unchanged, and no cell is a formu
     ),
   );
 
-  const roundTrip = fc.property(fc.array(record, { minLength: 60, maxLength: 60 }), (records) => {
-    const formats = { "out.csv": csvFormat(columns), "out.jsonl": jsonLinesFormat(columns) };
-    for (const [name, format] of Object.entries(formats)) {
-      const written = format.start + format.page(records, true);
-      assert.deepEqual(read(written, { name }).map(Object.values), records);
-    }
-  });
-  const keepsUnits = fc.property(units, (stored) => {
-    assert.equal(toStored(price, fromStored(price, stored)), stored);
-  });
+  const valuesOf = (each) =>
+    columns.map(({ name }) => (Object.hasOwn(each, name) ? each[name] : undefined));
+  const roundTrip = fc.asyncProperty(
+    fc.array(record, { minLength: 60, maxLength: 60 }),
+    async (records) => {
+      const formats = { "out.csv": csvFormat(columns), "out.jsonl": jsonLinesFormat(columns) };
+      for (const [name, format] of Object.entries(formats)) {
+        const written = format.start + format.page(records, true);
+        assert.deepEqual((await read(written, { name })).map(valuesOf), records);
+      }
+    },
+  );
   const isNoFormula = fc.property(text, (note) => {
     const row = csvFormat(columns).page([[note]], true);
     assert.doesNotMatch(row, /^"?(\s*[=+\-@＝]|[\t\r])/);
   });
-  fc.assert(roundTrip, { seed: 15, numRuns: 8 });
-  fc.assert(keepsUnits, { seed: 15, numRuns: 300 });
+  await fc.assert(roundTrip, { seed: 15, numRuns: 8 });
   fc.assert(isNoFormula, { seed: 15, numRuns: 300 });
 });

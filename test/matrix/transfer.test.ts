@@ -1,5 +1,6 @@
 // Import and export on the implementations that `npm test` leaves out, at scale, and cut short.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -45,6 +46,44 @@ for (const implementation of [typescript.postgres, python.postgres]) {
   });
 }
 
+/** What a store has, as far as a dry run could change it. */
+async function stateOf({ MCP_DATABASE: store }) {
+  if (!store.startsWith("postgres")) {
+    const folder = path.dirname(store);
+    return readdirSync(folder).map((name) => [name, readFileSync(path.join(folder, name))]);
+  }
+  const columns = "SELECT table_name, column_name FROM information_schema.columns";
+  return [
+    await runSql(store, `${columns} WHERE table_schema = 'public' ORDER BY 1, 2`),
+    await runSql(store, "SELECT sequencename, last_value FROM pg_sequences ORDER BY 1"),
+  ];
+}
+
+for (const implementation of languages.flatMap(({ sqlite, postgres }) => [sqlite, postgres])) {
+  test(`${implementation.name}: a dry run neither makes a store nor migrates one`, async (t) => {
+    const { dir } = await implementation.shared(works);
+    const isPostgres = implementation.name.includes("PostgreSQL");
+    const env = isPostgres
+      ? await postgresData(t)
+      : { MCP_DATABASE: path.join(scratchFolder(), "store.db") };
+    const cwd = folderWith({ "people.csv": people(3) });
+    const runImport = (...flags) =>
+      cli(["import", "people.csv", "--dir", dir, ...flags], { cwd, env });
+    async function rehearse() {
+      const before = await stateOf(env);
+      assert.match((await runImport("--dry-run")).stdout, /^Would import 3 people/);
+      assert.deepEqual(await stateOf(env), before);
+    }
+
+    await rehearse();
+    // The store of another spec, to which this one adds an entity and fields.
+    const older = isPostgres ? python.postgres : python.sqlite;
+    const other = await older.shared(["--entity", "person", "--field", "name"]);
+    assertRan(await cli(["import", "people.csv", "--dir", other.dir], { cwd, env }));
+    await rehearse();
+  });
+}
+
 test("a terminal shows a bar, and Ctrl-C stores nothing", needsTerminal, async (t) => {
   const { args, options, url } = await postgresImport(t, python.postgres);
   const rival = new pg.Client(url);
@@ -52,7 +91,7 @@ test("a terminal shows a bar, and Ctrl-C stores nothing", needsTerminal, async (
   await rival.query("BEGIN; LOCK TABLE person IN ROW EXCLUSIVE MODE");
 
   const terminal = inTerminal(t, args, options);
-  await terminal.on("░   0%  Comparing with the store", keys.interrupt);
+  await terminal.on("Opening the store", keys.interrupt);
   const { status, screen } = await terminal.ended();
   await rival.end();
   assert.equal(status, 130);
@@ -88,6 +127,17 @@ test("an export that fails leaves the earlier file", async () => {
   assert.equal(readFileSync(path.join(cwd, "out.csv"), "utf8"), "earlier");
 });
 
+test("an export clears what a killed one left, and not what a running one is writing", async () => {
+  const { dir } = await python.sqlite.shared(works);
+  const { pid: ended } = spawnSync(process.execPath, ["--version"]);
+  const kept = [`other.csv.${ended}.partial`, `out.csv.${process.pid}.partial`];
+  const cwd = folderWith(
+    Object.fromEntries([...kept, `out.csv.${ended}.partial`].map((name) => [name, "id"])),
+  );
+  assertRan(await cli(["export", "--entity", "line", "--dir", dir, "-o", "out.csv"], { cwd }));
+  assert.deepEqual(readdirSync(cwd), [...kept, "out.csv"].sort());
+});
+
 test("a project that cannot take part says why", async () => {
   const create = async (...flags) => {
     const dir = path.join(scratchFolder(), "server");
@@ -96,7 +146,7 @@ test("a project that cannot take part says why", async () => {
   };
   for (const [dir, status, expected] of [
     [scratchFolder(), 2, /has no mcp-server.json/],
-    [releasedProject("python", "notes"), 2, /layout of 0.1.0. Run `create-mcp-server update`/],
+    [releasedProject("python", "notes"), 2, /another version. Run `create-mcp-server update`/],
     [await create("--domain", "blank"), 2, /keeps no records/],
     [await create("--node", "20"), 1, /dependencies are not installed.*npm install/s],
     [
@@ -120,11 +170,12 @@ test("a database that is down is named, and its password is not", async () => {
   assert.doesNotMatch(stderr, /hunter2/);
 });
 
-test("100,000 rows go in and out of a project that runs from source", async (t) => {
+test("100,000 rows go in and out of a project that runs from source, in 48 MB of heap", async (t) => {
   const { dir } = await generate(["--node", "22", "--domain", "notes"]);
   const rows = numbered(100_000, (number) => `Note ${number},Some words,"[""t${number % 50}""]"`);
   const cwd = folderWith({ "notes.csv": ["title,body,tags", ...rows].join("\n") });
-  const onNode24 = (...args) => run(nodes[24], [bin, ...args, "--dir", dir], { cwd });
+  const env = { NODE_OPTIONS: "--max-old-space-size=48" };
+  const onNode24 = (...args) => run(nodes[24], [bin, ...args, "--dir", dir], { cwd, env });
 
   const started = Date.now();
   assertRan(await onNode24("import", "notes.csv"));

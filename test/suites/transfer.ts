@@ -1,10 +1,13 @@
 // Import and export on one implementation, seen through the tools of its running server.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import { describe, test } from "node:test";
-import { cli, repository, scratchFolder } from "../support/cli.ts";
+import { bin, cli, repository, scratchFolder } from "../support/cli.ts";
 import { assertRan } from "../support/project.ts";
 import { connect } from "../support/wire.ts";
 
@@ -26,7 +29,7 @@ async function fillStore(wire) {
   await wire.call("people_create", { name: "'-Bob" });
   await wire.call("lines_create", {
     code: "A-1",
-    note: ' Straße, "quoted";\r\nsecond\tline\n',
+    note: ' Straße, "quoted";\r\nsecond\tline\u2028\u2029\n',
     count: Number.MAX_SAFE_INTEGER,
     xmin: 1e20,
     price: "-0.05",
@@ -65,6 +68,8 @@ export function transferSuite(variant) {
     const { dir, launch } = await variant.shared(works);
     const env = await variant.data(t);
     return {
+      dir,
+      env,
       wire: await connect(t, launch, { env }),
       run: (cwd, ...args) => cli([...args, "--dir", dir], { cwd, env }),
     };
@@ -95,6 +100,27 @@ export function transferSuite(variant) {
       }
       assert.equal((await copy.wire.call("lines_create", { code: "A-5" })).id, 5);
       assert.match(await copy.wire.refusal("people_delete", { id: 1 }), /by watchers \(ids 1\)/);
+    });
+
+    test("an export is the store at one moment, and holds up no writer", async (t) => {
+      const { dir, env, wire, run } = await openStore(t);
+      const names = Array.from({ length: 6000 }, (_, index) => `${index} `.padEnd(150, "x"));
+      const folder = folderWith({ "people.csv": ["name", ...names].join("\n") });
+      assertRan(await run(folder, "import", "people.csv"));
+
+      // Nobody reads its output, so it stops part of the way through.
+      const args = [bin, "export", "--entity=person", "--dir", dir];
+      const exporting = spawn(process.execPath, args, { env: { ...process.env, ...env } });
+      t.after(() => exporting.kill());
+      await once(exporting.stdout, "readable");
+      await wire.call("people_delete", { id: names.length });
+      await wire.call("people_create", { name: "Late" });
+
+      const [, ...rows] = (await text(exporting.stdout)).trimEnd().split("\n");
+      assert.deepEqual(
+        rows.map((row) => row.split(",")[1]),
+        names,
+      );
     });
 
     test("each mistake has its row and column, and no row is stored", async (t) => {

@@ -76,7 +76,7 @@ class Database(ABC):
         """Reads outside a transaction, and waits for no writer."""
 
     @abstractmethod
-    def _begin(self) -> AbstractContextManager[Session]:
+    def _begin(self, *, is_snapshot: bool) -> AbstractContextManager[Session]:
         """Rolls back whatever the block has not committed."""
 
     def quote(self, name: str) -> str:
@@ -100,13 +100,18 @@ class Database(ABC):
             transaction.session.run_each(text, rows)
 
     @contextmanager
-    def transaction(self, *, commits: bool = True) -> Iterator[Transaction]:
-        """Begins a transaction, or joins the one that is under way."""
+    def transaction(
+        self, *, commits: bool = True, is_snapshot: bool = False
+    ) -> Iterator[Transaction]:
+        """Begins a transaction, or joins the one that is under way.
+
+        A snapshot only reads. It sees the store as it was at one moment, and holds up no writer.
+        """
         if transaction := self.current:
             yield transaction
             return
 
-        with self._begin() as session:
+        with self._begin(is_snapshot=is_snapshot) as session:
             transaction = Transaction(session)
             token = self._transaction.set(transaction)
             try:

@@ -51,6 +51,11 @@ class Reads(ABC):
     ) -> Iterator[Fields]:
         return self._select_newest(entity, self._containing(entity, words), before_id, limit)
 
+    def select_after(self, entity: Entity[Any], id: int, limit: int) -> list[Fields]:
+        query = f"""SELECT {self._columns(entity)} FROM {self.database.quote(entity.name)} record
+            WHERE id > ? ORDER BY id LIMIT ?"""
+        return [self._to_record(entity, row) for row in self.database.sql(query, id, limit)]
+
     def select_ids(self, entity: Entity[Any], digits: str, limit: int) -> list[int]:
         query = f"""SELECT id FROM {self.database.quote(entity.name)}
             WHERE CAST(id AS text) LIKE ? ORDER BY id LIMIT ?"""

@@ -24,6 +24,8 @@ export interface TransactionOptions {
   signal?: AbortSignal;
   /** Another server may be in the middle of the same migration, so it waits longer. */
   isMigration?: boolean;
+  /** It only reads. It sees the store as it was at one moment, and holds up no writer. */
+  isSnapshot?: boolean;
 }
 
 export interface Database {

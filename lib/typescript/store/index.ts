@@ -47,6 +47,8 @@ export interface Store<Entities extends Record<string, Entity>> {
   write<Result>(work: (db: Db) => Promise<Result>, options?: WriteOptions): Promise<Result>;
   /** The same for reads. */
   read<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
+  /** The same for reads that must all see one moment. */
+  snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
 }
 
 async function bringUpToDate(database: Database, entities: Entity[]): Promise<Layouts> {
@@ -106,6 +108,7 @@ export async function openStore<Entities extends Record<string, Entity>>(
     transaction: (work, options) => use((store) => store.transaction(work, options)),
     write: (work, options) => use((store) => store.write(work, options)),
     read: (work) => use((store) => store.read(work)),
+    snapshot: (work) => use((store) => store.snapshot(work)),
   };
 }
 

@@ -142,6 +142,10 @@ export class Operations {
     return work(this.#forRead());
   }
 
+  snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result> {
+    return this.#database.transaction((sql) => work(this.#using(sql)), { isSnapshot: true });
+  }
+
   #shared(): Shared | undefined {
     const shared = this.#transactions.getStore();
     return shared?.isOpen ? shared : undefined;

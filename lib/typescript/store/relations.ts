@@ -33,7 +33,7 @@ export async function checkReferences(db: Db, entity: Entity, values: Fields): P
 }
 
 /** What is compared of a field's `operand`. Email addresses are the same in any case. */
-function keyOf(dialect: Dialect, entity: Entity, name: string, operand: string): string {
+export function keyOf(dialect: Dialect, entity: Entity, name: string, operand: string): string {
   const isEmail = entity.fields[name]?.format === "email";
   return isEmail ? `lower(${dialect.inTextOrder(operand)})` : operand;
 }

@@ -1,20 +1,21 @@
-import { statSync } from "node:fs";
+import { fstatSync, statSync } from "node:fs";
 import path from "node:path";
 import { Command, Option } from "commander";
 import type { Entity } from "../../settings/spec/domain.ts";
-import { typedPath } from "../../system/disk/files.ts";
-import { UsageError } from "../../system/errors.ts";
-import { needlessYes } from "../../system/terminal/interactive.ts";
-import { columnsOf } from "../transfer/columns.ts";
-import { exportToFile, exportToStdout } from "../transfer/export.ts";
-import { ProgressBar } from "../transfer/progress.ts";
-import { countOf, loadRecordProject, requireEntity } from "../transfer/project.ts";
+import { columnsOf } from "../../sources/records/sheets/columns.ts";
 import {
   csvFormat,
   type Format,
   jsonLinesFormat,
   jsonReportFormat,
-} from "../transfer/write-formats.ts";
+} from "../../sources/records/sheets/write-formats.ts";
+import { typedPath } from "../../system/disk/files.ts";
+import { UsageError } from "../../system/errors.ts";
+import { needlessYes } from "../../system/terminal/interactive.ts";
+import { catchInterruption } from "../../system/terminal/interruption.ts";
+import { exportToFile, exportToStdout } from "../transfer/export.ts";
+import { withProgress } from "../transfer/progress.ts";
+import { countOf, loadRecordProject, requireEntity } from "../transfer/project.ts";
 
 interface Flags {
   entity?: string;
@@ -65,15 +66,22 @@ export const command = new Command()
     const project = loadRecordProject(typedPath(flags.dir ?? "."));
     const entity = requireEntity(project, flags.entity);
     const file = flags.output === undefined ? undefined : outputFile(flags.output);
-    // Records that are printed to the terminal would run through the bar.
-    const progress = new ProgressBar(file !== undefined || !process.stdout.isTTY);
-    const request = { project, entity, format: formatOf(entity, flags), progress };
+    const interruption = catchInterruption();
+    const request = {
+      project,
+      entity,
+      format: formatOf(entity, flags),
+      signal: interruption.signal,
+    };
 
     if (file === undefined) {
-      await exportToStdout(request).finally(() => progress.erase());
-      return;
+      // A terminal or a pager needs the screen and the keyboard for itself.
+      if (!fstatSync(process.stdout.fd).isFile()) return exportToStdout({ ...request, show() {} });
+      return withProgress(interruption, (show) => exportToStdout({ ...request, show }));
     }
-    const count = await exportToFile(request, file).finally(() => progress.erase());
+    const count = await withProgress(interruption, (show) =>
+      exportToFile({ ...request, show }, file),
+    );
     const summary = `Exported ${countOf(count, entity)} to ${flags.output}.`;
     console.log(flags.json ? JSON.stringify({ entity: entity.name, count, file }) : summary);
   });

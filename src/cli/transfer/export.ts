@@ -1,51 +1,51 @@
 // Writes out an entity's records a page at a time, so that memory does not grow with the store.
-import { createWriteStream, renameSync, rmSync } from "node:fs";
+import { createWriteStream, readdirSync, renameSync, rmSync } from "node:fs";
+import path from "node:path";
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Entity } from "../../settings/spec/domain.ts";
-import { catchInterruption } from "../../system/terminal/interruption.ts";
-import { columnsOf } from "./columns.ts";
-import type { ProgressBar } from "./progress.ts";
-import type { RecordProject } from "./project.ts";
-import { withStore } from "./store.ts";
-import { fromStored } from "./stored-values.ts";
-import type { Format } from "./write-formats.ts";
+import { columnsOf } from "../../sources/records/sheets/columns.ts";
+import type { Format } from "../../sources/records/sheets/write-formats.ts";
+import type { ShowProgress } from "./progress.ts";
+import { keysOf, type RecordProject } from "./project.ts";
+import { StoreProcess } from "./store-process.ts";
 
 export interface Export {
   project: RecordProject;
   entity: Entity;
   format: Format;
-  progress: ProgressBar;
+  signal: AbortSignal;
+  show: ShowProgress;
 }
 
-const PAGE_SIZE = 1000;
-
 /** Gives the number of records. Nothing is written before the store is open. */
-function writeRecords(
-  { project, entity, format, progress }: Export,
-  openOutput: () => Writable,
-): Promise<number> {
+async function writeRecords(request: Export, openOutput: () => Writable): Promise<number> {
+  const { project, entity, format, signal, show } = request;
   const columns = columnsOf(entity);
-  const { signal } = catchInterruption();
+  const valuesOf = (record: Record<string, unknown>): unknown[] =>
+    columns.map(({ name }) => (Object.hasOwn(record, name) ? record[name] : undefined));
 
-  return withStore(project, signal, async (engine) => {
-    const total = await engine.count(entity);
-    let count = 0;
+  const store = await StoreProcess.start(project, signal);
+  try {
+    const { count } = await store.ask({ do: "export", entity: entity.name, keys: keysOf(entity) });
     async function* texts(): AsyncGenerator<string> {
       yield format.start;
-      let rows = await engine.rowsAfter(entity, 0, PAGE_SIZE);
-      while (rows.length > 0) {
-        const records = rows.map((row) => columns.map((field, at) => fromStored(field, row[at])));
-        yield format.page(records, count === 0);
-        count += rows.length;
-        progress.show(`Exporting ${entity.nouns}`, count / total);
-        rows = await engine.rowsAfter(entity, Number(rows.at(-1)?.[0]), PAGE_SIZE);
+      let written = 0;
+      let { records } = await store.ask({ do: "page" });
+      while (records.length > 0) {
+        const next = store.ask({ do: "page" });
+        yield format.page(records.map(valuesOf), written === 0);
+        written += records.length;
+        show(`Exporting ${entity.nouns}`, written / count);
+        ({ records } = await next);
       }
       yield format.end(count);
     }
     await pipeline(texts, openOutput());
     return count;
-  });
+  } finally {
+    await store.close();
+  }
 }
 
 export async function exportToStdout(request: Export): Promise<void> {
@@ -57,14 +57,32 @@ export async function exportToStdout(request: Export): Promise<void> {
   }
 }
 
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
+/** Removes what exports to this file left when they were killed. */
+function clearPartials(file: string): void {
+  const folder = path.dirname(file);
+  for (const name of readdirSync(folder)) {
+    const [, target, pid] = /^(.+)\.(\d+)\.partial$/s.exec(name) ?? [];
+    if (target === path.basename(file) && !isRunning(Number(pid))) {
+      rmSync(path.join(folder, name), { force: true });
+    }
+  }
+}
+
 /** An earlier file of that name is replaced only by a complete export. */
 export async function exportToFile(request: Export, file: string): Promise<number> {
   const partial = `${file}.${process.pid}.partial`;
-  try {
-    const count = await writeRecords(request, () => createWriteStream(partial));
-    renameSync(partial, file);
-    return count;
-  } finally {
-    rmSync(partial, { force: true });
-  }
+  const discard = (): void => rmSync(partial, { force: true });
+  clearPartials(file);
+  process.once("exit", discard);
+  const count = await writeRecords(request, () => createWriteStream(partial));
+  renameSync(partial, file);
+  return count;
 }

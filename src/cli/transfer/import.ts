@@ -1,28 +1,20 @@
 // Adds the rows of files to a project's store: all of them, or none.
+import { statSync } from "node:fs";
 import path from "node:path";
+import type { Destination } from "../../../lib/typescript/store/transfer/messages.ts";
 import type { Entity } from "../../settings/spec/domain.ts";
-import { UsageError } from "../../system/errors.ts";
-import { catchInterruption } from "../../system/terminal/interruption.ts";
-import { Headings } from "./columns.ts";
-import { insertRecords } from "./insert.ts";
-import { Mistakes } from "./mistakes.ts";
-import type { ProgressBar } from "./progress.ts";
-import { entityNamed, listEntities, type RecordProject, requireEntity } from "./project.ts";
-import { checkFiles, readSheet } from "./read-file.ts";
-import { type RecordFile, type RecordOptions, readRecords } from "./records.ts";
-import { withStore } from "./store.ts";
-import { checkAgainstStore } from "./store-rules.ts";
+import { columnsOf, Headings } from "../../sources/records/sheets/columns.ts";
+import { checkFile, openSheet, type SheetOptions } from "../../sources/records/sheets/open.ts";
+import { type RecordOptions, Records } from "../../sources/records/sheets/records.ts";
+import { Cancelled, Failure, UsageError } from "../../system/errors.ts";
+import { Delivery, type Source } from "./delivery.ts";
+import { type ShowProgress, withProgress } from "./progress.ts";
+import { entityNamed, keysOf, listEntities, type RecordProject, requireEntity } from "./project.ts";
+import { StoreProcess } from "./store-process.ts";
 
-export interface ImportOptions extends RecordOptions {
+export interface ImportOptions extends SheetOptions, RecordOptions {
   entity?: string;
-  encoding?: string;
-  skipColumn?: string[];
   dryRun?: boolean;
-}
-
-export interface ImportedFile extends RecordFile {
-  /** How many rows above the header were passed over. */
-  skippedRows: number;
 }
 
 function entityOf(project: RecordProject, file: string, options: ImportOptions): Entity {
@@ -34,42 +26,83 @@ function entityOf(project: RecordProject, file: string, options: ImportOptions):
   );
 }
 
+async function openSource(
+  project: RecordProject,
+  file: string,
+  options: ImportOptions,
+): Promise<Source> {
+  const entity = entityOf(project, file, options);
+  const sheet = await openSheet(file, new Headings(entity, options.skipColumn ?? []), options);
+  return { entity, records: new Records(sheet, columnsOf(entity), options), count: 0, updated: 0 };
+}
+
+/** In the spec's order, so that two imports take their locks in the same one. */
+function destinationsOf({ entities }: RecordProject, sources: Source[]): Destination[] {
+  return entities.flatMap((entity) => {
+    const own = sources.filter((source) => source.entity === entity);
+    if (own.length === 0) return [];
+    const highestId = Math.max(...own.map(({ records }) => records.highestId));
+    return { entity: entity.name, highestId, keys: keysOf(entity) };
+  });
+}
+
+/** A file is read more than once. Gives a function that refuses if one has changed since. */
+function watchFiles(files: string[]): () => void {
+  const versionOf = (file: string): string => {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+  };
+  const versions = files.map(versionOf);
+  return () => {
+    const changed = files.find((file, index) => versionOf(file) !== versions[index]);
+    if (changed) throw new Failure(`${changed} changed while it was read. Nothing was stored.`);
+  };
+}
+
+async function survey(sources: Source[], signal: AbortSignal, show: ShowProgress): Promise<void> {
+  for (const { records } of sources) {
+    await records.survey((share) => {
+      if (signal.aborted) throw new Cancelled();
+      show("Reading", share);
+    });
+  }
+}
+
 export async function importFiles(
   project: RecordProject,
-  paths: string[],
+  files: string[],
   options: ImportOptions,
-  progress: ProgressBar,
-): Promise<ImportedFile[]> {
-  checkFiles(paths);
-  const mistakes = new Mistakes();
-  const files = paths.map((file) => {
-    const entity = entityOf(project, file, options);
-    const headings = new Headings(entity, options.skipColumn ?? []);
-    const reading = { file, headings, mistakes, progress };
-    const sheet = readSheet(reading, options.encoding);
-    const skippedRows = Math.max(sheet.headerRow - 1, 0);
-    return { ...readRecords(entity, sheet, reading, options), skippedRows };
-  });
-  // In the spec's order, so that two imports take their locks in the same one.
-  const entities = project.entities.filter((each) => files.some(({ entity }) => entity === each));
+  interruption: AbortController,
+): Promise<Source[]> {
+  files.forEach(checkFile);
+  const refuseIfChanged = watchFiles(files);
+  const sources: Source[] = [];
+  for (const file of files) sources.push(await openSource(project, file, options));
 
-  progress.show("Opening the store", 0);
-  await withStore(project, catchInterruption().signal, async (engine, bridge) => {
-    await bridge.begin();
-    const tables = [];
-    for (const [index, entity] of entities.entries()) {
-      progress.show("Comparing with the store", index / entities.length);
-      tables.push({ entity, layout: await engine.lock(entity) });
-      await checkAgainstStore({ engine, files, mistakes }, entity);
-    }
-    mistakes.refuseIfAny();
-    if (options.dryRun) return;
-
-    for (const table of tables) {
-      const records = files.flatMap((file) => (file.entity === table.entity ? file.records : []));
-      await insertRecords(engine, table, records, progress);
-    }
-    await bridge.commit();
-  });
-  return files;
+  const { signal } = interruption;
+  const isRehearsal = options.dryRun ?? false;
+  const starting = StoreProcess.start(project, signal);
+  const started = starting.catch(() => undefined);
+  try {
+    const store = await withProgress(interruption, async (show) => {
+      await survey(sources, signal, show);
+      show("Opening the store", 0);
+      const store = await starting;
+      await store.ask({
+        do: "import",
+        destinations: destinationsOf(project, sources),
+        isRehearsal,
+      });
+      const delivery = new Delivery(store, sources, show);
+      await delivery.deliver();
+      refuseIfChanged();
+      delivery.mistakes.refuseIfAny();
+      return store;
+    });
+    // The bar is gone by now, so that Ctrl-C cannot cut this short.
+    if (!isRehearsal) await store.ask({ do: "commit" });
+    return sources;
+  } finally {
+    await (await started)?.close();
+  }
 }

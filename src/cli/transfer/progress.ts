@@ -1,34 +1,44 @@
-const WIDTH = 30;
-const REDRAW_MS = 100;
+import { Cancelled } from "../../system/errors.ts";
 
-/** One changing line on stderr, in a terminal only. It needs no timer, which parsing would hold up. */
-export class ProgressBar {
-  readonly #isVisible: boolean;
-  #label = "";
-  #drawnAt = 0;
+/** `share` is the part of the work that is done, from 0 to 1. */
+export type ShowProgress = (label: string, share: number) => void;
 
-  constructor(isWanted = true) {
-    this.#isVisible = isWanted && process.stderr.isTTY;
-  }
+const STEPS = 1000;
 
-  /** `share` is the part of this step that is done, from 0 to 1. */
-  show(label: string, share: number): void {
-    if (!this.#isVisible) return;
-    if (label === this.#label && Date.now() - this.#drawnAt < REDRAW_MS) return;
+/** Shows a bar on stderr while `work` runs, in a terminal only. */
+export async function withProgress<Result>(
+  interruption: AbortController,
+  work: (show: ShowProgress) => Promise<Result>,
+): Promise<Result> {
+  // The bar reads the keyboard, and would take its input from whatever else is piped in.
+  if (!process.stderr.isTTY || !process.stdin.isTTY) return work(() => {});
 
-    const done = Math.min(share, 1);
-    const bar = "█".repeat(Math.round(done * WIDTH)).padEnd(WIDTH, "░");
-    const line = `${bar} ${String(Math.floor(done * 100)).padStart(3)}%  ${label}`;
-    this.erase();
-    process.stderr.write(line.slice(0, (process.stderr.columns || 80) - 1));
-    this.#label = label;
-    this.#drawnAt = Date.now();
-  }
+  const { progress } = await import("@clack/prompts");
+  const cancelled = new Cancelled();
+  const bar = progress({
+    output: process.stderr,
+    max: STEPS,
+    size: 30,
+    withGuide: false,
+    cancelMessage: cancelled.message,
+  });
+  // On Ctrl-C the bar ends the process by itself, with status 0.
+  const onExit = (): void => {
+    interruption.abort();
+    process.exitCode = cancelled.exitCode;
+  };
 
-  erase(): void {
-    if (!this.#label) return;
-    process.stderr.cursorTo(0);
-    process.stderr.clearLine(0);
-    this.#label = "";
+  let shown = 0;
+  process.on("exit", onExit);
+  bar.start("Reading");
+  try {
+    return await work((label, share) => {
+      const step = Math.round(share * STEPS);
+      bar.advance(step - shown, label);
+      shown = step;
+    });
+  } finally {
+    process.off("exit", onExit);
+    bar.clear();
   }
 }

@@ -18,6 +18,8 @@ export interface Field {
   filter: boolean;
   /** The entity that a ref, or each of a list of refs, points to. */
   to?: string;
+  /** The unique field by which a file names that record. Absent where it gives the id. */
+  by?: string;
   /** Absent where the delete is refused. */
   onDelete?: "cascade" | "clear";
   /** A decimal's places. */

@@ -83,9 +83,10 @@ class PostgresDatabase(Database):
             return rows
 
     @contextmanager
-    def _begin(self) -> Iterator["_Session"]:
+    def _begin(self, *, is_snapshot: bool) -> Iterator["_Session"]:
         def begin(connection: psycopg.Connection) -> psycopg.Connection:
-            connection.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
+            level = "REPEATABLE READ READ ONLY" if is_snapshot else "READ COMMITTED"
+            connection.execute(f"BEGIN ISOLATION LEVEL {level}")
             return connection
 
         with (

@@ -104,14 +104,14 @@ class SqliteDatabase(Database):
             return reader
 
     @contextmanager
-    def _begin(self) -> Iterator["_Session"]:
+    def _begin(self, *, is_snapshot: bool) -> Iterator["_Session"]:
         """The write lock is taken first, so that what the block reads holds when it writes."""
         try:
             with taking_turn(self._writer_turn, LOCK_WAIT_SECONDS):
                 if (writer := self._writer) is None:
                     raise sqlite3.OperationalError("it is closed")
                 self.check_files()
-                execute_when_unlocked(writer, "BEGIN IMMEDIATE")
+                execute_when_unlocked(writer, "BEGIN" if is_snapshot else "BEGIN IMMEDIATE")
                 try:
                     yield _Session(self, writer)
                 finally:

@@ -123,7 +123,7 @@ async function workUntilCancelled<Result>(
   client: pg.PoolClient,
   read: Sql,
   work: (sql: Sql) => Promise<Result>,
-  { signal, isMigration }: TransactionOptions,
+  { signal, isMigration, isSnapshot }: TransactionOptions,
 ): Promise<Result> {
   const lockWaitSeconds = isMigration ? MIGRATION_WAIT_SECONDS : LOCK_WAIT_SECONDS;
   const sqlInTransaction: Sql = async (text, ...values) => {
@@ -136,7 +136,8 @@ async function workUntilCancelled<Result>(
     }
   };
 
-  await sqlInTransaction("BEGIN ISOLATION LEVEL READ COMMITTED");
+  const level = isSnapshot ? "REPEATABLE READ READ ONLY" : "READ COMMITTED";
+  await sqlInTransaction(`BEGIN ISOLATION LEVEL ${level}`);
   const [session] = await sqlInTransaction(
     "SELECT pg_backend_pid() AS pid, set_config('lock_timeout', ?, true)",
     `${lockWaitSeconds}s`,

@@ -15,7 +15,7 @@ const COLUMN_TYPES: Record<string, string> = {
   boolean: "boolean",
 };
 
-const columnType = (type: string): string => COLUMN_TYPES[baseType(type)] ?? "bigint";
+export const columnType = (type: string): string => COLUMN_TYPES[baseType(type)] ?? "bigint";
 
 /** Whether a table or an index has this name. */
 async function exists(sql: Sql, name: string): Promise<boolean> {

@@ -165,11 +165,11 @@ class SqliteDatabase implements Database {
   /** It runs after all earlier transactions of this process. Any other statement waits for it. */
   transaction<Result>(
     work: (sql: Sql) => Promise<Result>,
-    { signal }: TransactionOptions = {},
+    { signal, isSnapshot = false }: TransactionOptions = {},
   ): Promise<Result> {
     const askedAt = performance.now();
     const takeTurn = async (): Promise<Result> => {
-      const writer = await this.#begin(askedAt, signal);
+      const writer = await this.#begin(askedAt, isSnapshot, signal);
       try {
         const result = await work(async (text, ...values) =>
           run(writer, text, values, NOT_WRITTEN),
@@ -215,13 +215,13 @@ class SqliteDatabase implements Database {
     }
   }
 
-  #tryToBegin(): Connection | undefined {
+  #tryToBegin(isSnapshot: boolean): Connection | undefined {
     if (!this.#file.isStillAtItsPath()) {
       throw cannotUseStore(FILE_IS_GONE, NOT_WRITTEN);
     }
     try {
       const writer = this.#file.openWriter();
-      writer.exec("BEGIN IMMEDIATE");
+      writer.exec(isSnapshot ? "BEGIN" : "BEGIN IMMEDIATE");
       return writer;
     } catch (error) {
       if (isLockError(error)) {
@@ -232,13 +232,13 @@ class SqliteDatabase implements Database {
   }
 
   /** Takes the write lock first, so that what a transaction reads still holds when it writes. */
-  async #begin(askedAt: number, signal?: AbortSignal): Promise<Connection> {
+  async #begin(askedAt: number, isSnapshot: boolean, signal?: AbortSignal): Promise<Connection> {
     // Time spent behind this server's own writes does not count.
     const deadline = Math.max(askedAt, this.#lastLockedAt) + LOCK_WAIT_MS;
     try {
       while (true) {
         signal?.throwIfAborted();
-        const writer = this.#tryToBegin();
+        const writer = this.#tryToBegin(isSnapshot);
         if (writer) {
           this.#lastLockedAt = performance.now();
           return writer;

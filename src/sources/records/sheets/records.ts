@@ -1,0 +1,187 @@
+// Turns the rows of a sheet into records, and reports each cell that cannot be a part of one.
+import { userInfo } from "node:os";
+import type { Field } from "../../../settings/spec/domain.ts";
+import { type ColumnReader, type Conventions, columnReader, isFreeText } from "./cells.ts";
+import { isExported, MAX_ID } from "./columns.ts";
+import { brokenRule, withoutBounds } from "./field-rules.ts";
+import { unescapeText } from "./formulas.ts";
+import { Mistakes } from "./mistakes.ts";
+import { readNumber } from "./numbers.ts";
+import { type Batch, isBlank, type Row, type Sheet } from "./sheet.ts";
+import { Unreadable } from "./unreadable.ts";
+
+export interface NewRecord {
+  row: number;
+  /** Without the values that are absent, or were mistakes. */
+  record: Record<string, unknown>;
+  /** For an upsert, the fields that the row has no column for. */
+  kept?: string[];
+  /** Those of them that a new record needs. */
+  lacking?: string[];
+}
+
+export interface RecordOptions extends Conventions {
+  allowOutdated?: boolean;
+}
+
+const OUTDATED_ADVICE = "If the record is older than that rule, add --allow-outdated.";
+
+/** As a server on stdio knows its caller. */
+function systemUser(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under a number that has no name.
+    return String(process.getuid?.());
+  }
+}
+
+/** Reads the cells of one column. */
+class Column {
+  readonly field: Field;
+  /** What a new record has if it is given nothing. */
+  readonly initial: unknown;
+  readonly reader: ColumnReader;
+  readonly #unbounded: Field;
+  readonly #format: Sheet["format"];
+  readonly #allowsOutdated: boolean;
+  #readText: ((text: string) => unknown) | undefined;
+
+  constructor(field: Field, sheet: Sheet, options: RecordOptions) {
+    this.field = field;
+    this.initial = field.fill ? systemUser() : field.schema.default;
+    this.reader = columnReader(field, options, sheet.separator);
+    this.#unbounded = withoutBounds(field);
+    this.#format = sheet.format;
+    this.#allowsOutdated = options.allowOutdated ?? false;
+  }
+
+  /** An exported record comes back as it was: no default fills its gaps, and its blanks stay. */
+  read(cell: unknown, isExported: boolean): unknown {
+    if (cell === undefined) return isExported ? this.field.schema.default : this.initial;
+    const isAbsent = cell === null || (this.#format !== "json" && cell === "");
+    if (isBlank(cell) && (isAbsent || !isExported || !isFreeText(this.field))) {
+      return isExported ? undefined : this.initial;
+    }
+
+    const value =
+      typeof cell === "string" ? this.#fromText(cell, isExported) : this.#fromJson(cell);
+    return Array.isArray(value) && !isExported ? value.filter((item) => !isBlank(item)) : value;
+  }
+
+  problemWith(value: unknown, isExported: boolean): string | undefined {
+    if (value instanceof Unreadable) return value.message;
+    const problem = brokenRule(this.field, value);
+    const mayBeOutdated = isExported && this.field.name !== "id";
+    if (!problem || !mayBeOutdated || brokenRule(this.#unbounded, value)) return problem;
+    return this.#allowsOutdated ? undefined : `${problem} ${OUTDATED_ADVICE}`;
+  }
+
+  /** The text that a cell stands for. */
+  textOf(cell: string, isExported: boolean): string {
+    if (this.#format !== "csv") return cell;
+    return unescapeText(isExported ? cell : cell.replace(/\r\n?/g, "\n"), isExported);
+  }
+
+  #fromText(cell: string, isExported: boolean): unknown {
+    this.#readText ??= this.reader.settle();
+    return this.#readText(this.textOf(cell, isExported));
+  }
+
+  /** A decimal that is a JSON number stays one if it has too many places, and is refused. */
+  #fromJson(cell: unknown): unknown {
+    const { scale } = this.field;
+    if (scale === undefined || typeof cell !== "number") return cell;
+    return Number(cell.toFixed(scale)) === cell ? cell.toFixed(scale) : cell;
+  }
+}
+
+/** In UTC, as a record shows it. A `Date` has no leap second. */
+const toTimestamp = (value: unknown): string =>
+  new Date(String(value).replace(":60", ":59")).toISOString();
+
+/** The highest id that a cell can be, before it is known how its column groups digits. */
+function highestIdIn(cell: unknown): number {
+  const readings = (["point", "comma"] as const).map((declared) =>
+    Number(readNumber(String(cell).trim(), { declared, seen: {} })),
+  );
+  return Math.max(0, ...readings.filter((id) => Number.isInteger(id) && id <= MAX_ID));
+}
+
+/** The records of one sheet. `survey` comes first, and `read` may then be repeated. */
+export class Records {
+  readonly sheet: Sheet;
+  /** No row brings a higher id. */
+  highestId = 0;
+  readonly #columns: Column[];
+
+  constructor(sheet: Sheet, fields: Field[], options: RecordOptions) {
+    this.sheet = sheet;
+    this.#columns = fields.map((field) => new Column(field, sheet, options));
+  }
+
+  /** What to call a column in a message. */
+  headingOf(name: string): string {
+    const position = this.#columns.findIndex(({ field }) => field.name === name);
+    return this.sheet.headings[position] || name;
+  }
+
+  /** Looks through the file for how its columns are written, if any leaves that open. */
+  async survey(onProgress: (share: number) => void): Promise<void> {
+    const open = [...this.#columns.entries()].filter(
+      ([position, { reader }]) => this.#mayHave(position) && (reader.see || position === 0),
+    );
+    if (open.length === 0) return;
+
+    for await (const { rows, share } of this.sheet.rows(new Mistakes())) {
+      for (const { cells } of rows) {
+        if (!isBlank(cells[0])) this.highestId = Math.max(this.highestId, highestIdIn(cells[0]));
+        for (const [position, column] of open) {
+          const cell = cells[position];
+          if (typeof cell === "string") column.reader.see?.(column.textOf(cell, false));
+        }
+      }
+      onProgress(share);
+    }
+  }
+
+  async *read(mistakes: Mistakes): AsyncGenerator<Batch<NewRecord>> {
+    const { file, headerRow } = this.sheet;
+    // One message for the header says as much as one for each row.
+    const lacking = this.#columns.filter(
+      ({ field, initial }, position) =>
+        !this.#mayHave(position) && field.required && initial === undefined,
+    );
+    for (const { field } of lacking) {
+      const message = `${field.name} is required, and the header has no such column. Add it.`;
+      mistakes.add({ file, row: headerRow, column: field.name, message });
+    }
+
+    for await (const { rows, share } of this.sheet.rows(mistakes)) {
+      yield { rows: rows.map((row) => this.#toRecord(row, mistakes)), share };
+    }
+  }
+
+  #mayHave(position: number): boolean {
+    return this.sheet.format === "json" || this.sheet.headings[position] !== undefined;
+  }
+
+  #toRecord({ number: row, cells }: Row<unknown>, mistakes: Mistakes): NewRecord {
+    const exported = isExported(cells, this.#columns.length);
+    const record: NewRecord["record"] = {};
+    this.#columns.forEach((column, position) => {
+      const { name } = column.field;
+      const value = column.read(cells[position], exported);
+      const message = this.#mayHave(position) && column.problemWith(value, exported);
+      if (message) {
+        mistakes.add({ file: this.sheet.file, row, column: this.headingOf(name), message });
+      } else if (value !== undefined) {
+        record[name] = value;
+      }
+    });
+    for (const name of ["created_at", "updated_at"].filter((each) => each in record)) {
+      record[name] = toTimestamp(record[name]);
+    }
+    return { row, record };
+  }
+}
