@@ -1,5 +1,6 @@
 // What an API's server sends and what it makes of replies, the same in every language and runtime.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { after, before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { documentFile, startRecorder } from "../support/openapi.ts";
@@ -32,6 +33,7 @@ export function apiSuite(title, create, { mode = "each", variables = true } = {}
       };
       return {
         server,
+        route,
         call: async (name, args = {}) => server.call(...(await route(name, args))),
         refusal: async (name, args = {}) => server.refusal(...(await route(name, args))),
         async result(operation, args = {}) {
@@ -256,6 +258,85 @@ export function apiSuite(title, create, { mode = "each", variables = true } = {}
       assert.match(await wire.refusal("list_things", stuck.next), /same page again/);
     });
 
+    /** The result of each call, from the first to the one that has no `next`. */
+    async function follow(args = {}) {
+      const results = [await wire.call("list_things", args)];
+      for (let given = args; results.at(-1).next; ) {
+        assert.ok(results.length < 20);
+        given = { ...given, ...results.at(-1).next };
+        results.push(await wire.call("list_things", given));
+      }
+      return results;
+    }
+
+    test("next gives the rest of a page that was cut, and then the next page", async () => {
+      const items = Array.from({ length: 100 }, (_, id) => ({ id, text: "x".repeat(1000) }));
+      api.answer((response, { url }) => {
+        const isFirst = !url.includes("page=2");
+        const link = isFirst ? '<?page=2>; rel="next"' : '<?page=1>; rel="prev"';
+        const page = isFirst ? items.slice(0, 50) : items.slice(50);
+        response.writeHead(200, { link }).end(JSON.stringify({ at: Math.random(), items: page }));
+      });
+      const results = await follow();
+      assert.deepEqual(
+        results.map(({ body }) => body.items.length),
+        [29, 21, 29, 21],
+      );
+      assert.deepEqual(
+        results.flatMap(({ body }) => body.items),
+        items,
+      );
+    });
+
+    test("the parts of a text join to the whole, unless it changes in between", async () => {
+      const text = '+ é "中" 😀\n'.repeat(5000);
+      const headers = { "content-type": "text/plain" };
+      api.answer({ headers, body: text });
+      const results = await follow();
+      assert.equal(results.map(({ body }) => body).join(""), text);
+
+      api.answer({ headers, body: `new ${text}` });
+      assert.match(await wire.refusal("list_things", results[0].next), /has changed/);
+    });
+
+    test("a write's reply that was cut is marked, and has no next", async () => {
+      api.answer({
+        headers: { link: '<?page=2>; rel="next"' },
+        body: { text: "x".repeat(50_000) },
+      });
+      const { body, truncated, next } = await wire.call("add_thing", { body: {} });
+      assert.deepEqual([truncated, next], [true, undefined]);
+      assert.match(await wire.refusal("add_thing", { body }), /in place of the real value/);
+    });
+
+    test("a result with an image or a file stays under 1 MB", async () => {
+      for (const type of ["image/png", "application/zip"]) {
+        api.answer({ headers: { "content-type": type }, body: Buffer.alloc(700_000, 255) });
+        const fitting = await wire.result("list_things");
+        assert.ok(fitting.content.length === 2 && JSON.stringify(fitting).length < 1_000_000);
+        api.answer({ headers: { "content-type": type }, body: Buffer.alloc(760_000, 255) });
+        assert.match((await wire.call("list_things")).note, /too large/);
+      }
+    });
+
+    test("an interim reply is not the reply", async () => {
+      api.answer((response) => {
+        response.writeProcessing();
+        response.writeEarlyHints({ link: "</a.css>; rel=preload" });
+        response.end("7");
+      });
+      assert.deepEqual(await wire.call("list_things"), { status: 200, body: 7 });
+    });
+
+    test("a cancelled call hangs up", async () => {
+      const arrival = new Promise((resolve) => api.answer(resolve));
+      const [name, args] = await wire.route("list_things", {});
+      const requestId = wire.server.send("tools/call", { name, arguments: args });
+      const closed = once(await arrival, "close", { signal: AbortSignal.timeout(10_000) });
+      wire.server.notify("notifications/cancelled", { requestId });
+      await closed;
+    });
+
     test("credentials are sent, and hidden where the API echoes them", async () => {
       assert.equal((await sent("list_things")).headers.authorization, `Bearer ${TOKEN}`);
       assert.equal((await sent("get_open")).headers.authorization, undefined);
@@ -348,6 +429,15 @@ export function apiSuite(title, create, { mode = "each", variables = true } = {}
           /within 0.3 s.*may have been applied/,
         );
         assert.doesNotMatch(await client.refusal("list_things"), /applied/);
+
+        for (const start of ["HTTP/1.1 200 OK\r\nX-Slow: ", "HTTP/1.1 200 OK\r\n\r\n"]) {
+          api.answer(({ socket }) => {
+            socket.write(start);
+            const dripping = setInterval(() => socket.write("a"), 20);
+            socket.on("close", () => clearInterval(dripping));
+          });
+          assert.match(await client.refusal("list_things"), /within 0.3 s/);
+        }
 
         api.answer((response) => {
           response.writeHead(200, { "content-length": 100 }).write("[1", () => response.destroy());

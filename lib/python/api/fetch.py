@@ -25,6 +25,8 @@ class Call:
     context: Context
     link: str | None = None
     """The path and query of a page that no arguments can name. It replaces theirs."""
+    is_linked: bool = False
+    """The page before this one linked to it, so a page without a link is the last."""
 
 
 @dataclass(frozen=True)

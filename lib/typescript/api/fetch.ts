@@ -18,6 +18,8 @@ export interface Call {
   context: Context;
   /** The path and query of a page that no arguments can name. It replaces theirs. */
   link?: string;
+  /** The page before this one linked to it, so a page without a link is the last. */
+  isLinked?: boolean;
 }
 
 export interface Fetched extends WholeReply {

@@ -27,7 +27,7 @@ export interface MockApi {
   env: Record<string, string>;
   requests: RecordedRequest[];
   /** What a request gets that no `on` matches: 200 with `{}`, or 404 once there is an `on`. */
-  reply: MockReply;
+  reply: Answer;
   /**
    * Answers a method and path, such as `GET /books/{id}`. A query in the path must be part of the
    * request's. Of several that match, the last one given wins.
@@ -62,12 +62,11 @@ export async function startMockApi(prefix = "MCP_API"): Promise<MockApi> {
   function answerTo(request: RecordedRequest): MockReply {
     const { method, url } = request;
     const route = routes.findLast((each) => each.method === method && matches(each.path, url));
-    if (route) {
-      return typeof route.answer === "function" ? route.answer(request) : route.answer;
+    if (routes.length > 0 && !route && mock.reply === usual) {
+      return { status: 404, body: { message: `The mock has no answer to ${method} ${url}` } };
     }
-    const isUnexpected = routes.length > 0 && mock.reply === usual;
-    const message = `The mock has no answer to ${method} ${url}`;
-    return isUnexpected ? { status: 404, body: { message } } : mock.reply;
+    const answer = route?.answer ?? mock.reply;
+    return typeof answer === "function" ? answer(request) : answer;
   }
 
   const server = createServer(async (incoming, response) => {

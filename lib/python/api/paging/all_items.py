@@ -55,6 +55,8 @@ def collect_items(call: Call) -> list[object]:
         if not isinstance(following, Following) or (following.is_guess and size < earlier_size):
             return collected
         refuse_if_seen({"arguments": following.arguments, "link": following.link})
-        call = replace(call, arguments=following.arguments, link=following.link)
+        call = replace(
+            call, arguments=following.arguments, link=following.link, is_linked=following.is_linked
+        )
         earlier_size = size
     raise refusal(f"There are over {MAX_ITEMS} items or {MAX_PAGES} pages. Ask for fewer.")

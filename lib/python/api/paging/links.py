@@ -48,7 +48,7 @@ def follow_link(call: Call, reply: Fetched, link: str) -> NextPage:
     # An API behind a proxy links to a name of its own, but the page's number holds here too.
     is_said = any(map(_names_page, declared)) or (is_same_place and len(declared) == len(changed))
     if is_said and not call.link:
-        return Following(arguments)
+        return Following(arguments, is_linked=True)
     if not is_same_origin:
         return Unknown(f"its link leads to another origin, {origin_of(target)}")
     return Following(call.arguments, (there.path or "/") + (there.query and f"?{there.query}"))

@@ -158,6 +158,17 @@ def _by_page_number(page: Page) -> NextPage | None:
     return Following(slot.set(number + 1), is_guess=is_guess)
 
 
+def _by_counting(page: Page) -> NextPage | None:
+    if page.slot_for("page", "offset") and not page.items:
+        return Last()
+    # A request that pages by a cursor would ignore a number beside it. `after` is often a filter.
+    has_cursor = any(
+        slot.role == "cursor" and slot.key != "after" and slot.value is not None
+        for slot in page.slots
+    )
+    return None if has_cursor else _by_offset(page) or _by_page_number(page)
+
+
 def _by_hints(page: Page, next_values: list[Clue], is_bare_list: bool) -> NextPage:
     """With no way to go on, this is the last page only if nothing hints at another."""
     count, total = len(page.items), page.total or 0
@@ -186,16 +197,18 @@ def _find_next(call: Call, reply: Fetched, page: Page) -> NextPage:
         if not re.search(OPAQUE, key) and re.search(URL_LIKE, str(value)):
             return follow_link(call, reply, str(value))
 
-    declares_links = "link" in call.endpoint.get("replyHeaders", [])
-    uses_links = declares_links or links_of(reply.headers).keys() & {"prev", "first", "last"}
+    uses_links = (
+        links_of(reply.headers).keys() & {"prev", "previous", "first", "last"}
+        or call.link
+        or call.is_linked
+        or "link" in call.endpoint.get("replyHeaders", [])
+    )
     if not next_values and (next_clues or uses_links) and not page.has_more:
         return Last()
-    if by_token := _by_next_value(page, next_values) or _by_cursor(page) or _by_item_id(page):
-        return by_token
-    if page.slot_for("page", "offset") and not page.items:
-        return Last()
-    by_counting = _by_offset(page) or _by_page_number(page)
-    return by_counting or _by_hints(page, next_values, isinstance(reply.body, list))
+    by_token = _by_next_value(page, next_values) or _by_cursor(page) or _by_item_id(page)
+    return (
+        by_token or _by_counting(page) or _by_hints(page, next_values, isinstance(reply.body, list))
+    )
 
 
 def next_page_of(call: Call, reply: Fetched) -> NextPage:

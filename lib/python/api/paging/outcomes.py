@@ -13,6 +13,7 @@ class Last:
 class Following:
     arguments: dict[str, Any]
     link: str | None = None
+    is_linked: bool = False
     is_guess: bool = False
     """Nothing says that the page exists."""
 

@@ -19,7 +19,7 @@ ROLES: dict[Role, str] = {
     "last_id": "start(ing)?after|afterid",
     "first_id": "endingbefore|beforeid",
     "cursor": (
-        "(?!.*(before|prev)).*(cursor|marker|continu|bookmark|scroll|resume|(pag|next|skip).*token).*"
+        "(?!.*(before|prev|sync)).*(cursor|marker|continu|bookmark|scroll|resume|(pag|next|skip).*token).*"
         "|(page)?after|next"
     ),
 }

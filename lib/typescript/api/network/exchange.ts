@@ -68,5 +68,8 @@ export async function exchange(request: ApiRequest, signal: AbortSignal): Promis
     outgoing.on("response", resolve).on("error", reject).end(request.body);
   });
   const { statusCode: status = 0, headers } = response;
-  return { status, headers, body: await readBody(response) };
+  const body = await readBody(response);
+  // A body that ends with its connection looks complete when that is closed.
+  signal.throwIfAborted();
+  return { status, headers, body };
 }

@@ -48,7 +48,7 @@ export async function collectItems(first: Call): Promise<unknown[]> {
     if (next.kind === "last" || (next.isGuess && isShorter)) {
       return pages.flat();
     }
-    call = { ...first, args: next.args, link: next.link };
+    call = { ...first, args: next.args, link: next.link, isLinked: next.isLinked };
   }
   throw refusal(`There are over ${MAX_ITEMS} items or ${MAX_PAGES} pages. Ask for fewer.`);
 }

@@ -44,7 +44,7 @@ export function followLink(call: Call, reply: Fetched, link: string): NextPage {
   // An API behind a proxy links to a name of its own, but the page's number holds here too.
   const isSaid = declared.some(namesPage) || (isSamePlace && declared.length === changed.length);
   if (isSaid && !call.link) {
-    return { kind: "page", args };
+    return { kind: "page", args, isLinked: true };
   }
   if (target.origin !== url.origin) {
     return { kind: "unknown", why: `its link leads to another origin, ${target.origin}` };

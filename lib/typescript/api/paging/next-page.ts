@@ -22,7 +22,7 @@ const PAGE_COUNT = new RegExp(`${ABOUT_PAGES}(totalpages|pagecount|pages|lastpag
 export type NextPage =
   | { kind: "last" }
   /** With `isGuess`, nothing says that the page exists. */
-  | { kind: "page"; args: Arguments; link?: string; isGuess?: boolean }
+  | { kind: "page"; args: Arguments; link?: string; isLinked?: boolean; isGuess?: boolean }
   | { kind: "repeat" }
   /** There is more, or may be, and no way to ask for it. */
   | { kind: "unknown"; why: string };
@@ -156,6 +156,17 @@ function byPageNumber(page: Page): NextPage | undefined {
   return { kind: "page", args: slot.set(number + 1), isGuess };
 }
 
+function byCounting(page: Page): NextPage | undefined {
+  if (slotFor(page, "page", "offset") && page.items.length === 0) {
+    return LAST;
+  }
+  // A request that pages by a cursor would ignore a number beside it. `after` is often a filter.
+  const hasCursor = page.slots.some(
+    ({ role, key, value }) => role === "cursor" && key !== "after" && value !== undefined,
+  );
+  return hasCursor ? undefined : (byOffset(page) ?? byPageNumber(page));
+}
+
 /** With no way to go on, this is the last page only if nothing hints at another. */
 function byHints(page: Page, nextValues: Clue[], isBareList: boolean): NextPage {
   const count = page.items.length;
@@ -191,23 +202,16 @@ function findNext(call: Call, reply: Fetched, page: Page): NextPage {
 
   const links = linksOf(reply.headers);
   const usesLinks =
-    ["prev", "first", "last"].some((relation) => links.has(relation)) ||
+    ["prev", "previous", "first", "last"].some((relation) => links.has(relation)) ||
+    call.link ||
+    call.isLinked ||
     call.endpoint.replyHeaders?.includes("link");
   const saysLast = nextValues.length === 0 && (nextClues.length > 0 || usesLinks);
   if (saysLast && !page.hasMore) {
     return LAST;
   }
   const byToken = byNextValue(page, nextValues) ?? byCursor(page) ?? byItemId(page);
-  const isCounted = slotFor(page, "page", "offset") !== undefined;
-  if (!byToken && isCounted && page.items.length === 0) {
-    return LAST;
-  }
-  return (
-    byToken ??
-    byOffset(page) ??
-    byPageNumber(page) ??
-    byHints(page, nextValues, Array.isArray(reply.body))
-  );
+  return byToken ?? byCounting(page) ?? byHints(page, nextValues, Array.isArray(reply.body));
 }
 
 export function nextPageOf(call: Call, reply: Fetched): NextPage {

@@ -12,7 +12,7 @@ const ROLES = {
   lastId: /^(start(ing)?after|afterid)$/,
   firstId: /^(endingbefore|beforeid)$/,
   cursor:
-    /^(?!.*(before|prev)).*(cursor|marker|continu|bookmark|scroll|resume|(pag|next|skip).*token)|^(page)?after$|^next$/,
+    /^(?!.*(before|prev|sync)).*(cursor|marker|continu|bookmark|scroll|resume|(pag|next|skip).*token)|^(page)?after$|^next$/,
 };
 
 export type Role = keyof typeof ROLES;
