@@ -8,7 +8,7 @@ import asyncio
 import inspect
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from copy import deepcopy
@@ -16,7 +16,10 @@ from functools import partial
 from typing import Any
 
 from .asking import InputRequired, is_cancelled, run_rounds
+from .call_log import note
 from .context import Context, serving
+from .definitions import Tool
+from .hooks import Call, installed
 from .signatures import signature_of
 
 Work = Callable[[], Any]
@@ -26,62 +29,83 @@ PATIENCE_SECONDS = 0.1
 """How long a read waits for the calls that were sent before it."""
 
 
-class _Reads:
-    """Quick reads share one thread, which is fastest. One that is kept waiting gets its own."""
+class _Lane:
+    """Calls run side by side, as the writes of separate HTTP requests may."""
 
-    def __init__(self) -> None:
-        self._shared_thread = ThreadPoolExecutor(1)
-        self._more_threads = ThreadPoolExecutor(MAX_THREADS)
-        # Without this limit, results would pile up while the client is not reading them.
-        self._places = asyncio.Semaphore(MAX_THREADS)
+    def __init__(self, threads: int = MAX_THREADS) -> None:
+        self._threads = ThreadPoolExecutor(threads)
 
-    async def run(self, work: Work) -> Any:
-        async with self._places:
-            job = self._shared_thread.submit(_for_thread(work))
-            try:
-                result = asyncio.wrap_future(job)
-                await asyncio.wait([result], timeout=PATIENCE_SECONDS)
-                if job.cancel():
-                    result = _start(work, self._more_threads)
-                return await result
-            finally:
-                result.cancel()
-                job.cancel()
-
-
-class _Writes:
-    """Writes run side by side, as those of separate HTTP requests may."""
-
-    def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(MAX_THREADS)
+    async def take_turn(self, call: Callable[[], Awaitable[Any]]) -> Any:
+        return await call()
 
     async def run(self, work: Work) -> Any:
-        started = work() if inspect.iscoroutinefunction(work) else await _start(work, self._threads)
-        return await _finish(started)
+        result = work() if inspect.iscoroutinefunction(work) else await self._in_thread(work)
+        return await result if inspect.isawaitable(result) else result
 
     async def let_finish(self) -> None:
         """Gives the writes that were sent before a read their chance to be seen by it."""
 
+    async def _in_thread(self, work: Work) -> Any:
+        return await asyncio.wrap_future(self._threads.submit(_for_thread(work)))
 
-class _OrderedWrites(_Writes):
+
+class _Reads(_Lane):
+    """Quick reads share one thread, which is fastest. One that is kept waiting gets its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shared_thread = ThreadPoolExecutor(1)
+        # Without this limit, results would pile up while the client is not reading them.
+        self._places = asyncio.Semaphore(MAX_THREADS)
+        self._slow_job: Future[Any] | None = None
+
+    async def take_turn(self, call: Callable[[], Awaitable[Any]]) -> Any:
+        await _writes.let_finish()
+        return await call()
+
+    async def _in_thread(self, work: Work) -> Any:
+        async with self._places:
+            if self._slow_job and not self._slow_job.done():
+                return await super()._in_thread(work)
+
+            job = self._shared_thread.submit(_for_thread(work))
+            result = asyncio.wrap_future(job)
+            try:
+                await asyncio.wait([result], timeout=PATIENCE_SECONDS)
+                if job.cancel():
+                    return await super()._in_thread(work)
+                if job.running():
+                    self._slow_job = job
+                return await result
+            finally:
+                result.cancel()
+                if not job.cancel() and job.running():
+                    self._slow_job = job
+
+
+class _OrderedWrites(_Lane):
     """Writes run one at a time, in the order in which they were sent."""
 
     def __init__(self) -> None:
         # A thread cannot be stopped, so a cancelled write may outlast its turn. With only one
         # thread, the next write still starts after it.
-        self._threads = ThreadPoolExecutor(1)
+        super().__init__(threads=1)
         self._turn = asyncio.Lock()
         self._unfinished = 0
         self._turn_started = 0.0
 
-    async def run(self, work: Work) -> Any:
+    async def take_turn(self, call: Callable[[], Awaitable[Any]]) -> Any:
         self._unfinished += 1
         try:
             async with self._turn:
                 self._turn_started = time.monotonic()
-                return await _finish(await _start(work, self._threads))
+                return await call()
         finally:
             self._unfinished -= 1
+
+    async def run(self, work: Work) -> Any:
+        result = await self._in_thread(work)
+        return await result if inspect.isawaitable(result) else result
 
     async def let_finish(self) -> None:
         patience = self._turn_started + PATIENCE_SECONDS - time.monotonic()
@@ -92,7 +116,7 @@ class _OrderedWrites(_Writes):
 
 
 _reads = _Reads()
-_writes = _Writes()
+_writes = _Lane()
 
 
 def keep_writes_in_order() -> None:
@@ -114,19 +138,6 @@ def _for_thread(work: Work) -> Work:
     return run
 
 
-def _start(work: Work, threads: ThreadPoolExecutor) -> asyncio.Future[Any]:
-    return asyncio.wrap_future(threads.submit(_for_thread(work)))
-
-
-async def _finish(result: object) -> Any:
-    return await result if inspect.isawaitable(result) else result
-
-
-async def _read(work: Work) -> Any:
-    await _writes.let_finish()
-    return await _finish(work() if inspect.iscoroutinefunction(work) else await _reads.run(work))
-
-
 @contextmanager
 def _only_exceptions() -> Iterator[None]:
     """A function that raises SystemExit, CancelledError or the like has failed, and no more."""
@@ -142,28 +153,50 @@ def _only_exceptions() -> Iterator[None]:
 async def call(function: Callable[..., Any], *arguments: object) -> Any:
     """For a callback that only reads, such as a completer."""
     with _only_exceptions():
-        return await _read(partial(function, *arguments))
+        return await _reads.take_turn(partial(_reads.run, partial(function, *arguments)))
 
 
 async def call_by_name(
-    function: Callable[..., Any],
-    arguments: Mapping[str, object],
+    function: Callable[..., Any], arguments: Mapping[str, object], context: Context
+) -> Any:
+    """For a resource or a prompt."""
+    work = signature_of(function).bind(arguments, context)
+    return await _in_rounds(partial(_reads.run, work), _reads, context)
+
+
+async def call_tool(
+    name: str,
+    tool: Tool,
+    arguments: dict[str, Any],
     context: Context,
-    *,
-    writes: bool = False,
     injected: Mapping[str, object] | None = None,
 ) -> Any:
     """The `arguments` are the client's. What is `injected` comes from an SDK, and is not copied."""
+    context.name, context.loop = name, asyncio.get_running_loop()
+    signature = signature_of(tool.function)
+    lane = _writes if tool.writes else _reads
+    operation = arguments.get("name") if signature.runs_operation else None
+    if operation:
+        note(operation=operation)
 
-    def run_function() -> Awaitable[Any]:
+    def run_once() -> Awaitable[Any]:
         # A function that asks runs again, and must not see what it did to its arguments before.
         given = deepcopy(arguments) if context.can_ask else arguments
-        work = signature_of(function).bind({**given, **(injected or {})}, context)
-        return _writes.run(work) if writes else _read(work)
 
+        def proceed() -> Awaitable[Any]:
+            return lane.run(signature.bind({**given, **(injected or {})}, context))
+
+        if installed.around is None:
+            return proceed()
+        return installed.around(Call(name, given, context, operation), proceed)
+
+    return await _in_rounds(run_once, lane, context)
+
+
+async def _in_rounds(run_once: Callable[[], Awaitable[Any]], lane: _Lane, context: Context) -> Any:
     try:
         with serving(context), _only_exceptions():
-            return await run_rounds(run_function, context)
+            return await run_rounds(partial(lane.take_turn, run_once), context)
     except asyncio.CancelledError:
         context.cancel()
         raise

@@ -1,12 +1,13 @@
 """How a function takes part in the request that it serves."""
 
+import asyncio
 import getpass
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, NoReturn, TypeVar, overload
 
@@ -33,6 +34,10 @@ class Refusal(Exception):
     """An expected failure. The model reads its message, so say what to do instead."""
 
 
+class Denial(Refusal):
+    """The `allow` hook said no."""
+
+
 class StoppedAtQuestion(BaseException):
     """Ends a function's run. It is no Exception, so `except Exception` cannot take it for a yes."""
 
@@ -46,6 +51,8 @@ class Caller:
     id: str
     """The OAuth subject, or on stdio the system's user name."""
     scopes: tuple[str, ...] = ()
+    claims: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Those of the verified OAuth token."""
 
 
 @cache
@@ -67,6 +74,10 @@ class Context:
     ) -> None:
         self.cancelled = threading.Event()
         """Set when the client cancels the request. An `async` function is cancelled as well."""
+        self.name: str | None = None
+        """The tool that was called, if it is one."""
+        self.loop: asyncio.AbstractEventLoop | None = None
+        """For the runtime: where a tool's `async` code runs."""
         self.interview = interview
         """For the runtime: the answers so far, if the client can be asked."""
         self.stop_reason: BaseException | None = None
@@ -173,6 +184,12 @@ def serving(context: Context) -> Iterator[Context]:
 def current_context() -> Context | None:
     """The context of the request being served, for code that is far from the tool's function."""
     return _running_request.get()
+
+
+def current_caller() -> Caller | None:
+    """Known in a resource's `list`, `complete` and watchers too. A watcher reads it as it starts."""
+    context = current_context()
+    return context.caller if context else None
 
 
 def check_may_write() -> None:

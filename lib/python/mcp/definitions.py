@@ -90,7 +90,8 @@ class Resource:
     complete: Completers
     watch: Watch | None
     watch_list: WatchList | None
-    unlisted: bool = False
+    view_of: str | None = None
+    """The tool whose result this page shows. Such a resource is not listed."""
 
     @property
     def is_template(self) -> bool:

@@ -2,17 +2,23 @@
 
 import importlib
 import inspect
+import os
 import re
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import TypeVar
 
+from . import hooks
 from .context import Refusal
 from .decorators import DEFINITION
 from .definitions import DefinitionError, Prompt, Resource, Server, Tool
 from .project import PACKAGE, PACKAGE_FOLDER
 
 Definition = TypeVar("Definition", Tool, Resource, Prompt)
+
+_HOOKS_FILES = ("hooks.py", "hooks/__init__.py")
 
 
 def load_server(*, name: str, version: str, instructions: str) -> Server:
@@ -24,11 +30,33 @@ def load_server(*, name: str, version: str, instructions: str) -> Server:
         resources=_load_folder("resources", Resource),
         prompts=_load_folder("prompts", Prompt),
     )
+    _load_hooks(server)
     if not (PACKAGE_FOLDER / "views").is_dir():
         return server
     from .views import with_views
 
     return with_views(server)
+
+
+def _load_hooks(server: Server) -> None:
+    """They may be all that guards the server, so any doubt stops the start."""
+    hooks.installed.tools = server.tools
+    files = [file for file in _HOOKS_FILES if os.path.lexists(PACKAGE_FOLDER / file)]
+    if not files:
+        return
+
+    with _loading(files[0]):
+        if len(files) > 1:
+            raise DefinitionError(f"{files[1]} is a second file of hooks. Remove one")
+        module = importlib.import_module(f"{PACKAGE}.hooks")
+        for name, is_async in {"allow": False, "around": True, "credentials": False}.items():
+            if hasattr(module, name):
+                hook = getattr(module, name)
+                if not callable(hook):
+                    raise DefinitionError(f"{name} must be a function")
+                if inspect.iscoroutinefunction(hook) != is_async:
+                    raise DefinitionError(f"{name} must {'be' if is_async else 'not be'} async")
+                setattr(hooks.installed, name, hook)
 
 
 def _load_folder(folder: str, kind: type[Definition]) -> dict[str, Definition]:
@@ -38,10 +66,17 @@ def _load_folder(folder: str, kind: type[Definition]) -> dict[str, Definition]:
 
 
 def _load_file(folder: str, name: str, kind: type[Definition]) -> Definition:
-    try:
+    with _loading(f"{folder}/{name}.py"):
         if not re.fullmatch("[A-Za-z0-9_-]{1,64}", name):
             raise DefinitionError("a name may have up to 64 letters, digits, _ and -")
         return _find_definition(importlib.import_module(f"{PACKAGE}.{folder}.{name}"), kind)
+
+
+@contextmanager
+def _loading(file: str) -> Iterator[None]:
+    try:
+        yield
+        return
     except Refusal:
         raise  # A library says why the server cannot start, which is no fault of this file.
     except DefinitionError as error:
@@ -49,7 +84,7 @@ def _load_file(folder: str, name: str, kind: type[Definition]) -> Definition:
     except (Exception, SystemExit) as error:
         traceback.print_exc()
         cause = _explain(error)
-    raise Refusal(f"{PACKAGE}/{folder}/{name}.py failed to load: {cause}")
+    raise Refusal(f"{PACKAGE}/{file} failed to load: {cause}")
 
 
 def _find_definition(module: ModuleType, kind: type[Definition]) -> Definition:

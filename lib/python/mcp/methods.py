@@ -1,14 +1,16 @@
 """What the protocol's methods do with a server's resources and prompts, in either era."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
+from .call_log import note
 from .calls import call, call_by_name
-from .context import Context, Refusal, serving
+from .context import Caller, Context, Refusal, serving
 from .definitions import Completers, Prompt, Resource, Schema, Server, object_schema, text_block
+from .hooks import Item, installed, is_allowed, item_of
 from .json_values import is_text, shorten
 from .protocol import (
     INTERNAL_ERROR,
@@ -21,7 +23,7 @@ from .protocol import (
 from .resource_uris import locate
 from .schemas.arguments import InvalidArguments, check_arguments
 
-Item = TypeVar("Item")
+T = TypeVar("T")
 Method = Callable[[Params, Context], Awaitable[Params]]
 
 MAX_COMPLETIONS = 100
@@ -85,13 +87,25 @@ def with_rpc_errors(method: Method) -> Method:
     return run
 
 
-def find(items: Mapping[str, Item], kind: str, name: object) -> Item:
+def find(items: Mapping[str, T], kind: str, name: object) -> T:
     if not isinstance(name, str):
         raise invalid_params(f"The {kind} must be named by a string")
     if name not in items:
-        shown = shorten(name)
-        raise invalid_params(f"Unknown {kind}: {shown}", name=shown, known=list(items))
+        raise unknown(kind, name, items)
     return items[name]
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> RpcError:
+    """Where names depend on the caller, none is given away."""
+    data = present(name=shorten(name), known=None if installed.allow else list(known))
+    return invalid_params(f"Unknown {kind}: {shorten(name)}", **data)
+
+
+def hide_if_denied(item: Item, caller: Caller | None = None) -> None:
+    """To a caller who may not use it, a tool or prompt does not exist."""
+    if not is_allowed(item, caller):
+        note(outcome="denied")
+        raise unknown(item.kind, item.name, ())
 
 
 def _describe(name: str, definition: Resource | Prompt) -> Params:
@@ -124,8 +138,10 @@ async def _list_resources(server: Server, params: Params, context: Context) -> P
     listed: list[Params] = []
 
     for position, (name, resource) in list(enumerate(server.resources.items()))[start:]:
+        if not is_allowed(item_of(name, resource)):
+            continue
         own_cursor = cursor if position == start else None
-        if not resource.is_template and not resource.unlisted and own_cursor is None:
+        if not resource.is_template and not resource.view_of and own_cursor is None:
             listed.append({"uri": resource.uri, **_describe(name, resource)})
         if resource.list:
             page = await call(resource.list, own_cursor)
@@ -140,7 +156,7 @@ async def _list_templates(server: Server, params: Params, context: Context) -> P
     templates = [
         {"uriTemplate": resource.uri, **_describe(name, resource)}
         for name, resource in server.resources.items()
-        if resource.is_template
+        if resource.is_template and is_allowed(item_of(name, resource))
     ]
     return {"resourceTemplates": templates}
 
@@ -158,13 +174,15 @@ async def _read_resource(server: Server, params: Params, context: Context) -> Pa
 async def _list_prompts(server: Server, params: Params, context: Context) -> Params:
     prompts = []
     for name, prompt in server.prompts.items():
-        arguments = [{"name": key, **argument} for key, argument in prompt.arguments.items()]
-        prompts.append({**_describe(name, prompt), "arguments": arguments})
+        if is_allowed(item_of(name, prompt)):
+            arguments = [{"name": key, **argument} for key, argument in prompt.arguments.items()]
+            prompts.append({**_describe(name, prompt), "arguments": arguments})
     return {"prompts": prompts}
 
 
 async def _get_prompt(server: Server, params: Params, context: Context) -> Params:
     prompt = find(server.prompts, "prompt", params.get("name"))
+    hide_if_denied(item_of(params["name"], prompt))
     schema = object_schema(
         {name: {"type": "string"} for name in prompt.arguments},
         [name for name, argument in prompt.arguments.items() if argument["required"]],
@@ -189,10 +207,14 @@ def check_params(schema: Schema, value: object, path: str = "") -> Params:
 
 
 def _completers_of(server: Server, ref: Params) -> Completers:
+    definition: Resource | Prompt
     if ref.get("type") == "ref/prompt":
-        return find(server.prompts, "prompt", ref.get("name")).complete
-    by_uri = {resource.uri: resource for resource in server.resources.values()}
-    return find(by_uri, "resource template", ref.get("uri")).complete
+        definition = find(server.prompts, "prompt", ref.get("name"))
+        name = ref["name"]
+    else:
+        by_uri = {resource.uri: (name, resource) for name, resource in server.resources.items()}
+        name, definition = find(by_uri, "resource template", ref.get("uri"))
+    return definition.complete if is_allowed(item_of(name, definition)) else {}
 
 
 async def _complete(server: Server, params: Params, context: Context) -> Params:

@@ -3,7 +3,8 @@
 import traceback
 from typing import Any
 
-from .context import Refusal
+from .call_log import note
+from .context import Denial, Refusal
 from .json_values import shorten
 from .updates import RESTART, was_updated
 
@@ -47,7 +48,9 @@ def invalid_params(message: str, **data: object) -> RpcError:
 def explain_to_client(error: Exception) -> str:
     """A Refusal is meant for the client. Any other error goes only to the log."""
     if isinstance(error, Refusal):
+        note(outcome="denied" if isinstance(error, Denial) else "refused")
         return shorten(str(error), MAX_REFUSAL_LENGTH)
+    note(outcome="failed")
     traceback.print_exception(error)
     return RESTART if was_updated() else "The server failed unexpectedly. Its log has the details."
 

@@ -4,20 +4,26 @@ import re
 from functools import cache
 from urllib.parse import unquote
 
+from .call_log import note
 from .definitions import Resource, Server
+from .hooks import is_allowed, item_of
 from .json_values import is_text, shorten
 from .protocol import invalid_params
 
 
 def locate(server: Server, uri: object) -> tuple[Resource, dict[str, str]]:
-    """Gives the resource, with the values of its template's variables."""
+    """Gives the resource, with the values of its template's variables, if the caller may use it."""
     if not is_text(uri):
         raise invalid_params("uri must be text")
 
     # A fixed URI wins over a template that matches it too.
-    for resource in sorted(server.resources.values(), key=lambda each: each.is_template):
+    for name, resource in sorted(server.resources.items(), key=lambda each: each[1].is_template):
         if match := _pattern_of(resource.uri).fullmatch(uri):
-            variables = {name: _decode(text, uri) for name, text in match.groupdict().items()}
+            note(name=name)
+            if not is_allowed(item_of(name, resource)):
+                note(outcome="denied")
+                break
+            variables = {key: _decode(text, uri) for key, text in match.groupdict().items()}
             return resource, variables
     raise invalid_params(f"Resource not found: {shorten(uri)}", uri=uri)
 

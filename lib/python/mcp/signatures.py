@@ -13,6 +13,9 @@ from .schemas.type_hints import UnsupportedHint, schema_of, without_null
 
 _EMPTY = inspect.Parameter.empty
 
+OF_OPERATION: Schema = {}
+"""In `Annotated`, marks the arguments of the API's operation that the argument `name` names."""
+
 
 class Signature:
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -27,6 +30,8 @@ class Signature:
         """The parameters that a client fills, by their names on the wire."""
         self.contexts: list[inspect.Parameter] = []
         self.takes_any_name = False
+        notes = [note for hint in self.hints.values() for note in getattr(hint, "__metadata__", ())]
+        self.runs_operation = any(note is OF_OPERATION for note in notes)
 
         for parameter in self._parameters:
             if parameter.kind is parameter.VAR_POSITIONAL:

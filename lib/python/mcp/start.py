@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from .call_log import logs_json
 from .context import Refusal
 from .env_files import load_env_files
 from .lines import claim_streams
@@ -23,6 +24,7 @@ def starting() -> Iterator[None]:
 
     try:
         load_env_files()
+        logs_json()  # A value that is not known stops the start.
         yield
     except Refusal as refusal:
         sys.exit(str(refusal))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from .calls import call_by_name
+from .calls import call_tool
 from .context import Context, Refusal
 from .definitions import DefinitionError, Reply, Schema, Tool, text_block
 from .json_values import to_json
@@ -64,6 +64,5 @@ class CheckedTool:
 
     async def call(self, arguments: Params, context: Context) -> Params:
         checked = check_arguments(self.input_schema, arguments)
-        function, writes = self.definition.function, self.definition.writes
-        returned = await call_by_name(function, checked, context, writes=writes)
+        returned = await call_tool(self.name, self.definition, checked, context)
         return to_call_result(self.name, returned, self.output_schema)

@@ -57,5 +57,5 @@ def _view_of(file: Path, tools: Mapping[str, Tool]) -> Resource:
         complete={},
         watch=None,
         watch_list=None,
-        unlisted=True,
+        view_of=file.stem,
     )

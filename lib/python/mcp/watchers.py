@@ -2,9 +2,11 @@
 
 import traceback
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 
-from .context import Refusal
+from .context import Caller, Context, Refusal, serving
 from .definitions import Changed, Server, Stop
+from .hooks import is_allowed, item_of
 from .protocol import RpcError
 from .resource_uris import locate
 
@@ -12,14 +14,19 @@ MAX_SUBSCRIPTIONS = 10_000
 """For a connection on stdio."""
 
 
-def watch_resource(server: Server, uri: object, changed: Changed) -> list[Stop]:
-    resource, variables = locate(server, uri)
-    return [resource.watch(variables, changed)] if resource.watch else []
+def watch_resource(
+    server: Server, uri: object, changed: Changed, caller: Caller | None = None
+) -> list[Stop]:
+    with _on_behalf_of(caller):
+        resource, variables = locate(server, uri)
+        return [resource.watch(variables, changed)] if resource.watch else []
 
 
-def watch_if_known(server: Server, uri: str, changed: Changed) -> list[Stop]:
+def watch_if_known(
+    server: Server, uri: str, changed: Changed, caller: Caller | None = None
+) -> list[Stop]:
     try:
-        return watch_resource(server, uri, changed)
+        return watch_resource(server, uri, changed, caller)
     except (RpcError, Refusal):
         return []  # A filter may name URIs that are not ours. They never change.
     except Exception:
@@ -27,15 +34,20 @@ def watch_if_known(server: Server, uri: str, changed: Changed) -> list[Stop]:
         return []
 
 
-def watch_lists(server: Server, changed: Changed) -> list[Stop]:
+def watch_lists(server: Server, changed: Changed, caller: Caller | None = None) -> list[Stop]:
     stops = []
-    for resource in server.resources.values():
+    for name, resource in server.resources.items():
         try:
-            if resource.watch_list:
-                stops.append(resource.watch_list(changed))
+            with _on_behalf_of(caller):
+                if resource.watch_list and is_allowed(item_of(name, resource)):
+                    stops.append(resource.watch_list(changed))
         except Exception:
             traceback.print_exc()
     return stops
+
+
+def _on_behalf_of(caller: Caller | None) -> AbstractContextManager[Context]:
+    return serving(Context(lambda *progress: None, caller))
 
 
 def stop_all(stops: Iterable[Stop]) -> None:

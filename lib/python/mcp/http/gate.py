@@ -5,7 +5,6 @@ import re
 import sys
 import time
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from starlette.requests import ClientDisconnect, Request
@@ -13,6 +12,7 @@ from starlette.responses import JSONResponse
 from starlette.types import Message as Event
 from starlette.types import Receive, Scope, Send
 
+from ..call_log import logs_json, timestamp, write_entry
 from .guard import Guard
 from .handlers import ENDPOINT, Handlers
 from .request import Answer, Message, RateLimit, message_of, name_in, refuse
@@ -27,7 +27,7 @@ class Call:
 
     request: Request
     started: float = field(default_factory=time.monotonic)
-    user: str = "-"
+    user: str | None = None
     expires_at: int | None = None
     message: Message | None = None
     status: int | str | None = None
@@ -37,16 +37,23 @@ class Call:
         return self.message is not None and self.message.method == "subscriptions/listen"
 
     def log(self) -> None:
+        if not logs_json():
+            self._log_text()
+        elif self.status in (401, 403, 429):  # A call that gets further is logged where it ends.
+            method = self.message and self.message.method
+            name = self.message and name_in(self.message)
+            write_entry(self.started, caller=self.user, method=method, name=name, outcome="denied")
+
+    def _log_text(self) -> None:
         """Leaves out arguments, URIs and headers, and keeps a client's text from forging a line."""
         message = self.message
         asked = [message.method, name_in(message)] if message else [self.request.method]
-        words = [self.user, *asked]
+        words = [self.user or "-", *asked]
         safe = [re.sub("[^!-~]", "?", word[:80]) for word in words if isinstance(word, str)]
 
-        now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         milliseconds = (time.monotonic() - self.started) * 1000
         status = self.status or ABANDONED
-        sys.stderr.write(f"{now} {' '.join(safe)} {status} {milliseconds:.0f}ms\n")
+        sys.stderr.write(f"{timestamp()} {' '.join(safe)} {status} {milliseconds:.0f}ms\n")
 
 
 def _host_in(text: str) -> str | None:
@@ -140,7 +147,7 @@ class Gate:
         if request.scope["path"].removesuffix("/") != ENDPOINT:
             raise refuse(404, f"The endpoint is {ENDPOINT}")
 
-    def _check_room_for_stream(self, user: str) -> None:
+    def _check_room_for_stream(self, user: str | None) -> None:
         most = self._guard.max_streams
         streams = sum(call.listens and call.user == user for call in self.calls.values())
         if most is not None and streams > most:

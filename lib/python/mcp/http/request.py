@@ -82,6 +82,7 @@ async def message_of(request: Request) -> Message:
     return message
 
 
-def name_in(message: Message) -> object:
+def name_in(message: Message) -> str | None:
     """The tool or prompt that it is about."""
-    return (message.params or {}).get("name")
+    name = (message.params or {}).get("name")
+    return name if isinstance(name, str) else None

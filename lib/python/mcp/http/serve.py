@@ -72,7 +72,7 @@ class _Uvicorn(uvicorn.Server):
         ordinary = [ended for ended, call in calls.items() if not call.listens]
         await _finish(ordinary, DRAIN_SECONDS)
 
-        self._notices.streams.close()
+        self._notices.close()
         await _finish(list(calls), CLEAN_UP_SECONDS)
         for connection in list(self.server_state.connections):
             connection.transport.close()  # This cancels what still runs.

@@ -1,6 +1,7 @@
 """OAuth 2.1 as a resource server. `mcp:read` allows whatever only reads, `mcp:write` everything."""
 
 import asyncio
+import re
 import sys
 
 from fastmcp import FastMCP
@@ -15,8 +16,6 @@ from ..http.settings import Settings, variable
 from ..protocol import Params
 from .issuer import Issuer, KeysUnavailable
 
-READ = "mcp:read"
-WRITE = "mcp:write"
 METADATA_PATH = "/.well-known/oauth-protected-resource"
 
 
@@ -27,6 +26,8 @@ class OAuthGuard(Guard):
         self._app = app
         self._issuer = issuer
         self._public_url = public_url
+        self._read = _scope("MCP_OAUTH_READ_SCOPE", "mcp:read")
+        self._write = _scope("MCP_OAUTH_WRITE_SCOPE", "mcp:write")
 
     async def publish(self, request: Request) -> Params | None:
         if not request.scope["path"].startswith(METADATA_PATH):
@@ -54,11 +55,11 @@ class OAuthGuard(Guard):
         return caller
 
     async def permit(self, request: Request, caller: AccessToken, message: Message) -> None:
-        if WRITE in caller.scopes:
+        if _has_scope(caller, self._write):
             return
         writes = message.method == "tools/call" and name_in(message) in await self._writing_tools()
-        needed = WRITE if writes else READ
-        if needed not in caller.scopes:
+        needed = self._write if writes else self._read
+        if not _has_scope(caller, needed):
             raise challenge(
                 403,
                 error="insufficient_scope",
@@ -76,7 +77,11 @@ class OAuthGuard(Guard):
         ]
 
     async def _scopes_in_use(self) -> list[str]:
-        return [READ, WRITE] if await self._writing_tools() else [READ]
+        return list(
+            dict.fromkeys(
+                [self._read, self._write] if await self._writing_tools() else [self._read]
+            )
+        )
 
     def _resource(self, request: Request) -> URL:
         return URL(self._public_url or f"{request.base_url}mcp")
@@ -84,6 +89,18 @@ class OAuthGuard(Guard):
     def _link(self, request: Request) -> str:
         resource = self._resource(request)
         return str(resource.replace(path=METADATA_PATH + resource.path))
+
+
+def _scope(name: str, default: str) -> str:
+    scope = variable(name) or default
+    if not re.fullmatch(r"[!#-\[\]-~]+", scope):
+        raise Refusal(f"{name} must be one scope, without spaces or quotes.")
+    return scope
+
+
+def _has_scope(caller: AccessToken, scope: str) -> bool:
+    """Entra ID is asked for `api://APP/NAME`, and puts only `NAME` in the token."""
+    return scope in caller.scopes or (scope.rpartition("/")[2] or scope) in caller.scopes
 
 
 def require_oauth(app: FastMCP, settings: Settings) -> Guard:

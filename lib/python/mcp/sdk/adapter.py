@@ -10,11 +10,13 @@ from mcp.server.context import CallNext, HandlerResult
 from mcp.types import METHOD_NOT_FOUND, RequestParams
 
 from ..asking import InputRequired
+from ..call_log import logged, logs_json
 from ..definitions import Server
-from ..methods import Method, capabilities_of, find, methods_of
+from ..hooks import Item, is_allowed, item_of, tool_item
+from ..methods import Method, capabilities_of, find, hide_if_denied, methods_of
 from ..protocol import Params, RpcError
 from .internals import protocol_server_of
-from .session import context_for
+from .session import context_for, request_caller
 from .tools import to_fastmcp_tool
 
 Request = ServerRequestContext[Any]
@@ -33,6 +35,8 @@ def add_definitions(app: FastMCP, server: Server) -> None:
     for name, method in methods_of(server).items():
         protocol.add_request_handler(name, RequestParams, partial(_handle, method))
     protocol.middleware.append(partial(_offer_what_is_there, app, server))
+    if logs_json():
+        protocol.middleware.insert(0, _log)
 
 
 async def _handle(method: Method, request: Request, _: RequestParams) -> Params:
@@ -46,6 +50,10 @@ async def _handle(method: Method, request: Request, _: RequestParams) -> Params:
     return result | _COMPLETE
 
 
+async def _log(ctx: Request, call_next: CallNext) -> HandlerResult:
+    return await logged(ctx.method, ctx.params or {}, request_caller(), call_next(ctx))
+
+
 async def _offer_what_is_there(
     app: FastMCP, server: Server, request: Request, call_next: CallNext
 ) -> HandlerResult:
@@ -54,13 +62,28 @@ async def _offer_what_is_there(
     if family in _OPTIONAL_CAPABILITIES and family not in capabilities_of(server):
         raise MCPError(METHOD_NOT_FOUND, "Method not found")
     try:
-        name = (request.params or {}).get("name")
-        if request.method == "tools/call" and str(name) not in server.tools:
-            find({tool.name: tool for tool in await app.list_tools()}, "tool", name)
+        if request.method == "tools/call":
+            tool = await _tool_named(app, server, (request.params or {}).get("name"))
+            hide_if_denied(tool, request_caller())
         result = await call_next(request)
     except RpcError as error:
         raise MCPError(error.code, str(error), error.data) from None
 
     if isinstance(result, dict) and "capabilities" in result:
         result["capabilities"] = capabilities_of(server)
+    if isinstance(result, dict) and request.method == "tools/list":
+        caller = request_caller()
+        result["tools"] = [tool for tool in result["tools"] if is_allowed(_item_of(tool), caller)]
     return result
+
+
+async def _tool_named(app: FastMCP, server: Server, name: object) -> Item:
+    """Asks the app last, which also knows any tool that was added to it directly."""
+    if isinstance(name, str) and name in server.tools:
+        return item_of(name, server.tools[name])
+    tool = find({tool.name: tool for tool in await app.list_tools()}, "tool", name)
+    return _item_of(tool.to_mcp_tool().model_dump(by_alias=True, exclude_none=True))
+
+
+def _item_of(listed: Params) -> Item:
+    return tool_item(listed["name"], listed.get("annotations", {}))

@@ -1,12 +1,12 @@
 """Joins the resources' watchers to the SDK's change notices."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastmcp import FastMCP
+from fastmcp.server.dependencies import get_access_token
 from mcp.server.context import HandlerResult
 from mcp.server.subscriptions import (
     InMemorySubscriptionBus,
@@ -19,10 +19,11 @@ from mcp.types import SubscriptionsListenRequestParams as ListenParams
 
 from ..definitions import Changed, Server, Stop
 from ..methods import capabilities_of, rpc_errors
-from ..protocol import Params, invalid_params
+from ..protocol import INTERNAL_ERROR, Params, RpcError, invalid_params
 from ..watchers import MAX_SUBSCRIPTIONS, stop_all, watch_if_known, watch_lists, watch_resource
 from .adapter import Request
 from .internals import protocol_server_of
+from .session import request_caller
 
 MAX_STREAMS = 1024
 MAX_URIS_OF_STREAM = 1000
@@ -30,23 +31,32 @@ MAX_URIS_OF_STREAM = 1000
 Change = ResourceUpdated | ResourcesListChanged
 
 
+class _Watch(NamedTuple):
+    buses: set[InMemorySubscriptionBus]
+    """One for each stream that follows it."""
+    stops: list[Stop]
+
+
 class Notices:
     """Serves a modern client's `subscriptions/listen`."""
 
-    def __init__(self, server: Server, app: FastMCP, max_streams: int = MAX_STREAMS) -> None:
+    def __init__(self, server: Server, app: FastMCP) -> None:
         self._server = server
         self._offered = capabilities_of(server).get("resources", {})
         self._loop = asyncio.get_running_loop()
-        self._bus = InMemorySubscriptionBus()
-        self._listeners: Counter[Change] = Counter()
-        self._stops: dict[Change, list[Stop]] = {}
-        self.streams = ListenHandler(
-            self._bus, max_subscriptions=max_streams, max_buffered_events=2 * MAX_SUBSCRIPTIONS
-        )
+        self._streams: dict[ListenHandler, int] = {}
+        """With the number of URIs that each follows."""
+        self._watches: dict[tuple[str | None, Change], _Watch] = {}
         protocol = protocol_server_of(app)
         protocol.add_request_handler("subscriptions/listen", ListenParams, self._listen)
 
-    def check_room(self, uris: int) -> None:
+    def close(self) -> None:
+        for stream in self._streams:
+            stream.close()
+
+    def _check_room(self, uris: int) -> None:
+        if len(self._streams) >= MAX_STREAMS:
+            raise RpcError(INTERNAL_ERROR, "Subscription limit reached")
         if uris > MAX_URIS_OF_STREAM:
             raise invalid_params(f"A stream may follow {MAX_URIS_OF_STREAM} resources")
 
@@ -54,35 +64,48 @@ class Notices:
         asked = params.notifications
         uris = (asked.resource_subscriptions or []) if self._offered.get("subscribe") else []
         lists = asked.resources_list_changed and self._offered.get("listChanged")
-        self.check_room(len(set(uris)))
+        size = max(len(set(uris)), 1)
+        self._check_room(size)
 
+        bus = InMemorySubscriptionBus()
+        stream = ListenHandler(bus, max_buffered_events=2 * MAX_SUBSCRIPTIONS)
         with ExitStack() as stack:
+            self._streams[stream] = size
+            stack.callback(self._streams.pop, stream)
             for uri in set(uris):
-                stack.enter_context(self._watching(ResourceUpdated(uri)))
+                stack.enter_context(self._watching(ResourceUpdated(uri), bus))
             if lists:
-                stack.enter_context(self._watching(ResourcesListChanged()))
+                stack.enter_context(self._watching(ResourcesListChanged(), bus))
             kept = SubscriptionFilter(resource_subscriptions=uris, resources_list_changed=lists)
-            return await self.streams(request, ListenParams(notifications=kept))
+            return await stream(request, ListenParams(notifications=kept))
 
     @contextmanager
-    def _watching(self, change: Change) -> Iterator[None]:
-        """The SDK sends a notice to every stream that wants it, so they share one watcher."""
-        if not self._listeners[change]:
-            self._stops[change] = self._watch(change)
-        self._listeners[change] += 1
+    def _watching(self, change: Change, bus: InMemorySubscriptionBus) -> Iterator[None]:
+        """Streams share a watcher only if they share a token, since callers see different things."""
+        token = get_access_token()
+        key = (token.token if token else None, change)
+        if key not in self._watches:
+            self._watches[key] = self._watch(change)
+        watch = self._watches[key]
+        watch.buses.add(bus)
         try:
             yield
         finally:
-            self._listeners[change] -= 1
-            if not self._listeners[change]:
-                del self._listeners[change]
-                stop_all(self._stops.pop(change))
+            watch.buses.remove(bus)
+            if not watch.buses:
+                stop_all(self._watches.pop(key).stops)
 
-    def _watch(self, change: Change) -> list[Stop]:
-        publish = self._from_any_thread(lambda: self._bus.publish(change))
+    def _watch(self, change: Change) -> _Watch:
+        buses: set[InMemorySubscriptionBus] = set()
+
+        async def publish() -> None:
+            for bus in list(buses):
+                await bus.publish(change)
+
+        changed, caller = self._from_any_thread(publish), request_caller()
         if isinstance(change, ResourceUpdated):
-            return watch_if_known(self._server, change.uri, publish)
-        return watch_lists(self._server, publish)
+            return _Watch(buses, watch_if_known(self._server, change.uri, changed, caller))
+        return _Watch(buses, watch_lists(self._server, changed, caller))
 
     def _from_any_thread(self, send: Callable[[], Coroutine[Any, Any, None]]) -> Changed:
         def changed() -> None:
@@ -95,7 +118,7 @@ class StdioNotices(Notices):
     """Serves a legacy client too, whose subscriptions FastMCP does not know."""
 
     def __init__(self, server: Server, app: FastMCP) -> None:
-        super().__init__(server, app, max_streams=MAX_SUBSCRIPTIONS)
+        super().__init__(server, app)
         self._legacy: dict[Change, list[Stop]] = {}
         protocol = protocol_server_of(app)
         protocol.add_notification_handler(
@@ -109,12 +132,12 @@ class StdioNotices(Notices):
                 "resources/unsubscribe", SubscribeRequestParams, self._unsubscribe
             )
 
-    def check_room(self, uris: int) -> None:
-        if self._listeners.total() + len(self._legacy) + uris > MAX_SUBSCRIPTIONS:
+    def _check_room(self, uris: int) -> None:
+        if sum(self._streams.values()) + len(self._legacy) + uris > MAX_SUBSCRIPTIONS:
             raise invalid_params(f"A connection may have {MAX_SUBSCRIPTIONS} subscriptions")
 
     def close(self) -> None:
-        self.streams.close()
+        super().close()
         for stops in self._legacy.values():
             stop_all(stops)
 
@@ -127,7 +150,7 @@ class StdioNotices(Notices):
     async def _subscribe(self, request: Request, params: SubscribeRequestParams) -> Params:
         change = ResourceUpdated(params.uri)
         if change not in self._legacy:
-            self.check_room(1)
+            self._check_room(1)
             changed = self._from_any_thread(
                 lambda: request.session.send_resource_updated(params.uri)
             )

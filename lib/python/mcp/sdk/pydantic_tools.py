@@ -18,7 +18,7 @@ from pydantic import Field, PydanticUserError, TypeAdapter
 
 from .. import definitions
 from ..asking import InputRequired
-from ..calls import call_by_name
+from ..calls import call_tool
 from ..definitions import DefinitionError, Schema
 from ..json_values import shorten
 from ..protocol import MAX_REFUSAL_LENGTH
@@ -93,13 +93,7 @@ def _create_tool(
 
         async with serving_tool_call() as context:
             try:
-                returned = await call_by_name(
-                    definition.function,
-                    arguments,
-                    context,
-                    writes=definition.writes,
-                    injected=injected,
-                )
+                returned = await call_tool(name, definition, arguments, context, injected)
             except InputRequired as question:
                 return to_question_result(question)
             return finish(returned)

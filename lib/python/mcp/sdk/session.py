@@ -16,7 +16,7 @@ from mcp.types import CallToolResult, InputRequiredResult
 from pydantic import BaseModel, ValidationError
 
 from ..asking import InputRequired, Interview, LegacyInterview, NoInterview, shows_forms
-from ..context import Caller, Context, Refusal
+from ..context import Caller, Context, Refusal, system_user
 from ..protocol import MODERN_VERSION, Params, RpcError, explain_to_client
 from ..state_key import STATE_LIFETIME_SECONDS, read_state_key
 
@@ -38,7 +38,7 @@ async def context_for(
         sending = session.report_progress(done, total, message)
         reports.append(asyncio.run_coroutine_threadsafe(sending, loop))
 
-    yield Context(report, _http_caller(), _interview_for(session, state, responses))
+    yield Context(report, request_caller(), _interview_for(session, state, responses))
     await asyncio.gather(*map(asyncio.wrap_future, reports))
 
 
@@ -66,10 +66,12 @@ def to_question_result(question: InputRequired) -> ToolResult:
     return InputRequiredToolResult(InputRequiredResult.model_validate(question.result()))
 
 
-def _http_caller() -> Caller | None:
+def request_caller() -> Caller:
     """A token that a program has for itself may name no subject."""
     token = get_access_token()
-    return Caller(token.subject or token.client_id, tuple(token.scopes)) if token else None
+    if token is None:
+        return system_user()
+    return Caller(token.subject or token.client_id, tuple(token.scopes), token.claims)
 
 
 def _interview_for(

@@ -3,9 +3,11 @@
 import asyncio
 
 from ..asking import InputRequired, Interview, LegacyInterview, NoInterview, shows_forms
+from ..call_log import logged
 from ..context import Context, ReportProgress
 from ..definitions import Server, text_block
-from ..methods import Method, capabilities_of, find, methods_of
+from ..hooks import is_allowed, item_of
+from ..methods import Method, capabilities_of, find, hide_if_denied, methods_of
 from ..protocol import (
     INTERNAL_ERROR,
     MODERN_VERSION,
@@ -96,7 +98,7 @@ class Session:
 
         try:
             dispatch = self._dispatch_modern if is_modern(request.params) else self._dispatch_legacy
-            result = await dispatch(request, report)
+            result = await logged(request.method, request.params, None, dispatch(request, report))
             send_if_awaited({"id": request.id, "result": result})
         except RpcError as error:
             send_if_awaited(error.response(request.id))
@@ -152,6 +154,7 @@ class Session:
                 _meta=tool.definition.meta,
             )
             for tool in self._tools.values()
+            if is_allowed(item_of(tool.name, tool.definition), context.caller)
         ]
         return {"tools": tools}
 
@@ -160,6 +163,7 @@ class Session:
         if not isinstance(arguments, dict):
             raise invalid_params("arguments must be an object")
         tool = find(self._tools, "tool", params.get("name"))
+        hide_if_denied(item_of(tool.name, tool.definition), context.caller)
 
         try:
             return await tool.call(arguments, context)
