@@ -1,6 +1,6 @@
 // The command that copies a SQLite store into PostgreSQL.
 import assert from "node:assert/strict";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { before, describe, test } from "node:test";
 import { allRecords } from "../suites/durability.ts";
@@ -117,7 +117,10 @@ for (const { name, sqlite, postgres, copyStore } of languages) {
       assert.match(unset.stderr, /Set MCP_DATABASE/);
       assert.doesNotMatch(unset.stderr, /^\s+at |Traceback/m);
 
-      assertRan(await copy(older, env));
+      const dotenv = path.join((await postgres.shared(older)).dir, ".env");
+      writeFileSync(dotenv, `MCP_DATABASE=${env.MCP_DATABASE}\n`);
+      t.after(() => rmSync(dotenv));
+      assertRan(await copy(older, {}));
       assert.deepEqual(await allRecords(await open(t, older, env), "things_list"), records);
     });
   });

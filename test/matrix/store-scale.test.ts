@@ -1,6 +1,6 @@
 // A SQLite store with many entities, many records and many subscribers, in both languages.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
@@ -53,6 +53,14 @@ function withFile(file, use) {
   }
 }
 
+function addTickets(path, count) {
+  withFile(path, (file) =>
+    file.exec(`WITH RECURSIVE ids (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM ids LIMIT ${count})
+      INSERT INTO ticket (id, title, created_at, updated_at)
+      SELECT id, 'Many', '2020-01-01T00:00:00.000Z', '2020-01-01T00:00:00.000Z' FROM ids`),
+  );
+}
+
 for (const { name, sqlite: variant } of languages) {
   describe(`a large store: ${name}`, () => {
     test("a first start with 100 entities of 100 fields costs at most 10 times one with 10", async (t) => {
@@ -93,14 +101,30 @@ for (const { name, sqlite: variant } of languages) {
       assert.deepEqual(await ids("things_list", { tags: "x", done: false }), [1]);
     });
 
+    test("a slow query keeps no other call waiting, and leaves no log behind", async (t) => {
+      const env = await variant.data(t);
+      const wire = await connect(t, await launchWithoutBuild(variant, fullTickets), { env });
+      addTickets(env.MCP_DATABASE, 300_000);
+
+      const ended = [];
+      const slow = { group_by: ["created_at", "labels"], max: ["updated_at"] };
+      const query = wire.call("tickets_query", slow).finally(() => ended.push("query"));
+      for (let round = 0; round < 5; round++) {
+        await wire.call("tickets_update", { id: 1, title: `Round ${round}` });
+        await wire.call("tickets_get", { id: 1 });
+      }
+      ended.push("others");
+      assert.equal((await query).total, 300_000);
+      assert.deepEqual(ended, ["others", "query"]);
+
+      await wire.end();
+      assert.ok(!existsSync(`${env.MCP_DATABASE}-wal`));
+    });
+
     test("9,000 subscriptions cost next to nothing while nobody writes", async (t) => {
       const env = await variant.data(t);
       const wire = await connect(t, (await variant.shared(fullTickets)).launch, { env });
-      withFile(env.MCP_DATABASE, (file) =>
-        file.exec(`WITH RECURSIVE ids (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM ids LIMIT 9000)
-          INSERT INTO ticket (id, title, created_at, updated_at)
-          SELECT id, 'Many', '2020-01-01T00:00:00.000Z', '2020-01-01T00:00:00.000Z' FROM ids`),
-      );
+      addTickets(env.MCP_DATABASE, 9000);
       const requests = Array.from({ length: 9000 }, (_, index) =>
         wire.send("resources/subscribe", { uri: `tickets://${index + 1}` }),
       );
