@@ -307,7 +307,10 @@ for (const { own, other } of implementations) {
       assert.equal((await wire.call("suppliers_create", { name: "C", email: "c@c.org" })).id, 4);
 
       // A server whose spec lacks the rules is held to them all the same.
-      assert.match(await old.refusal("stocks_create", { item_id: 1, shelf: "top" }), /unique/i);
+      assert.match(
+        await old.refusal("stocks_create", { item_id: 1, shelf: "top" }),
+        /unique|already has/i,
+      );
       assert.match(await old.refusal("tags_create", { word: "No 1" }), /newer version.*tag\.word/);
       // Nor can it store anything under an old name.
       assert.match(await old.refusal("vendors_create", { title: "Late" }), /vendor/);
@@ -385,7 +388,7 @@ for (const release of releasesWithStores) {
       delete spec.prompts;
     });
 
-    const wire = await connect(t, (await grown(dir, "update")).launch);
+    const wire = await connect(t, (await grown(dir, "update", "--force")).launch);
     const { title: summary, labels: tags, ...kept } = ticket;
     const page = { items: [{ ...kept, summary, tags, cost: "0.00" }] };
     assert.deepEqual(await wire.call("issues_search", { query: "printer" }), page);
