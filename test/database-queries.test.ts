@@ -10,6 +10,7 @@ import { assertRan, generate, specFile } from "./support/project.ts";
 import { connect } from "./support/wire.ts";
 
 const text = { type: "string" };
+const time = { type: "datetime" };
 
 function resolve(query, engine = "sqlite") {
   const { queries, problems } = resolveQueries({ q: { description: "Q", ...query } }, engine);
@@ -43,6 +44,31 @@ test("placeholders are found by each engine's rules for quotes and comments", ()
   }
 });
 
+test("a datetime is compared as a time, and stored as it was sent", () => {
+  for (const [sql, expected, engine] of [
+    ["WHERE t.at>=:a AND 1", "WHERE instant(t.at)>=instant(?1) AND 1"],
+    [
+      "WHERE :a IS NULL OR NOT :a <> max(a, b)",
+      "WHERE ?1 IS NULL OR NOT instant(?1) <> instant(max(a, b))",
+    ],
+    [
+      "WHERE j->>'at' NOT BETWEEN :a AND coalesce(:a, b) AND c",
+      "WHERE instant(j->>'at') NOT BETWEEN instant(?1) AND instant(coalesce(?1, b)) AND c",
+    ],
+    ["WHERE at > unixepoch(:a)", "WHERE at > unixepoch(?1)"],
+    [", b = :a WHERE at = :a", ", b = ?1 WHERE instant(at) = instant(?1)"],
+    [
+      "WHERE at > :a AND day = :a::date",
+      "WHERE at > $1::timestamptz AND day = $1::date",
+      "postgres",
+    ],
+  ]) {
+    const start = "UPDATE t SET v = 1 ";
+    const query = resolve({ sql: start + sql, effect: "change", arguments: { a: time } }, engine);
+    assert.deepEqual([query.problems, query.sql], [[], start + expected]);
+  }
+});
+
 test("a query that cannot work, or does more than it says, is a mistake", () => {
   for (const [query, message] of [
     [{ sql: "SELECT ?" }, /^q.sql has the placeholder \?; write it as :name/],
@@ -55,7 +81,14 @@ test("a query that cannot work, or does more than it says, is a mistake", () => 
     [{ sql: "SELECT 1", effect: "add" }, /must be an INSERT/],
     [{ sql: "DROP TABLE t", effect: "delete" }, /must be an INSERT/],
     [{ sql: "WITH k AS (SELECT 1) delete from t", effect: "change" }, /effect: delete/],
-    [{ sql: "INSERT OR REPLACE INTO t VALUES (1)", effect: "add" }, /effect: change/],
+    [
+      { sql: "INSERT OR REPLACE INTO t VALUES (1)", effect: "change" },
+      /REPLACE deletes rows.*effect: delete/,
+    ],
+    [{ sql: "UPDATE OR REPLACE t SET id = 1", effect: "change" }, /effect: delete/],
+    [{ sql: "SELECT 1 FROM t WHERE at IN (:a)", arguments: { a: time } }, /write datetime\(:a\)/],
+    [{ sql: "WITH s AS (SELECT :a) SELECT * FROM s", arguments: { a: time } }, /plain text/],
+    [{ sql: "SELECT CASE WHEN 1 THEN at END > :a FROM t", arguments: { a: time } }, /plain text/],
     [{ sql: "INSERT INTO t VALUES (1) ON CONFLICT DO UPDATE SET v = 1", effect: "add" }, /change/],
     [{ sql: "SELECT :a", arguments: { a: { type: "ref", onDelete: "clear" } } }, /not apply/],
     [{ sql: "SELECT :a", arguments: { a: { ...text, search: true } } }, /a.search does not apply/],

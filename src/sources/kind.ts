@@ -39,7 +39,7 @@ export interface Kind {
   name: string;
   /** How a message calls it, such as "the files domain". */
   noun: string;
-  /** The folder under `src/` that holds its library: `__library__` in a template's path. */
+  /** The folder under `src/` whose index puts its library together. */
   library?: string;
   /** The packages of lib/ that its projects hold, beside `mcp` and `testing`. */
   packages: string[];

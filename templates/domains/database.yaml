@@ -31,11 +31,11 @@ operations:
     when: [sqlite, limited]
     name: database_execute
     title: Change rows
-    description: Run one SQLite INSERT, UPDATE or DELETE in a transaction, with ? for each value in params. Check its WHERE with database_query first.
+    description: Run one SQLite INSERT or UPDATE in a transaction, with ? for each value in params. It cannot delete rows. Check its WHERE with database_query first.
     effect: change
   - <<: *execute
     when: [postgres, limited]
-    description: Run one PostgreSQL INSERT, UPDATE, DELETE or MERGE in a transaction, with $1, $2 for the values in params. Check its WHERE with database_query first.
+    description: Run one PostgreSQL INSERT, UPDATE or MERGE in a transaction, with $1, $2 for the values in params. It cannot delete rows. Check its WHERE with database_query first.
   - <<: *execute
     when: [sqlite, full]
     title: Change rows or the schema

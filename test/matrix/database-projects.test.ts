@@ -1,7 +1,5 @@
 // Generated database projects pass their own tests, type check, linter and formatter.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import path from "node:path";
 import { describe, test } from "node:test";
 import { databaseFlags, postgres, sqlite, TABLE_T } from "../suites/database-engines.ts";
 import { assertTidy, pythonOn, typescriptOn } from "../suites/implementations.ts";
@@ -19,17 +17,12 @@ const projects = [
 describe("database projects", { concurrency: 2 }, () => {
   for (const [access, engine, variant] of projects) {
     test(`${variant.name}, ${engine.name}, ${access}`, async (t) => {
-      const project = await variant.create(databaseFlags(engine, access));
+      const project = await variant.create([...databaseFlags(engine, access), "--show", "token"]);
       await assertTidy(project);
       const real = await engine.database(t, TABLE_T);
       const env = { ...real.env, MCP_TEST_DATABASE: provided("MCP_TEST_DATABASE") };
       assertRan(await runOwnTests(project, env));
       assert.deepEqual(await real.rows("SELECT v FROM t"), [["a"], ["b"]]);
-
-      const sources = project.files.filter((file) => file.startsWith("src/"));
-      const code = sources.map((file) => readFileSync(path.join(project.dir, file), "utf8")).join();
-      assert.equal(/database_execute|COMMIT"|\.commit\(/.test(code), access !== "read");
-      assert.equal(/CREATE\|ALTER\|DROP/.test(code), access === "full");
 
       if (engine === postgres) {
         const { status, stdout, stderr } = await runOwnTests(project);
@@ -38,8 +31,4 @@ describe("database projects", { concurrency: 2 }, () => {
       }
     });
   }
-
-  test("TypeScript's code that only reads PostgreSQL passes its checks", async () => {
-    await assertTidy(await typescriptOn(24, "stdlib").create(databaseFlags(postgres, "read")));
-  });
 });

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { databaseFlags, openChinook, postgres, sqlite } from "../suites/database-engines.ts";
 import { assertTidy, pythonOn, typescriptOn } from "../suites/implementations.ts";
+import { bin, run } from "../support/cli.ts";
 import { assertRan, runOwnTests, specFile } from "../support/project.ts";
 import { provided } from "../support/provided.ts";
 import { connect } from "../support/wire.ts";
@@ -77,13 +78,65 @@ add_genre:
   sql: INSERT INTO genre VALUES (100, :name) RETURNING name
   arguments:
     name: { type: string, required: true }
+misspelt:
+  description: Names no table
+  effect: change
+  sql: UPDATE genres SET name = 'x'
 delete_genre:
   description: Delete a genre
   effect: delete
   sql: DELETE FROM genre WHERE genre~id = :id
   arguments:
     id: { type: integer }
+all_tracks:
+  description: The tracks after one
+  sql: SELECT track~id FROM track WHERE track~id > :cursor ORDER BY 1
+  arguments:
+    cursor: { type: integer, default: 3000 }
+invoices_between:
+  description: The invoices of a period
+  sql: |
+    SELECT invoice~id FROM invoice
+    WHERE invoice~date >= :since AND (:until IS NULL OR :until > invoice~date) ORDER BY 1 LIMIT 3
+  arguments:
+    since: { type: datetime, required: true }
+    until: { type: datetime }
 `;
+
+async function assertPages(wire) {
+  const first = await wire.call("all_tracks");
+  const ids = first.rows.flat();
+  for (let page = first; page.nextCursor; ids.push(...page.rows.flat())) {
+    assert.match(page.note, /nextCursor/);
+    page = await wire.call("all_tracks", { next_cursor: page.nextCursor });
+  }
+  assert.deepEqual(
+    ids,
+    Array.from({ length: 503 }, (_, index) => 3001 + index),
+  );
+  const shifted = { cursor: 3001, next_cursor: first.nextCursor };
+  assert.match(await wire.refusal("all_tracks", shifted), /have changed since that cursor/);
+}
+
+/** The first invoices are of midnight on 1, 2, 3 and 6 January 2021, with no time zone. */
+async function assertTimes(wire) {
+  for (const [args, ids] of [
+    [{ since: "2021-01-02T00:00:00Z" }, [2, 3, 4]],
+    [{ since: "2021-01-02T08:00:00+09:00" }, [2, 3, 4]],
+    [{ since: "2021-01-01T20:00:00-05:00", until: "2021-01-06T00:00:00Z" }, [3]],
+  ]) {
+    assert.deepEqual((await wire.call("invoices_between", args)).rows.flat(), ids);
+  }
+}
+
+async function assertCheckPrepares(project, env) {
+  const { status, stdout } = await run(provided("NODE_24"), [bin, "check", project.dir, "--json"], {
+    env,
+  });
+  const { findings } = JSON.parse(stdout).cases.find(({ name }) => name === "saved queries");
+  assert.deepEqual([status, findings.length], [1, 1]);
+  assert.match(findings[0].problem, /^misspelt: The database refused: .*genres/);
+}
 
 async function assertFieldTypes(wire) {
   for (const [amount, count] of [
@@ -127,7 +180,6 @@ describe("saved queries", { concurrency: 2 }, () => {
         const file = specFile(QUERIES.replaceAll("~", engine === postgres ? "_" : ""));
         const flags = [...databaseFlags(engine, "full"), "--queries", file, "--only-queries"];
         const project = await variant.create(flags);
-        assert.ok(!project.files.some((name) => /statement|structure|tables/.test(name)));
         // Each language and each engine once.
         if ((engine === sqlite) === variant.name.startsWith("Python")) {
           await assertTidy(project);
@@ -136,7 +188,9 @@ describe("saved queries", { concurrency: 2 }, () => {
           );
         }
 
-        const wire = await connect(t, project.launch, { env: await openChinook(t, engine) });
+        const env = { ...(await openChinook(t, engine)), PGOPTIONS: "-c TimeZone=UTC" };
+        await assertCheckPrepares(project, env);
+        const wire = await connect(t, project.launch, { env });
         const { tools } = await wire.result("tools/list");
         const hints = ({ name, annotations }) => [
           name,
@@ -145,11 +199,14 @@ describe("saved queries", { concurrency: 2 }, () => {
         ];
         assert.deepEqual(tools.map(hints).sort(), [
           ["add_genre", false, false],
+          ["all_tracks", true, false],
           ["big_spenders", true, false],
           ["count_invoices", true, false],
           ["delete_genre", false, true],
           ["find_customers", true, false],
           ["import", true, false],
+          ["invoices_between", true, false],
+          ["misspelt", false, true],
           ["reprice", false, true],
           ["sly", true, false],
           ["top_customers", true, false],
@@ -173,6 +230,8 @@ describe("saved queries", { concurrency: 2 }, () => {
           assert.deepEqual(await rows("count_invoices", args), [[count]], JSON.stringify(args));
         }
         await assertFieldTypes(wire);
+        await assertPages(wire);
+        await assertTimes(wire);
         assert.deepEqual(await rows("import"), [[AWKWARD]]);
         assert.match(await wire.refusal("sly"), /read-?only/);
 

@@ -1,6 +1,6 @@
 // The database domain's behaviour where `npm test` cannot reach: PostgreSQL, the SDKs, node:sqlite.
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
@@ -15,6 +15,7 @@ import {
   TABLE_T,
 } from "../suites/database-engines.ts";
 import { postgresDatabaseSuite } from "../suites/database-postgres.ts";
+import { HIDING, PEOPLE } from "../suites/database-safety.ts";
 import { delayFirstWorker, sqliteDatabaseSuite } from "../suites/database-sqlite.ts";
 import { pythonOn, typescriptOn } from "../suites/implementations.ts";
 import { scratchFolder } from "../support/cli.ts";
@@ -32,6 +33,30 @@ test("TypeScript refuses a row over 256 MiB, and the server lives", async (t) =>
   const { query, refused } = await serveDatabase(t, typescript, postgres, { env });
   assert.match(await refused("SELECT repeat(repeat('x', 1000), 270000)"), /too large to fetch/);
   assert.deepEqual((await query("SELECT 1")).rows, [[1]]);
+});
+
+test("a Node without an authorizer describes what is not hidden, and runs no SQL", async (t) => {
+  const project = await typescriptOn(22, "stdlib").shared([
+    ...databaseFlags(sqlite, "full"),
+    ...HIDING,
+  ]);
+  // The packages that tests lend a project include the drop-in, which has an authorizer.
+  const dir = scratchFolder();
+  cpSync(project.dir, dir, { recursive: true, filter: (file) => !file.endsWith("node_modules") });
+  const launch = { ...project.launch, args: [path.join(dir, "bin", "server.js")] };
+  const wire = await connect(t, launch, await sqlite.database(t, PEOPLE));
+
+  const { items } = await wire.call("database_tables");
+  assert.deepEqual(
+    items.map(({ name }) => name),
+    ["copy", "people", "pets"],
+  );
+  for (const [tool, sql] of [
+    ["database_query", "SELECT 1"],
+    ["database_execute", "DELETE FROM pets"],
+  ]) {
+    assert.match(await wire.refusal(tool, { sql }), /runs no SQL. Start it with Node 24.10/);
+  }
 });
 
 for (const [name, preload] of [

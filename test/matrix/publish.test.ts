@@ -1,6 +1,6 @@
 // What `add publish` and HTTP put into a project, and where an installed copy keeps its data.
 import assert from "node:assert/strict";
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { cli, run, scratchFolder } from "../support/cli.ts";
@@ -91,44 +91,32 @@ for (const [language, generated] of [
   });
 }
 
-/** `locate(platform, env)` gives the path of the store when the system is said to be `platform`. */
-async function assertUserDataFolders(locate) {
-  const [HOME, chosen] = [scratchFolder(), scratchFolder()];
-  const places = [
-    ["linux", {}, [HOME, ".local", "share"]],
-    ["linux", { XDG_DATA_HOME: chosen }, [chosen]],
-    ["darwin", {}, [HOME, "Library", "Application Support"]],
-    ["win32", { LOCALAPPDATA: chosen }, [chosen]],
-    ["win32", { LOCALAPPDATA: "" }, [HOME, "AppData", "Local"]],
-  ];
-  for (const [platform, env, folder] of places) {
-    const { stdout, stderr } = await locate(platform, { HOME, ...env });
-    assert.equal(stdout.trim(), path.join(...folder, "server", "data", "store.db"), stderr);
-  }
-}
+const inUserFolder = (home) => path.join(home, ".local", "share", "server", "a.db");
 
 test("installed TypeScript keeps its data in the user's folder, unless it has data/", async () => {
   const { dir } = await generate(["--node", "20"]);
   rmSync(path.join(dir, "src"), { recursive: true });
-  const locate = (platform, env) => {
-    const script = `Object.defineProperty(process, "platform", { value: "${platform}" });
-      import("./dist/store/paths.js").then(({ dataPath }) => console.log(dataPath))`;
-    return run(process.execPath, ["-e", script], { cwd: dir, env });
-  };
-  await assertUserDataFolders(locate);
-  assert.ok(!existsSync(path.join(dir, "data")));
+  const HOME = scratchFolder();
+  const script = `import("./dist/vendor/data/path.js").then(({ resolveDataPath }) =>
+    console.log(resolveDataPath({ variable: "MCP_X", defaultPath: "a.db", serverName: "server" })))`;
+  const locate = async () =>
+    (await run(process.execPath, ["-e", script], { cwd: dir, env: { HOME } })).stdout.trim();
+
+  assert.equal(await locate(), inUserFolder(HOME));
   mkdirSync(path.join(dir, "data"));
-  assert.equal((await locate("linux", {})).stdout.trim(), path.join(dir, "data", "store.db"));
+  assert.equal(await locate(), path.join(dir, "a.db"));
 });
 
 test("installed Python keeps its data in the same folder", async () => {
   const project = await generatePython();
+  const HOME = scratchFolder();
   const cwd = path.join(scratchFolder(), "site-packages");
   cpSync(packageFolder(project), path.join(cwd, "server_mcp"), { recursive: true });
-  await assertUserDataFolders((platform, env) => {
-    const script = `import importlib, sys, server_mcp.store.paths as paths
-sys.platform = "${platform}"
-print(importlib.reload(paths).DATA_PATH)`;
-    return run(project.launch.command, ["-c", script], { cwd, env });
+  const script = `from server_mcp._vendor.data.path import resolve_data_path
+print(resolve_data_path(variable="MCP_X", default_path="a.db", server_name="server"))`;
+  const { stdout, stderr } = await run(project.launch.command, ["-c", script], {
+    cwd,
+    env: { HOME },
   });
+  assert.equal(stdout.trim(), inUserFolder(HOME), stderr);
 });

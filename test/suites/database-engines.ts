@@ -90,11 +90,13 @@ export function databaseFlags(engine, access) {
 
 /** A server of this variant on a scratch database. */
 export async function serveDatabase(t, variant, engine, options = {}) {
-  const { access = "read", script = TABLE_T, env, era } = options;
-  const { launch, plan } = await variant.shared(databaseFlags(engine, access));
+  const { access = "read", script = TABLE_T, flags = [], env, era } = options;
+  const { dir, launch, plan } = await variant.shared([...databaseFlags(engine, access), ...flags]);
   const database = await engine.database(t, script);
   const wire = await connect(t, launch, { env: { ...database.env, ...env }, era });
   return {
+    dir,
+    launch,
     wire,
     plan,
     database,

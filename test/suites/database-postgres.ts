@@ -8,9 +8,11 @@ import { closedPort, runSql, startPostgres } from "../support/postgres.ts";
 import { connect } from "../support/wire.ts";
 import { databaseSuite } from "./database.ts";
 import { databaseFlags, eventually, postgres, serveDatabase, TABLE_T } from "./database-engines.ts";
+import { databaseSafetySuite } from "./database-safety.ts";
 
 export function postgresDatabaseSuite(variant) {
   databaseSuite(variant, postgres);
+  databaseSafetySuite(variant, postgres);
   const serve = (t, options) => serveDatabase(t, variant, postgres, options);
   const start = async (t, url) => {
     const { launch } = await variant.shared(databaseFlags(postgres, "read"));
@@ -91,7 +93,7 @@ export function postgresDatabaseSuite(variant) {
         /Nothing was changed/,
       );
       const rename = "UPDATE pg_class SET relname = 'renamed' WHERE relname = 't'";
-      for (const sql of [rename, `WITH r AS (${rename}) DELETE FROM t`]) {
+      for (const sql of [rename, `WITH r AS (${rename}) UPDATE t SET v = v`]) {
         assert.match(await refusedChange(sql), /a system catalog may not be changed/, sql);
       }
       await execute("INSERT INTO t SELECT 3, lo_from_bytea(0, 'x') FROM pg_class LIMIT 1");
@@ -169,7 +171,7 @@ export function postgresDatabaseSuite(variant) {
         CREATE CONSTRAINT TRIGGER late AFTER INSERT ON t INITIALLY DEFERRED
           FOR EACH ROW EXECUTE FUNCTION hang_up();
         CREATE TRIGGER early AFTER DELETE ON t FOR EACH ROW EXECUTE FUNCTION hang_up();`;
-      const { refusedChange } = await serve(t, { script, access: "write" });
+      const { refusedChange } = await serve(t, { script, access: "full" });
       assert.match(
         await refusedChange("INSERT INTO t VALUES (3)"),
         /\nThe change may have been made/,

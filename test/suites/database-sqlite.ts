@@ -7,6 +7,7 @@ import { scratchFolder } from "../support/cli.ts";
 import { connect, launchServer } from "../support/wire.ts";
 import { databaseSuite } from "./database.ts";
 import { databaseFlags, serveDatabase, sqlite, TABLE_T } from "./database-engines.ts";
+import { databaseSafetySuite } from "./database-safety.ts";
 
 /** The environment in which the first worker process says "slow start" and its id, then sleeps. */
 export function delayFirstWorker(seconds) {
@@ -37,6 +38,7 @@ export function delayFirstWorker(seconds) {
 
 export function sqliteDatabaseSuite(variant) {
   databaseSuite(variant, sqlite);
+  databaseSafetySuite(variant, sqlite);
   const serve = (t, options) => serveDatabase(t, variant, sqlite, options);
   const reader = () => variant.shared(databaseFlags(sqlite, "read"));
 
@@ -76,10 +78,10 @@ export function sqliteDatabaseSuite(variant) {
     test("a file that goes missing is not made again, and another kind is left alone", async (t) => {
       const { database, refusedChange } = await serve(t, { access: "write" });
       writeFileSync(database.file, "id,v\n1,a\n");
-      assert.match(await refusedChange("DELETE FROM t"), /not a database/);
+      assert.match(await refusedChange("UPDATE t SET v = 1"), /not a database/);
       assert.equal(readFileSync(database.file, "utf8"), "id,v\n1,a\n");
       rmSync(database.file);
-      assert.match(await refusedChange("DELETE FROM t"), /does not exist/);
+      assert.match(await refusedChange("UPDATE t SET v = 1"), /does not exist/);
       assert.equal(existsSync(database.file), false);
     });
 

@@ -370,10 +370,10 @@ export function databaseSuite(variant, engine) {
       });
       const count = async () => (await query("SELECT count(*) FROM t")).rows[0][0];
       assert.deepEqual(await execute(`UPDATE t SET v = ${mark(1)};`, ""), { changes: 2 });
-      assert.deepEqual(await execute("DELETE FROM t WHERE id = 9"), { changes: 0 });
+      assert.deepEqual(await execute("UPDATE t SET v = 'c' WHERE id = 9"), { changes: 0 });
       assert.match(await refusedChange(`UPDATE t SET v = ${mark(1)}`), /1 wanted, 0 given/);
       assert.match(await refusedChange("INSERT INTO t VALUES (3, 'c'), (1, 'again')"), /unique/i);
-      assert.match(await refusedChange("DELETE FROM t"), /foreign key/i);
+      assert.match(await refusedChange("UPDATE t SET id = id + 5"), /foreign key/i);
       assert.match(
         await refusedChange("INSERT INTO late VALUES (9)"),
         /foreign key.*\nNothing was changed\.$/is,
@@ -384,7 +384,6 @@ export function databaseSuite(variant, engine) {
         "DROP TABLE u",
         "CREATE TABLE w (a INT)",
         "ALTER TABLE t ADD c INT",
-        "TRUNCATE u",
         "COMMIT",
         "SELECT 1",
       ]) {

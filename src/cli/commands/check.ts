@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { check } from "../../inspect/check/check.ts";
 import { formatReport } from "../../inspect/check/format.ts";
 import { buildReport } from "../../inspect/check/report.ts";
+import { checkSavedQueries } from "../../inspect/check/saved-queries.ts";
 import {
   chooseTarget,
   headerOption,
@@ -46,12 +47,15 @@ export const command = new Command()
     if (dir) {
       await buildIfStale(dir);
     }
-    const runtime = dir === undefined ? undefined : loadApplied(dir).settings.runtime;
+    const settings = dir === undefined ? undefined : loadApplied(dir).settings;
     const result = await check(target, {
       allowWrites: Boolean(flags.allowWrites),
       timeout,
-      runtime,
+      runtime: settings?.runtime,
     });
+    if (target.project && settings) {
+      checkSavedQueries(result, target.project, settings, timeout);
+    }
     const report = buildReport(result, {
       target: target.label,
       secrets: target.secrets,

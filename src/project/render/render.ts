@@ -124,7 +124,7 @@ function targetsOf(template: string, scope: Scope): Target[] {
   });
 }
 
-function renderLayers(layers: string[], scope: Scope, traits: Set<string>): FileSet {
+function renderLayers(layers: string[], scope: Scope): FileSet {
   const pieces = new Map<string, string>();
   for (const layer of layers) {
     for (const template of Object.keys(templatesIn(layer))) {
@@ -132,10 +132,7 @@ function renderLayers(layers: string[], scope: Scope, traits: Set<string>): File
         const text = renderTemplate(`${layer}/${template}`, own, path.replace(/\.d\/[^/]+$/, ""));
         if (!text.trim() && !PYTHON_MARKER.test(template)) continue;
         if (pieces.has(path)) throw new Error(`Two layers render ${path}`);
-        // The one import in which Node 20 differs.
-        const needsDropIn = traits.has("node20") && path.endsWith(".ts");
-        const source = needsDropIn ? withSqliteDropIn(text) : text;
-        pieces.set(path, confirms ? withConfirmation(path, source) : source);
+        pieces.set(path, confirms ? withConfirmation(path, text) : text);
       }
     }
   }
@@ -161,13 +158,5 @@ export function render(settings: Settings, domain: Domain, plan: Plan, hasViews:
   const traits = traitsOf(settings);
   if (hasViews) traits.add("views");
   const scope = { ...scopeOf(settings, domain, plan), hasViews };
-  return renderLayers(layersWith(traits), scope, traits);
-}
-
-/** Packages are imported after Node's own modules, so the line moves below them. */
-function withSqliteDropIn(text: string): string {
-  return text.replace(
-    /^(import [^;]+ from )"node:sqlite";\n((?:import [^;]+ from "node:[^;]+;\n)*)/m,
-    '$2$1"@photostructure/sqlite";\n',
-  );
+  return renderLayers(layersWith(traits), scope);
 }

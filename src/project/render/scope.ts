@@ -76,7 +76,6 @@ export function scopeOf(settings: Settings, domain: Domain, plan: Plan): Scope {
       paths: {
         ...lang.paths,
         vendor: language.libraryFolder(settings),
-        library: kind.library ?? "",
       },
     },
     library: kind.library ?? false,

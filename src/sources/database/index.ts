@@ -8,7 +8,7 @@ import { UsageError } from "../../system/errors.ts";
 import type { Kind, Source } from "../kind.ts";
 import { listedDomain } from "../listed.ts";
 import { isOffered, resolveQueries, savedQueriesOf } from "./queries.ts";
-import { exampleQueryCall, queriesView } from "./view.ts";
+import { databaseScope, exampleQueryCall } from "./scope.ts";
 
 const listed = listedDomain("database");
 
@@ -67,6 +67,23 @@ function domainOf(settings: Settings, traits: ReadonlySet<string>): Domain {
   return { ...domain, description, operations, addresses: [], workflows: [], warnings };
 }
 
+function stricterDefaults({ access, store }: Settings): string[] {
+  const warnings = [
+    "The values of columns with names such as password_hash and api_key now come back as [hidden]. To show one, run update --show COLUMN.",
+  ];
+  if (access === "write") {
+    warnings.push(
+      "With --access write, rows can no longer be deleted, also not by REPLACE or a trigger. To allow that, run update --access full.",
+    );
+  }
+  if (store !== "postgres") {
+    warnings.push(
+      "In SQL, double quotes now always hold a name. If your own SQL has a text in them, use single quotes; check finds those in saved queries.",
+    );
+  }
+  return warnings;
+}
+
 export const database: Kind = {
   ...listed,
   library: "database",
@@ -86,8 +103,8 @@ export const database: Kind = {
   defaultAccess: "read",
   accessHints: {
     read: "no tool changes anything",
-    write: "may change rows",
-    full: "may change the schema",
+    write: "may add and change rows",
+    full: "may also delete rows and change the schema",
   },
   canHide: true,
   hasStore: true,
@@ -102,6 +119,6 @@ export const database: Kind = {
   traits: ({ onlyQueries }) => (onlyQueries ? [] : ["freesql"]),
   exampleCall: (settings) =>
     settings.onlyQueries ? exampleQueryCall(savedQueriesOf(settings)) : { name: "database_tables" },
-  scope: (settings) =>
-    queriesView(savedQueriesOf(settings).filter((query) => isOffered(query, settings.access))),
+  scope: databaseScope,
+  stricterDefaults,
 };

@@ -1,6 +1,7 @@
 // Turns the `:name` placeholders of a saved query into the engine's numbered ones.
 import type { Field } from "../../settings/spec/domain.ts";
 import { wireName } from "../../settings/spec/names.ts";
+import { type Edit, instantEdits } from "./instants.ts";
 import type { Engine, Token } from "./sql.ts";
 
 export interface BoundStatement {
@@ -10,7 +11,7 @@ export interface BoundStatement {
 }
 
 /** Where a placeholder stands, if that changes what it becomes. */
-type Setting = "in a list" | "tested for null" | "elsewhere";
+type Setting = "in a list" | "tested for null" | "cast to text or a day" | "elsewhere";
 
 const OTHER_PLACEHOLDER: Record<Engine, RegExp> = { sqlite: /^[?@$]/, postgres: /^\$\d+$/ };
 
@@ -26,6 +27,9 @@ function settingAt(tokens: Token[], index: number): Setting {
   const word = (offset: number) => tokens[index + offset]?.word;
   if (word(-2) === "IN" && word(-1) === "(" && word(1) === ")") {
     return "in a list";
+  }
+  if (word(1) === "::" && /^(TEXT|VARCHAR|DATE)$/.test(word(2) ?? "")) {
+    return "cast to text or a day";
   }
   const isTested =
     word(1) === "IS" && (word(2) === "NULL" || (word(2) === "NOT" && word(3) === "NULL"));
@@ -49,6 +53,10 @@ function postgresPlaceholder(field: Field, mark: string, setting: Setting): stri
   if (field.type === "decimal" || field.type === "number") {
     return `${mark}::numeric`;
   }
+  // Beside a timestamp without a time zone, PostgreSQL would drop the offset.
+  if (field.type === "datetime" && setting !== "cast to text or a day") {
+    return `${mark}::timestamptz`;
+  }
   if (field.schema.type !== "array") {
     return mark;
   }
@@ -62,6 +70,14 @@ function placeholderFor(field: Field, number: number, setting: Setting, engine: 
     : postgresPlaceholder(field, `$${number}`, setting);
 }
 
+function edited(sql: string, edits: Edit[]): string {
+  const lastFirst = edits.toSorted((a, b) => b.start - a.start || b.end - a.end);
+  return lastFirst.reduce(
+    (rest, { start, end, text }) => rest.slice(0, start) + text + rest.slice(end),
+    sql,
+  );
+}
+
 export function bindArguments(
   sql: string,
   tokens: Token[],
@@ -71,8 +87,8 @@ export function bindArguments(
 ): BoundStatement {
   const params: Field[] = [];
   const numbers = new Map<string, number>();
-  let text = "";
-  let copied = 0;
+  const edits: Edit[] = [];
+  const times: number[] = [];
 
   for (const [index, token] of tokens.entries()) {
     if (OTHER_PLACEHOLDER[engine].test(token.text)) {
@@ -96,10 +112,13 @@ export function bindArguments(
     const number = numbers.get(key) ?? params.push(field);
     numbers.set(key, number);
 
-    text += sql.slice(copied, token.start) + placeholderFor(field, number, setting, engine);
-    copied = token.end;
+    edits.push({ ...token, text: placeholderFor(field, number, setting, engine) });
+    if (engine === "sqlite" && field.type === "datetime" && setting !== "tested for null") {
+      times.push(index);
+    }
   }
 
   const end = tokens.find((token) => token.text === ";")?.start;
-  return { sql: (text + sql.slice(copied, end)).trim(), params };
+  const allEdits = [...edits, ...instantEdits(tokens, times, report)];
+  return { sql: edited(sql.slice(0, end), allEdits).trim(), params };
 }

@@ -106,3 +106,7 @@ export function savedQueriesOf({ queries = {}, store = "sqlite" }: Settings): Sa
 export function isOffered(query: SavedQuery, access: Choice<"access">): boolean {
   return choices.access.indexOf(query.access) <= choices.access.indexOf(access);
 }
+
+export function offeredQueriesOf(settings: Settings): SavedQuery[] {
+  return savedQueriesOf(settings).filter((query) => isOffered(query, settings.access));
+}

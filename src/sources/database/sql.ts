@@ -12,7 +12,7 @@ export interface Token {
   end: number;
 }
 
-const COMMON = [/::/, /:[\p{L}_][\p{L}\p{M}\d_]*/u, /[\p{L}\p{M}\d_$]+/u, /[^ \t\n\f\r]/];
+const COMMON = [/::|->>?/, /:[\p{L}_][\p{L}\p{M}\d_]*/u, /[\p{L}\p{M}\d_$]+/u, /[^ \t\n\f\r]/];
 
 /** SQL that was copied from a web page has these, and either engine reads them as part of a name. */
 const ODD_SPACE = /^[\p{Zs}\p{Cf}]$/u;
@@ -64,10 +64,10 @@ export function tokensOf(sql: string, engine: Engine): Token[] {
 
 /** The strongest effect that the words of a change show. Triggers and cascades are out of sight. */
 function effectShown(words: string): Effect {
-  if (/ DELETE FROM | THEN DELETE /.test(words)) {
+  if (/ DELETE FROM | THEN DELETE | REPLACE INTO | UPDATE OR REPLACE /.test(words)) {
     return "delete";
   }
-  if (/(?<! FOR| KEY) UPDATE | REPLACE INTO /.test(words)) {
+  if (/(?<! FOR| KEY) UPDATE /.test(words)) {
     return "change";
   }
   return / INSERT /.test(words) ? "add" : "read";
@@ -99,7 +99,9 @@ export function statementProblem(tokens: Token[], effect: Effect): string | unde
       : `must be an INSERT, UPDATE or DELETE, since the effect is ${effect}`;
   }
   if (EFFECTS.indexOf(shown) > EFFECTS.indexOf(effect)) {
-    return `does more than the effect ${effect} allows; give the query effect: ${shown}`;
+    const why =
+      shown === "delete" && !words.includes("DELETE") ? ", since REPLACE deletes rows" : "";
+    return `does more than the effect ${effect} allows${why}; give the query effect: ${shown}`;
   }
   return undefined;
 }
