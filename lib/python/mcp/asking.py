@@ -6,14 +6,12 @@ function again by itself.
 """
 
 import asyncio
-import hashlib
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
 from .context import CANNOT_ASK, Context, Refusal, StartOver
 from .definitions import Schema
-from .forms import check_answer, requested_schema_of
 from .json_values import shorten
 from .protocol import MAX_REFUSAL_LENGTH, MISSING_CAPABILITY, Params, RpcError
 
@@ -59,6 +57,8 @@ class Interview:
         self._start_round(state, responses)
 
     def ask(self, message: str, form: type | Schema, chosen_key: str | None) -> Any:
+        from .forms import check_answer, requested_schema_of
+
         schema = requested_schema_of(form)
         answer = self._take_answer({"message": message, "requestedSchema": schema}, chosen_key)
         return check_answer(schema, answer["content"]) if answer["action"] == "accept" else None
@@ -81,6 +81,8 @@ class Interview:
         self.start_run()
 
     def _take_answer(self, params: Params, chosen_key: str | None) -> Params:
+        import hashlib  # Here, as the forms are, because it slows the start.
+
         # The digest covers all that came before, so a question that changes voids later answers.
         asked = json.dumps([params, self._answers, self._facts], sort_keys=True)
         question = hashlib.sha256(asked.encode()).hexdigest()

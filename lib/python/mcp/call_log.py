@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Awaitable, Mapping
 from contextvars import ContextVar
-from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypeVar
 
@@ -27,6 +26,8 @@ def logs_json() -> bool:
 
 
 def timestamp() -> str:
+    from datetime import UTC, datetime
+
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 

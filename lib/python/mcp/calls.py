@@ -69,18 +69,21 @@ class _Reads(_Lane):
                 return await super()._in_thread(work)
 
             job = self._shared_thread.submit(_for_thread(work))
-            result = asyncio.wrap_future(job)
+            timer = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._give_up_on, job)
             try:
-                await asyncio.wait([result], timeout=PATIENCE_SECONDS)
-                if job.cancel():
-                    return await super()._in_thread(work)
-                if job.running():
-                    self._slow_job = job
-                return await result
+                return await asyncio.wrap_future(job)
+            except asyncio.CancelledError:
+                if is_cancelled() or not job.cancelled():
+                    raise
+                return await super()._in_thread(work)
             finally:
-                result.cancel()
-                if not job.cancel() and job.running():
-                    self._slow_job = job
+                if job.done():
+                    timer.cancel()
+
+    def _give_up_on(self, job: Future[Any]) -> None:
+        """A job that still waits moves to a thread of its own. One that runs is avoided."""
+        if not job.cancel() and job.running():
+            self._slow_job = job
 
 
 class _OrderedWrites(_Lane):

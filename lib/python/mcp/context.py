@@ -1,7 +1,6 @@
 """How a function takes part in the request that it serves."""
 
 import asyncio
-import getpass
 import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -57,6 +56,8 @@ class Caller:
 
 @cache
 def system_user() -> Caller:
+    import getpass
+
     try:
         return Caller(getpass.getuser())
     except (KeyError, OSError):  # A container may run under a number that has no name.

@@ -63,7 +63,7 @@ class DefinitionError(Exception):
     """A tool, resource or prompt that cannot be served as it is written."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Tool:
     function: Callable[..., Any]
     title: str
@@ -78,7 +78,7 @@ class Tool:
         return not self.annotations.get("readOnlyHint")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Resource:
     function: Callable[..., Any]
     uri: str
@@ -103,7 +103,7 @@ class PromptArgument(TypedDict):
     required: bool
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Prompt:
     function: Callable[..., Any]
     title: str
@@ -113,7 +113,7 @@ class Prompt:
     complete: Completers
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Server:
     name: str
     version: str

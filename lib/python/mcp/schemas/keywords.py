@@ -6,8 +6,7 @@ from typing import Any
 
 from ..definitions import DefinitionError, Schema
 from ..json_values import json_type_of, to_json
-from .formats import FORMATS
-from .patterns import compile_pattern
+from .validation import formats, pattern_of
 
 _TYPES = ("string", "integer", "number", "boolean", "null", "array", "object")
 
@@ -66,7 +65,7 @@ _CONSTRAINTS: dict[str, Callable[[Any], bool]] = {
     "minLength": _is_count,
     "maxLength": _is_count,
     "pattern": lambda value: isinstance(value, str),
-    "format": lambda value: isinstance(value, str) and value in FORMATS,
+    "format": lambda value: isinstance(value, str) and value in formats(),
     "minimum": _is_number,
     "maximum": _is_number,
     "exclusiveMinimum": _is_number,
@@ -97,12 +96,12 @@ def _check_keywords(schema: Schema, path: str) -> None:
             known = ", ".join(_CONSTRAINTS)
             raise DefinitionError(f"{path} has {keyword}, which is not enforced (known: {known})")
         if not _CONSTRAINTS[keyword](value):
-            known = f" (known: {', '.join(FORMATS)})" if keyword == "format" else ""
+            known = f" (known: {', '.join(formats())})" if keyword == "format" else ""
             raise DefinitionError(f"{path} cannot have the {keyword} {to_json(value)}{known}")
 
     if "pattern" in schema:
         try:
-            compile_pattern(schema["pattern"])
+            pattern_of(schema["pattern"])
         except re.error as error:
             raise DefinitionError(f"{path} has a pattern that fails: {error.msg}") from None
 

@@ -1,13 +1,16 @@
 """Holds a value to a schema, as JSON Schema defines it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..definitions import Schema
 from ..json_values import SPACES, equality_key, json_type_of, shorten, to_json
-from .formats import FORMATS
-from .patterns import compile_pattern
+
+if TYPE_CHECKING:
+    from .formats import Format
 
 MAX_PROBLEMS = 100
 
@@ -43,6 +46,21 @@ def find_problems(schema: Subschema, value: Any, path: str = "") -> Iterator[str
         if keyword in schema:
             options = options_of(schema, keyword)
             yield from _option_problems(options, value, path, only_one=keyword == "oneOf")
+
+
+@cache
+def formats() -> Mapping[str, "Format"]:
+    """Formats and patterns load at first need, because they slow the start."""
+    from .formats import FORMATS
+
+    return FORMATS
+
+
+@cache
+def pattern_of(source: str) -> re.Pattern[str]:
+    from .patterns import compile_pattern
+
+    return compile_pattern(source)
 
 
 def is_valid(schema: Subschema, value: object) -> bool:
@@ -116,10 +134,10 @@ def _broken_text_rule(schema: Schema, text: str) -> str | None:
         return f"must have at least {schema['minLength']} characters"
     if "maxLength" in schema and len(text) > schema["maxLength"]:
         return f"must have at most {schema['maxLength']} characters"
-    if "pattern" in schema and not compile_pattern(schema["pattern"]).search(text):
+    if "pattern" in schema and not pattern_of(schema["pattern"]).search(text):
         return f"must match the pattern {schema['pattern']}"
-    if "format" in schema and not FORMATS[schema["format"]].accepts(text):
-        return f"must be {FORMATS[schema['format']].description}"
+    if "format" in schema and not formats()[schema["format"]].accepts(text):
+        return f"must be {formats()[schema['format']].description}"
     return None
 
 

@@ -1,6 +1,5 @@
 """Signs the state that a client carries from one round to the next, and checks it on its return."""
 
-import hmac
 import json
 import time
 from base64 import urlsafe_b64decode, urlsafe_b64encode
@@ -21,9 +20,11 @@ class StateSigner:
         return f"{body}.{self._signature_of(body, request)}"
 
     def verify(self, signed: object, request: Message) -> str:
+        from hmac import compare_digest
+
         if isinstance(signed, str) and signed.isascii():
             body, _, signature = signed.partition(".")
-            if hmac.compare_digest(signature, self._signature_of(body, request)):
+            if compare_digest(signature, self._signature_of(body, request)):
                 state, expires = json.loads(urlsafe_b64decode(body))
                 if time.time() <= expires:
                     return str(state)
@@ -31,6 +32,8 @@ class StateSigner:
 
     def _signature_of(self, body: str, request: Message) -> str:
         """It holds only for the same caller, method, name or URI, and arguments."""
+        import hmac  # Here, because it slows the start.
+
         params = request.params
         subject = [params.get("name"), params.get("uri"), params.get("arguments", {})]
         text = json.dumps([body, system_user().id, request.method, subject], sort_keys=True)

@@ -6,7 +6,7 @@ from ..asking import InputRequired, Interview, LegacyInterview, NoInterview, sho
 from ..call_log import logged
 from ..context import Context, ReportProgress
 from ..definitions import Server, text_block
-from ..hooks import is_allowed, item_of
+from ..hooks import installed, is_allowed, item_of
 from ..methods import Method, capabilities_of, find, hide_if_denied, methods_of
 from ..protocol import (
     INTERNAL_ERROR,
@@ -163,7 +163,8 @@ class Session:
         if not isinstance(arguments, dict):
             raise invalid_params("arguments must be an object")
         tool = find(self._tools, "tool", params.get("name"))
-        hide_if_denied(item_of(tool.name, tool.definition), context.caller)
+        if installed.allow:
+            hide_if_denied(item_of(tool.name, tool.definition), context.caller)
 
         try:
             return await tool.call(arguments, context)
