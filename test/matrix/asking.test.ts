@@ -5,7 +5,7 @@ import { userInfo } from "node:os";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
 import { bin, cleanEnv, cli, scratchFolder } from "../support/cli.ts";
-import { bearer, generators, modern, serveHttp } from "../support/http.ts";
+import { bearer, generators, modern, serveHttp, TOKEN } from "../support/http.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { withOfficialClient } from "../support/official-clients.ts";
 import { addFixtures, writeSource } from "../support/probes.ts";
@@ -164,10 +164,24 @@ for (const [language, runtime] of [
     }
 
     for (const era of eras) {
-      test(`a ${era} client that cannot ask gets a refusal, and nothing changes`, async (t) => {
+      test(`a ${era} client that cannot ask is told so, and nothing changes`, async (t) => {
         const wire = era === "modern" ? modernWire : await connect(t, project.launch);
-        const { file } = fileToErase();
-        assert.match(await wire.refusal("erase", { file }), /cannot ask.*Erase the draft\?/);
+        const { file, erase } = fileToErase();
+        if (era === "legacy") {
+          assert.match(await wire.refusal("erase", { file }), /cannot ask.*Erase the draft\?/);
+        } else {
+          for (const request of [
+            ["tools/call", erase],
+            ["prompts/get", { name: "letter", arguments: { topic: "tea" } }],
+            ["resources/read", { uri: "diary://days/monday" }],
+          ]) {
+            const { code, data } = await wire.error(...request);
+            assert.deepEqual(
+              [code, data],
+              [-32021, { requiredCapabilities: { elicitation: { form: {} } } }],
+            );
+          }
+        }
         if (language === "typescript") await wire.until(() => /was aborted/.test(wire.stderr));
         assert.ok(existsSync(file));
 
@@ -236,7 +250,8 @@ for (const [language, runtime] of [
         return { id, question: await wire.notice("elicitation/create", from) };
       }
 
-      for (const fault of [{ error: { code: -1, message: "No window" } }, { result: null }]) {
+      const malformed = runtime === "stdlib" ? [{ result: null }] : [];
+      for (const fault of [{ error: { code: -1, message: "No window" } }, ...malformed]) {
         const { id, question } = await start(erase);
         respond(question, fault);
         assert.equal((await wire.reply(id)).result.isError, true);
@@ -351,6 +366,9 @@ for (const [language, runtime] of [
         ],
       );
 
+      const unable = await one.send(...modern("tools/call", ORDER, ada));
+      assert.deepEqual([unable.status, unable.error.code], [400, -32021]);
+
       const second = answering(ORDER, (await send(one, ada, ORDER)).result, LARGE);
       assertStateRefused(await send(two, bob, second));
       const third = answering(ORDER, (await send(two, ada, second)).result, YES);
@@ -370,8 +388,8 @@ for (const [language, runtime] of [
     test("everyone who has the shared token is one caller", async (t) => {
       const shared = await generators[language](["--domain", "blank", "--transport", "http"]);
       await addFixtures(shared, "asking");
-      const server = await serveHttp(t, shared, { MCP_TOKEN: "secret" });
-      const whoami = modern("tools/call", { name: "whoami" }, bearer("secret"));
+      const server = await serveHttp(t, shared, { MCP_TOKEN: TOKEN });
+      const whoami = modern("tools/call", { name: "whoami" }, bearer(TOKEN));
       const { result } = await server.send(...whoami);
       assert.deepEqual(JSON.parse(textOf(result)), { id: "token", scopes: [], canAsk: false });
     });

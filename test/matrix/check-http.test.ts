@@ -8,7 +8,7 @@ import { z } from "zod";
 import { checkJson, listen, problems } from "../support/check.ts";
 import { cli } from "../support/cli.ts";
 
-const token = "s3cret-token-0123456789";
+const token = "s3cret-token-0123456789-0123456789";
 
 function weather(calls = []) {
   const server = new McpServer({ name: "weather", version: "1.0.0" });

@@ -102,7 +102,7 @@ async function personAt(t, { launch }, env) {
 
   /** Makes the call where nobody can be asked, then declines it, and gives the question. */
   async function decline(name, args) {
-    assert.match(await wire.refusal(name, args), /cannot ask them, so it was not done/);
+    assert.equal((await wire.error("tools/call", { name, arguments: args })).code, -32021);
     const { question, answer } = await start(name, args);
     const { isError, content } = await answer({ action: "decline" });
     assert.equal(isError, true);
@@ -124,10 +124,10 @@ for (const language of ["typescript", "python"]) {
       const { wire, start, agree, decline, assertAsks } = await personAt(t, project, env);
 
       const roof = { title: "Roof", context: "Leaks" };
-      const creation = "Create this project?\n\ntitle: Roof\ncontext: Leaks";
+      const creation = 'Create this project?\n\ntitle: "Roof"\ncontext: "Leaks"';
       await assertAsks("projects_create", roof, creation);
       assert.match(await decline("projects_create_many", { items: [roof, roof] }), /^Create 2 /);
-      assert.match(await decline("projects_search", { query: "Ro" }), /\?\n\nquery: Ro\n/);
+      assert.match(await decline("projects_search", { query: "Ro" }), /\?\n\nquery: "Ro"\n/);
       assert.match(await decline("projects_query"), /^Query projects\?/);
       assert.deepEqual((await agree("projects_list")).items, []);
 
@@ -136,8 +136,8 @@ for (const language of ["typescript", "python"]) {
         await agree("tasks_create", fields);
       }
       const change = 'Change project 1, "Roof"?\n\n';
-      await assertAsks("projects_update", { id: 1, context: "Dry" }, `${change}context: Dry`);
-      await assertAsks("projects_transition", { id: 1, status: "done" }, `${change}status: done`);
+      await assertAsks("projects_update", { id: 1, context: "Dry" }, `${change}context: "Dry"`);
+      await assertAsks("projects_transition", { id: 1, status: "done" }, `${change}status: "done"`);
       assert.match(await decline("tasks_delete", { id: 2 }), /^Delete task 2\?\n\n.*project: 1/s);
       assert.match(await wire.refusal("projects_delete", { id: 1 }), /^Deleting .* would orphan/);
       assert.match(await wire.refusal("projects_delete", { id: 9 }), /^There is no project/);
@@ -166,27 +166,27 @@ for (const language of ["typescript", "python"]) {
       const { agree, decline, assertAsks } = await personAt(t, project, { MCP_ROOT: root.root });
 
       const file = { path: "./a.txt" };
-      await assertAsks("files_delete", file, "Delete this for good?\n\npath: a.txt");
+      await assertAsks("files_delete", file, 'Delete this for good?\n\npath: "a.txt"');
       const move = { from: "a.txt", to: "b/c.txt" };
-      await assertAsks("files_move", move, "Move this?\n\nfrom: a.txt\nto: b/c.txt");
+      await assertAsks("files_move", move, 'Move this?\n\nfrom: "a.txt"\nto: "b/c.txt"');
       await assertAsks(
         "files_edit",
         { ...file, old_text: "old", new_text: "" },
-        'Edit this file?\n\npath: a.txt\nold_text: old\nnew_text: ""',
+        'Edit this file?\n\npath: "a.txt"\nold_text: "old"\nnew_text: ""',
       );
       await assertAsks(
         "files_write",
         { ...file, overwrite: true, content: "x\r\npath: b.txt\u001b[2J\u202e" },
-        "Replace this file?\n\npath: a.txt\ncontent:\n    x\n    path: b.txt\\u001b[2J\\u202e",
+        'Replace this file?\n\npath: "a.txt"\ncontent: "x\\r\\npath: b.txt\\u001b[2J\\u202e"',
       );
       const half = "🙂".repeat(1000);
       await assertAsks(
         "files_write",
         { path: "b.txt", content: `${half}${"-".repeat(500_000)}${half}` },
-        `Create this file?\n\npath: b.txt\ncontent: ${half} [cut: 500000 characters are not shown] ${half}`,
+        `Create this file?\n\npath: "b.txt"\ncontent: "${half}" [cut: 500000 characters are not shown] "${half}"`,
       );
       for (const name of ["files_read", "files_search", "files_list"]) {
-        assert.match(await decline(name, file), /\?\n\npath: \.\/a\.txt/);
+        assert.match(await decline(name, file), /\?\n\npath: "\.\/a\.txt"/);
       }
       assert.deepEqual([root.names(), root.read("a.txt")], [["a.txt"], "old"]);
 
@@ -202,14 +202,14 @@ for (const language of ["typescript", "python"]) {
       await agree("database_execute", { sql: "CREATE TABLE t (v TEXT)" });
 
       const sql = "INSERT INTO t VALUES (?)";
-      const change = `Run this change?\n\nsql: ${sql}\nparams: ["a"]`;
+      const change = `Run this change?\n\nsql: "${sql}"\nparams: ["a"]`;
       await assertAsks("database_execute", { sql, params: ["a"] }, change);
-      await assertAsks("database_query", { sql: "SELECT 1" }, "Run this query?\n\nsql: SELECT 1");
-      await assertAsks("count_one", {}, "Run this query?\n\nSQL: SELECT 1 AS one");
+      await assertAsks("database_query", { sql: "SELECT 1" }, 'Run this query?\n\nsql: "SELECT 1"');
+      await assertAsks("count_one", {}, 'Run this query?\n\nSQL: "SELECT 1 AS one"');
       await assertAsks(
         "add_row",
         { context: "b" },
-        "Run this change?\n\nSQL:\n    INSERT INTO t (v)\n    VALUES (?1)\ncontext: b",
+        'Run this change?\n\nSQL: "INSERT INTO t (v)\\nVALUES (?1)"\ncontext: "b"',
       );
       assert.equal(await decline("database_tables"), "List tables?");
       assert.equal((await agree("database_describe", { table: "t" })).name, "t");
@@ -252,8 +252,8 @@ for (const language of ["typescript", "python"]) {
       await assertLinted(project, language);
 
       const { assertAsks } = await personAt(t, project);
-      await assertAsks("greet", { name: "Ada" }, "Greet?\n\nname: Ada");
-      await assertAsks("send", { context: "hi" }, "Send?\n\ncontext: hi");
+      await assertAsks("greet", { name: "Ada" }, 'Greet?\n\nname: "Ada"');
+      await assertAsks("send", { context: "hi" }, 'Send?\n\ncontext: "hi"');
       await assertAsks("ring", {}, "Ring?");
 
       assertRan(await runOwnTests(project));

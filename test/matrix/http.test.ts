@@ -12,7 +12,15 @@ import {
 import { Client as LegacyClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport as LegacyTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { run } from "../support/cli.ts";
-import { bearer, generators, legacy, modern, probedProject, serveHttp } from "../support/http.ts";
+import {
+  bearer,
+  generators,
+  legacy,
+  modern,
+  probedProject,
+  serveHttp,
+  TOKEN,
+} from "../support/http.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { assertRan, generate } from "../support/project.ts";
 import { provided } from "../support/provided.ts";
@@ -25,8 +33,8 @@ for (const language of languages) {
   test(`${language}: the official clients of both eras work with a token`, async (t) => {
     const project = await probedProject(language, ["--auth", "token"]);
     await assert.rejects(serveHttp(t, project), /Set MCP_TOKEN/);
-    const { url } = await serveHttp(t, project, { MCP_TOKEN: "secret" });
-    const options = { requestInit: { headers: bearer("secret") } };
+    const { url } = await serveHttp(t, project, { MCP_TOKEN: TOKEN });
+    const options = { requestInit: { headers: bearer(TOKEN) } };
     const listener = new Client(info, { versionNegotiation: { mode: "auto" } });
     const writer = new LegacyClient(info);
     await listener.connect(new StreamableHTTPClientTransport(new URL(url), options));
@@ -70,7 +78,9 @@ for (const language of languages) {
     const flags = ["--language", language, "--runtime", "sdk"];
     const stdio = await generate(flags);
     const http = await generate([...flags, "--transport", "http"]);
-    const sources = stdio.files.filter((file) => /^src\//.test(file) && !/\/serve\./.test(file));
+    const sources = stdio.files.filter(
+      (file) => /^src\//.test(file) && !/\/(main|serve)\./.test(file),
+    );
     assert.ok(sources.length > 10);
     for (const file of sources) assert.equal(read(http, file), read(stdio, file), file);
   });
@@ -124,7 +134,7 @@ for (const [language, flags] of [
     ]);
     const cwd = project.dir;
     if (language === "typescript") {
-      assertRan(await run(provided("NODE_22"), ["--test", "test/http/*.test.ts"], { cwd }));
+      assertRan(await run(provided("NODE_22"), ["--test", "test/http.test.ts"], { cwd }));
     } else {
       const discover = ["-m", "unittest", "discover", "-s", "tests/http", "-t", "."];
       assertRan(await run(project.test.command, discover, { cwd }));

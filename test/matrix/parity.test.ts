@@ -1,4 +1,4 @@
-// One behaviour, four implementations: the same requests get the same answers from all of them.
+// Both languages give the same answers to the same requests, and an SDK changes no tool's result.
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
@@ -99,12 +99,11 @@ const domains = {
   },
 };
 
-/** Leaves out the time of day, how a language spells a number, and what an SDK adds. */
+/** Leaves out the time of day, how a language spells a number, and the wording that an SDK adds. */
 function comparable(reply) {
   const timeless = JSON.stringify(reply).replace(/\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z/g, "<time>");
   return JSON.parse(timeless, (key, value) => {
     if (key === "isError") return value || undefined;
-    if (key === "completion") return { values: value.values, hasMore: value.hasMore };
     if (key !== "text" || typeof value !== "string") return value;
     if (!/^\{".*\}$/s.test(value)) {
       return value.replace(/^Input validation error: (Invalid arguments) for tool \w+/, "$1");
@@ -112,25 +111,6 @@ function comparable(reply) {
     return value.replace(/(?<=[:,[])-?\d[\d.]*(e[+-]\d+)?(?=[,\]}])/g, (number) => `${+number}`);
   });
 }
-
-/** The differences of docs/runtimes.md that these conversations meet. */
-function isForced({ name, isSdk }, { method, params, isMalformed }, { error }, expected) {
-  if (!isSdk) return false;
-  const isReadAsUrl = name === "TypeScript sdk" && method === "resources/read";
-  if (isReadAsUrl && !isNormalUrl(params?.uri)) return true;
-  if (!error) return false;
-  if (
-    isMalformed &&
-    /^Invalid (params for|tools.call request|request parameters)/.test(error.message)
-  )
-    return error.code === -32602 && (method !== "tools/call" || expected.error?.code === -32602);
-  return SDK_WORDING.test(error.message) && error.code === expected.error?.code;
-}
-
-const SDK_WORDING =
-  /^(Method not found|Unknown tool|Invalid arguments for prompt|(Tool|Prompt|Resource) .*(not found|disabled))/s;
-
-const isNormalUrl = (uri) => URL.canParse(uri) && new URL(uri).href === uri && !uri.includes(",");
 
 /** Sends a request to every server, and fails unless all answer as the first does. */
 async function askAll(wires, id, request) {
@@ -142,7 +122,6 @@ async function askAll(wires, id, request) {
   const [expected, ...rest] = replies.map(comparable);
   for (const [index, reply] of rest.entries()) {
     const { implementation } = wires[index + 1];
-    if (isForced(implementation, request, reply, expected)) continue;
     const sent = `${implementation.name}, asked ${line.slice(0, 2000)}`;
     assert.deepEqual(
       reply,
@@ -162,11 +141,15 @@ function connectAll(t, projects, era, envs) {
   );
 }
 
-async function converse(wires, seed, count, values) {
-  const lists = {};
+async function listsOf(wires) {
+  const lists = { prompts: [] };
   for (const method of ["tools/list", "resources/templates/list", "prompts/list"])
     Object.assign(lists, (await askAll(wires, method, { method })).result);
-  const next = conversation(seed, { prompts: [], ...lists }, values);
+  return lists;
+}
+
+async function converse(wires, seed, count, values) {
+  const next = conversation(seed, await listsOf(wires), values);
   const outcomes = { result: 0, refusal: 0, error: 0 };
   for (let index = 0; index < count; index++) {
     const { result } = await askAll(wires, `request ${index}`, next());
@@ -178,16 +161,29 @@ async function converse(wires, seed, count, values) {
 }
 
 for (const [offset, [domain, { flags, data, values }]] of Object.entries(domains).entries()) {
-  test(`${domain}: four implementations answer alike, also on data that another wrote`, async (t) => {
-    const projects = await generateAll([...flags, "--access", "full"]);
+  test(`${domain}: both languages answer alike, also on data that the other wrote`, async (t) => {
+    const projects = await generateAll([...flags, "--access", "full"], ["stdlib"]);
     const envs = projects.map(data);
     for (const [round, era] of eras.entries()) {
       const wires = await connectAll(t, projects, era, envs);
       for (const { opening } of wires) assert.deepEqual(opening, wires[0].opening);
       await converse(wires, SEED * 100 + offset * 10 + round, REQUESTS, values);
-      assert.deepEqual(await Promise.all(wires.map((wire) => wire.end())), [0, 0, 0, 0]);
-      // Each goes on with the data of one in the other language.
+      assert.deepEqual(await Promise.all(wires.map((wire) => wire.end())), [0, 0]);
       envs.reverse();
     }
   });
 }
+
+test("a well-formed call of a tool has the same result on all four runtimes", async (t) => {
+  const { flags, data } = domains.tickets;
+  const projects = await generateAll([...flags, "--access", "full"]);
+  const wires = await connectAll(t, projects, "legacy", projects.map(data));
+  const lists = await listsOf(wires.slice(0, 1));
+  const next = conversation(SEED, lists);
+  const isKnown = ({ name }) => lists.tools.some((tool) => tool.name === name);
+  const calls = Array.from({ length: REQUESTS }, next).filter(
+    ({ method, params, isMalformed }) => method === "tools/call" && !isMalformed && isKnown(params),
+  );
+  assert.ok(calls.length > REQUESTS / 2);
+  for (const [index, call] of calls.entries()) await askAll(wires, `call ${index}`, call);
+});

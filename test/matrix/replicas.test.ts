@@ -13,7 +13,7 @@ const CLIENTS = 32;
 const WRITES_PER_PHASE = 200;
 const MAX_ATTEMPTS = 20_000;
 const MAX_MS = 120_000;
-const TOKEN = "a-token-for-this-test";
+const TOKEN = "a-token-for-this-test-0123456789";
 const PUBLIC_NAME = "tickets.example";
 
 const toolCall = (name, args) => modern("tools/call", { name, arguments: args }, bearer(TOKEN));

@@ -16,7 +16,7 @@ import { provided } from "../support/provided.ts";
 import { borrowPackages, pythonTool } from "../support/python.ts";
 import { connect } from "../support/wire.ts";
 
-const MCP_TOKEN = "a-token-for-this-test";
+const MCP_TOKEN = "a-token-for-this-test-0123456789";
 const VIEW = { uri: "ui://views/notes_list.html" };
 const nodeUser = userOf(nodes[24]);
 const linter = (name) => path.join(provided("SHIPPING_TOOLS"), "bin", name);
@@ -149,6 +149,13 @@ test("TypeScript on PostgreSQL: the files lint, and the Dockerfile's steps give 
 
   const image = await followDockerfile(dir, scratchFolder(), nodeUser);
   await assertServes(t, image, { ...environment, ...(await postgresData(t)) });
+
+  for (const written of ["$a$b", "'$a$b'", '"$a$b" # why']) {
+    writeFileSync(path.join(dir, ".env"), `POSTGRES_PASSWORD=p\nMCP_TOKEN=${written}\n`);
+    const { server } = JSON.parse(await output(dir, config)).services;
+    // Compose prints each $ doubled.
+    assert.equal(server.environment.MCP_TOKEN.replaceAll("$$", "$"), written);
+  }
 });
 
 test("the database domain's compose file serves the user's database, as the user's role", async () => {

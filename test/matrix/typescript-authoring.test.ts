@@ -148,7 +148,7 @@ describe("a TypeScript project", { concurrency: 3 }, () => {
       env: userOf(nodes[24]),
     });
     assertRan(packed);
-    assert.match(packed.stdout, /dist\/tools\/mine\.js/);
+    assert.match(packed.stdout, /dist\/src\/tools\/mine\.js/);
     assert.doesNotMatch(packed.stdout, /"\.env/);
 
     const manifest = JSON.parse(readFileSync(path.join(dir, "manifest.json"), "utf8"));
@@ -160,7 +160,7 @@ describe("a TypeScript project", { concurrency: 3 }, () => {
 
   test("loses a deleted tool at the next build on Node 20", async (t) => {
     const project = await generate(["--domain", "blank", "--node", "20"]);
-    assert.ok(existsSync(path.join(project.dir, "dist", "tools", "greet.js")));
+    assert.ok(existsSync(path.join(project.dir, "dist", "src", "tools", "greet.js")));
     rmSync(path.join(project.dir, "src", "tools", "greet.ts"));
     writeSource(project, "tools/mine.ts", plain);
     assertRan(await run("npm", ["run", "build"], { cwd: project.dir, env: userOf(nodes[20]) }));

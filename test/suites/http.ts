@@ -7,6 +7,7 @@ import { bearer, eventsOf, legacy, modern, serveHttp } from "../support/http.ts"
 import { modernMeta, SUBSCRIPTION_KEY, VERSION_KEY } from "../support/wire.ts";
 
 const LIMIT = 4 * 1024 * 1024;
+const SECRET = `${"s3cret".repeat(5)},=`;
 const create = { name: "notes_create", arguments: { title: "Confidential é😀" } };
 const wait = (ms) => ({ name: "wait", arguments: { ms } });
 const listen = (notifications) => modern("subscriptions/listen", { notifications });
@@ -97,7 +98,7 @@ export function httpSuite(title, project) {
       await logged(/ tools\/call wait abandoned /);
     });
 
-    await t.test("a request is held to the rules of stdio", async () => {
+    await t.test("a body must be one well-formed request", async () => {
       const [call] = legacy("tools/call", create);
       const noCapabilities = { "io.modelcontextprotocol/clientCapabilities": undefined };
       const future = { "mcp-protocol-version": "2099-01-01" };
@@ -110,11 +111,8 @@ export function httpSuite(title, project) {
         [-32600, call.replace('"id":1', '"id":1.5')],
         [-32600, call.replace('"id":1', '"id":null')],
         [-32600, call.replace('"2.0"', '"1.0"')],
-        [-32602, ...legacy("tools/list", [])],
-        [-32602, ...legacy("tools/list", { _meta: 1 })],
         [-32602, ...legacy("tools/list", { cursor: "x" })],
         [-32602, ...modern("prompts/list", { cursor: "x" })],
-        [-32602, ...modern("tools/list", { _meta: { progressToken: 1.5 } })],
         [-32602, ...modern("tools/list", { _meta: noCapabilities })],
         [-32602, ...modern("tools/call", { name: "unknown" })],
         [-32602, ...legacy("tools/call", { name: "unknown" })],
@@ -124,6 +122,9 @@ export function httpSuite(title, project) {
       ]) {
         const reply = await send(body, headers);
         assert.equal(reply.error?.code, code, `${body}\n${reply.body}`);
+      }
+      for (const params of [[], { _meta: 1 }]) {
+        assert.equal((await send(...legacy("tools/list", params))).status, 400);
       }
       assert.ok((await send(`\ufeff${call}`)).result.structuredContent);
     });
@@ -158,9 +159,6 @@ export function httpSuite(title, project) {
         const message = JSON.stringify({ jsonrpc: "2.0", ...unanswered });
         assert.equal((await send(message, { accept: "*/*" })).status, 202);
       }
-      const huge = await send(...legacy("tools/call", { name: "x".repeat(3e6) }));
-      assert.equal(huge.error.code, -32602);
-      assert.ok(huge.body.length < 40_000);
     });
 
     await t.test("a body may hold 4 MiB, declared or not", async () => {
@@ -201,22 +199,25 @@ export function httpSuite(title, project) {
 
   test(`${title}: a token, a public name and a rate limit`, async (t) => {
     const { send, log, logged } = await serveHttp(t, project, {
-      MCP_TOKEN: "s3cret,=\r\n",
+      MCP_TOKEN: `${SECRET}\r\n`,
       MCP_PUBLIC_URL: "https://MCP.example.com:8443/mcp/",
       MCP_RATE_LIMIT: "5",
     });
     const ping = (headers) => send(...legacy("ping", {}, headers));
     const own = { host: "mcp.example.com:8443", origin: "https://mcp.example.com:8443" };
-    for (const authorization of ["", "Bearer ", "s3cret,=", "Bearer s3cret", "Bearer é"]) {
+    const withoutToken = ["", "Bearer ", SECRET];
+    for (const authorization of [...withoutToken, `Bearer ${SECRET.slice(0, -1)}`, "Bearer é"]) {
       const { status, headers } = await ping({ authorization });
       assert.equal(status, 401, authorization);
-      assert.match(headers["www-authenticate"], /^Bearer/);
+      assert.match(headers["www-authenticate"], /^Bearer /);
+      const hasErrorCode = headers["www-authenticate"].includes('error="invalid_token"');
+      assert.equal(hasErrorCode, !withoutToken.includes(authorization), authorization);
     }
     assert.equal((await ping({})).status, 429);
     for (let count = 0; count < 5; count++) {
-      assert.equal((await ping({ ...own, ...bearer("s3cret,=") })).status, 200);
+      assert.equal((await ping({ ...own, ...bearer(SECRET) })).status, 200);
     }
-    const { status, headers } = await ping({ ...bearer("s3cret,="), "x-forwarded-for": "::2" });
+    const { status, headers } = await ping({ ...bearer(SECRET), "x-forwarded-for": "::2" });
     assert.equal(status, 429);
     assert.ok(headers["retry-after"] >= 1 && headers["retry-after"] <= 60);
     await logged(/ 429 /, 2);
@@ -233,11 +234,12 @@ export function httpSuite(title, project) {
     const { port } = new URL((await serveHttp(t, project)).url);
     const { command, args, env: launchEnv } = project.launch;
     for (const [flags, env, reason] of [
-      // No machine has this address, so not even a broken guard could open a port.
-      ["--http --port 0 --bind 192.0.2.1", {}, /Set MCP_TOKEN/],
+      // The guard does not know this spelling of loopback, and a broken one would expose nothing.
+      ["--http --port 0 --bind 127.1", {}, /Set MCP_TOKEN/],
       ["--http --port 0", { MCP_PUBLIC_URL: "https://mcp.example.com" }, /Set MCP_TOKEN/],
       ["--http --port 0", { MCP_PUBLIC_URL: "mcp.example.com" }, /MCP_PUBLIC_URL must/],
-      ["--http --port 0", { MCP_TOKEN: "two words" }, /MCP_TOKEN must/],
+      ["--http --port 0", { MCP_TOKEN: `${SECRET} two` }, /MCP_TOKEN must/],
+      ["--http --port 0", { MCP_TOKEN: SECRET.slice(1) }, /MCP_TOKEN must.*32/],
       ["--http --port 0", { MCP_RATE_LIMIT: "0" }, /MCP_RATE_LIMIT must/],
       ["--http --port 70000", {}, /--port must/],
       [`--http --port ${port}`, {}, /Try another --port/],

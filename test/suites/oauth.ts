@@ -36,6 +36,7 @@ export function oauthSuite(title, project) {
       assert.equal(status, 401);
       assert.ok(headers["www-authenticate"].includes(link), headers["www-authenticate"]);
       assert.match(headers["www-authenticate"], /scope="mcp:read mcp:write"/);
+      assert.doesNotMatch(headers["www-authenticate"], /error/);
       for (const route of [metadataPath, "/.well-known/oauth-protected-resource"]) {
         const metadata = await send(undefined, {}, { method: "GET", route });
         assert.equal(metadata.resource, AUDIENCE);
@@ -78,6 +79,7 @@ export function oauthSuite(title, project) {
       })) {
         const { status, headers } = await list(token);
         assert.equal(status, 401, fault);
+        assert.match(headers["www-authenticate"], /error="invalid_token"/, fault);
         assert.ok(headers["www-authenticate"].includes(link), fault);
       }
       assert.doesNotMatch(log.join("\n"), /eyJ/);

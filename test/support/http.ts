@@ -12,6 +12,8 @@ import { modernMeta, VERSION_KEY } from "./wire.ts";
 
 export const generators = { typescript: generate, python: generatePython };
 
+export const TOKEN = "a-token-for-these-tests-0123456789";
+
 export const bearer = (token) => ({ authorization: `Bearer ${token}` });
 
 /** A notes project on HTTP, with the tool and the resource of test/fixtures/http. */
