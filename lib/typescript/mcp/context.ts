@@ -32,21 +32,30 @@ export interface CurrentCall extends Context {
   relyOn(text: string): void;
 }
 
-const current = new AsyncLocalStorage<RoundContext>();
+const current = new AsyncLocalStorage<{ caller: Caller; call?: RoundContext }>();
 
 /** Undefined outside a call. */
 export function currentCall(): CurrentCall | undefined {
-  return current.getStore();
+  return current.getStore()?.call;
+}
+
+/** Known in a call, and also while a resource is listed or watched, or a value is completed. */
+export function currentCaller(): Caller | undefined {
+  return current.getStore()?.caller;
+}
+
+export function onBehalfOf<Result>(caller: Caller, work: () => Result): Result {
+  return current.run({ caller }, work);
 }
 
 /** Refuses while the call has a question that is open, or to which the person did not agree. */
 export function checkMayWrite(): void {
-  current.getStore()?.checkMayWrite();
+  current.getStore()?.call?.checkMayWrite();
 }
 
 /** Runs work that holds a lock. A question would never let it go, so asking one fails the work. */
 export function withoutQuestions<Result>(work: () => Promise<Result>): Promise<Result> {
-  return current.getStore()?.withoutQuestions(work) ?? work();
+  return current.getStore()?.call?.withoutQuestions(work) ?? work();
 }
 
 /** Gives the result of `work`, or else the first of its questions that has no answer yet. */
@@ -57,12 +66,15 @@ export function withContext<Result>(
 ): Promise<Result | InputRequired> {
   return new Promise((resolve, reject) => {
     const context = new RoundContext(round, subject, resolve);
-    Promise.resolve(current.run(context, work, context))
+    Promise.resolve(current.run({ caller: round.caller, call: context }, work, context))
       .then((result) => {
         context.finish();
         resolve(result);
       })
-      .catch(reject);
+      .catch((error) => {
+        context.abandon();
+        reject(error);
+      });
   });
 }
 
@@ -152,9 +164,13 @@ class RoundContext implements CurrentCall {
       throw this.#misplacedQuestion;
     }
     if (this.#openQuestions > 0) {
-      this.#hasEnded = true;
       throw new Error("It returned before the person answered. Put await before ask and confirm.");
     }
+  }
+
+  /** The call has failed, so no question of it is put any more. */
+  abandon(): void {
+    this.#hasEnded = true;
   }
 
   /** Without an answer this never settles, because a `catch` would carry on past a rejection. */
@@ -200,7 +216,7 @@ let systemUser: Caller | undefined;
 
 /** The caller on stdio. */
 export function localCaller(): Caller {
-  systemUser ??= { id: systemUserName(), scopes: [] };
+  systemUser ??= { id: systemUserName(), scopes: [], claims: {} };
   return systemUser;
 }
 

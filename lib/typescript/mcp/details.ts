@@ -5,9 +5,10 @@ import type { Tool } from "./index.ts";
 const ROOM = 4000;
 const LEAST_ROOM = 100;
 
+// These are compiled at the first question, since Unicode's classes would slow the start.
 /** With these, a value could hide or rearrange the text around it. */
-const INVISIBLE = /(?![\t\n])[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-const PLAIN_NAME = /^[\p{L}\p{N}_.-]+$/u;
+const INVISIBLE = String.raw`(?![\t\n])[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]`;
+const PLAIN_NAME = String.raw`^[\p{L}\p{N}_.-]+$`;
 
 /** The same tool, which first shows its title and arguments to the person for their agreement. */
 export function askFirst(definition: Tool): Tool {
@@ -24,8 +25,9 @@ export function askFirst(definition: Tool): Tool {
 export function withDetails(question: string, details: object = {}): string {
   const present = Object.entries(details).filter(([, value]) => value !== undefined);
   const room = Math.max(LEAST_ROOM, Math.floor(ROOM / present.length));
+  const plainName = new RegExp(PLAIN_NAME, "u");
   const lines = present.map(
-    ([name, value]) => `${PLAIN_NAME.test(name) ? name : quoted(name)}: ${fitted(value, room)}`,
+    ([name, value]) => `${plainName.test(name) ? name : quoted(name)}: ${fitted(value, room)}`,
   );
   return visible(lines.length > 0 ? [question, "", ...lines].join("\n") : question);
 }
@@ -50,7 +52,7 @@ function fitted(value: unknown, room: number): string {
 
 function visible(text: string): string {
   return text.replace(
-    INVISIBLE,
+    new RegExp(INVISIBLE, "gu"),
     (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 }

@@ -1,4 +1,4 @@
-// The two kinds of error whose message a client may read.
+// The errors whose message a client may read.
 
 export const INVALID_REQUEST = -32600;
 export const INVALID_PARAMS = -32602;
@@ -11,6 +11,9 @@ const MAX_ECHO_LENGTH = 200;
 export class Refusal extends Error {
   override name = "Refusal";
 }
+
+/** The refusal of what the `allow` hook does not allow. */
+export class Denial extends Refusal {}
 
 /** Answers a request with a JSON-RPC error in place of a result. */
 export class RpcError extends Error {

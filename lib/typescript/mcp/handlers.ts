@@ -1,11 +1,13 @@
 // Runs the project's tools, resources and prompts, and shapes what they return for the wire.
 import { checkArguments } from "./arguments.ts";
 import type { InputRequired } from "./asking.ts";
-import { type Round, withContext } from "./context.ts";
+import { onBehalfOf, type Round, type Subject, withContext } from "./context.ts";
 import { INTERNAL_ERROR, invalidParams, Refusal, RpcError, shorten } from "./errors.ts";
+import { type Item, isAllowed, operationOf, runAround } from "./hooks.ts";
 import {
   type Awaitable,
   type Body,
+  type Caller,
   type Content,
   type Context,
   type Prompt,
@@ -13,7 +15,8 @@ import {
   type Resource,
   type Values,
 } from "./index.ts";
-import type { ServedTool, Server } from "./load.ts";
+import type { ServedPrompt, ServedResource, ServedTool, Server } from "./load.ts";
+import { type LogEntry, logCall, outcomeOf } from "./log.ts";
 import { wasUpdated } from "./project.ts";
 import { isText, object, type Schema } from "./schema.ts";
 import { checkAsJson } from "./validate.ts";
@@ -41,28 +44,36 @@ export function capabilitiesOf(server: Server) {
   };
 }
 
+/** The entries that the caller may use. */
+export function allowedAmong<Definition extends { item: Item }>(
+  definitions: Record<string, Definition>,
+  caller: Caller,
+): [string, Definition][] {
+  return Object.entries(definitions).filter(([, { item }]) => isAllowed(item, caller));
+}
+
 // Errors. A client reads a Refusal's message, and learns nothing of any other error.
 
-function explainError(error: unknown, context?: Context): string {
+function explainError(error: unknown, round?: Round): string {
   if (error instanceof Refusal) {
     return shorten(error.message, MAX_REFUSAL_LENGTH);
   }
-  if (!context?.signal.aborted) {
+  if (!round?.signal.aborted) {
     console.error(error);
   }
   // A module that loads only now may be gone, or no longer fit those that are loaded.
   return wasUpdated() ? OUTDATED : UNEXPECTED;
 }
 
-export function toolError(error: unknown, context?: Context): ToolResult {
-  return { content: [{ type: "text", text: explainError(error, context) }], isError: true };
+export function toolError(error: unknown, round?: Round): ToolResult {
+  return { content: [{ type: "text", text: explainError(error, round) }], isError: true };
 }
 
-export function toRpcError(error: unknown, context?: Context, data?: object): RpcError {
+export function toRpcError(error: unknown, round?: Round, data?: object): RpcError {
   if (error instanceof RpcError) {
     return error;
   }
-  const message = explainError(error, context);
+  const message = explainError(error, round);
   if (error instanceof Refusal) {
     return invalidParams(message, data);
   }
@@ -70,40 +81,81 @@ export function toRpcError(error: unknown, context?: Context, data?: object): Rp
 }
 
 /** Runs code of the project's. Whatever it throws becomes an error that a client may see. */
-async function guard<T>(work: () => Awaitable<T>, context?: Context, data?: object): Promise<T> {
+async function guard<T>(caller: Caller, work: () => Awaitable<T>): Promise<T> {
   try {
-    return await work();
+    return await onBehalfOf(caller, work);
   } catch (error) {
-    throw toRpcError(error, context, data);
+    throw toRpcError(error);
+  }
+}
+
+/** To a caller who may not use something, it does not exist. */
+export function unknownItem(kind: string, name: string): RpcError {
+  return kind === "resource"
+    ? invalidParams(`Resource not found: ${shorten(name)}`, { uri: name })
+    : invalidParams(`Unknown ${kind}: ${shorten(name)}`, { name: shorten(name) });
+}
+
+/** Every call of a tool, resource or prompt passes here, to be allowed, run and logged. */
+async function runCall<Result extends object>(
+  item: Item,
+  subject: Subject,
+  round: Round,
+  work: (context: Context, entry: LogEntry) => Promise<Result>,
+): Promise<Result | InputRequired> {
+  const started = performance.now();
+  const entry: LogEntry = {
+    caller: round.caller.id,
+    method: subject.method,
+    name: item.name,
+    outcome: "ok",
+  };
+  if (!isAllowed(item, round.caller)) {
+    logCall({ ...entry, outcome: "denied" }, started);
+    throw unknownItem(subject.method === "resources/read" ? "resource" : item.kind, subject.name);
+  }
+
+  try {
+    const result = await withContext(round, subject, (context) => work(context, entry));
+    if (!("inputRequests" in result)) {
+      logCall(entry, started);
+    }
+    return result;
+  } catch (error) {
+    logCall({ ...entry, outcome: outcomeOf(error) }, started);
+    throw error;
   }
 }
 
 // Tools
 
 /** A failure is a result too, so that the model reads it. Only the protocol's errors are thrown. */
-export function callTool(
-  name: string,
+export async function callTool(
   tool: ServedTool,
   given: unknown,
   round: Round,
 ): Promise<ToolResult | InputRequired> {
-  const work = (context: Context) =>
-    runTool(name, tool, given, context).catch((error) => toolError(error, context));
-
-  return withContext(round, { method: "tools/call", name, args: given }, work).catch((error) => {
+  const { item } = tool;
+  try {
+    const subject = { method: "tools/call", name: item.name, args: given };
+    return await runCall(item, subject, round, (context, entry) =>
+      runTool(tool, given, context, entry),
+    );
+  } catch (error) {
     if (error instanceof RpcError) {
       throw error;
     }
-    return toolError(error);
-  });
+    return toolError(error, round);
+  }
 }
 
 async function runTool(
-  name: string,
   tool: ServedTool,
   given: unknown,
   context: Context,
+  entry: LogEntry,
 ): Promise<ToolResult> {
+  const { name } = tool.item;
   const args = tool.checkInput
     ? await tool.checkInput(given)
     : checkArguments(tool.inputSchema, given);
@@ -111,7 +163,11 @@ async function runTool(
     throw new Refusal(`Invalid arguments: ${args.problems.join("; ")}`);
   }
 
-  const returned = await tool.run(args.value, context);
+  const checked = args.value as Record<string, unknown>;
+  const operation = operationOf(tool.inputSchema, checked);
+  entry.operation = operation && shorten(operation);
+  const call = { name, arguments: checked, operation, context };
+  const returned = await runAround(call, () => tool.run(checked, context));
   const { data, content } = returned instanceof Reply ? returned : new Reply(returned, []);
   if (!tool.outputSchema) {
     if (typeof data !== "string") {
@@ -149,7 +205,7 @@ export function describe(definition: Resource | Prompt) {
 export function findResource(
   server: Server,
   uri: unknown,
-): { resource: Resource; variables: Values } {
+): { resource: ServedResource; variables: Values } {
   if (!isText(uri)) {
     throw invalidParams("uri must be text");
   }
@@ -164,7 +220,7 @@ export function findResource(
       return { resource, variables: decodeVariables(variables, uri) };
     }
   }
-  throw invalidParams(`Resource not found: ${shorten(uri)}`, { uri });
+  throw unknownItem("resource", uri);
 }
 
 function patternOf(template: string): RegExp {
@@ -187,25 +243,32 @@ export function decodeVariables(encoded: Record<string, string | string[]>, uri:
   return variables;
 }
 
-export function readResource(
-  resource: Resource,
+export async function readResource(
+  resource: ServedResource,
   uri: string,
   variables: Values,
   round: Round,
 ): Promise<ResourceResult | InputRequired> {
-  return withContext(round, { method: "resources/read", name: uri }, async (context) => {
-    const returned = await guard(() => resource.read(variables, context), context, { uri });
+  async function read(context: Context): Promise<ResourceResult> {
+    const returned = await resource.read(variables, context);
     const body = typeof returned === "string" ? { text: returned } : returned;
     return { contents: [{ uri, mimeType: resource.mimeType, ...body }] };
-  });
+  }
+
+  try {
+    return await runCall(resource.item, { method: "resources/read", name: uri }, round, read);
+  } catch (error) {
+    throw toRpcError(error, round, { uri });
+  }
 }
 
 /** A cursor is a resource's position among all, a colon, and that resource's own cursor. */
 export async function listResources(
   server: Server,
   cursor: unknown,
+  caller: Caller,
 ): Promise<{ resources: ListedResource[]; nextCursor?: string }> {
-  const all = Object.entries(server.resources);
+  const all = allowedAmong(server.resources, caller);
   const parts = typeof cursor === "string" ? /^(\d+):(.+)$/s.exec(cursor) : null;
   const first = Number(parts?.[1] ?? 0);
   if (cursor !== undefined && !(parts && all[first]?.[1].list)) {
@@ -220,7 +283,7 @@ export async function listResources(
       resources.push({ uri: resource.uri, name, ...about });
     }
 
-    const page = await guard(() => resource.list?.(ownCursor));
+    const page = await guard(caller, () => resource.list?.(ownCursor));
     for (const item of page?.items ?? []) {
       resources.push({ mimeType: about.mimeType, _meta: about._meta, ...item });
     }
@@ -233,24 +296,30 @@ export async function listResources(
 
 // Prompts
 
-export function getPrompt(
-  name: string,
-  prompt: Prompt,
+export async function getPrompt(
+  prompt: ServedPrompt,
   given: unknown,
   round: Round,
 ): Promise<PromptResult | InputRequired> {
-  return withContext(round, { method: "prompts/get", name, args: given }, async (context) => {
+  async function get(context: Context): Promise<PromptResult> {
     const { value, problems } = checkArguments(argumentSchemaOf(prompt), given);
     if (problems.length > 0) {
       throw invalidParams(problems.join("; "), { problems });
     }
 
-    const returned = await guard(() => prompt.get(value as Values, context), context);
+    const returned = await prompt.get(value as Values, context);
     const blocks: Content[] =
       typeof returned === "string" ? [{ type: "text", text: returned }] : returned;
     const messages = blocks.map((content) => ({ role: "user" as const, content }));
     return { description: prompt.description, messages };
-  });
+  }
+
+  const { item } = prompt;
+  try {
+    return await runCall(item, { method: "prompts/get", name: item.name, args: given }, round, get);
+  } catch (error) {
+    throw toRpcError(error, round);
+  }
 }
 
 function argumentSchemaOf(prompt: Prompt): Schema {
@@ -262,10 +331,11 @@ function argumentSchemaOf(prompt: Prompt): Schema {
 
 /** The values that could follow from what is typed so far for a variable or an argument. */
 export async function completeValue(
-  { complete = {} }: Resource | Prompt,
-  name: string,
-  typed: string,
+  { complete = {}, item }: ServedResource | ServedPrompt,
+  { name, value: typed }: { name: string; value: string },
+  caller: Caller,
 ): Promise<string[]> {
   const completer = Object.hasOwn(complete, name) ? complete[name] : undefined;
-  return completer && isText(typed) ? guard(() => completer(typed)) : [];
+  const mayComplete = completer && isText(typed) && isAllowed(item, caller);
+  return mayComplete ? guard(caller, () => completer(typed)) : [];
 }

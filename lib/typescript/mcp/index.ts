@@ -3,9 +3,24 @@ import { checkArguments } from "./arguments.ts";
 import { Refusal } from "./errors.ts";
 import type { Accepted, Infer, Parsed, Schema, ToolSchema } from "./schema.ts";
 
-export { type CurrentCall, checkMayWrite, currentCall, withoutQuestions } from "./context.ts";
+export {
+  type CurrentCall,
+  checkMayWrite,
+  currentCall,
+  currentCaller,
+  withoutQuestions,
+} from "./context.ts";
 export { askFirst, quoted, withDetails } from "./details.ts";
 export { Refusal } from "./errors.ts";
+export {
+  asTool,
+  type Call,
+  checkAllowed,
+  credentialsFor,
+  declareOperation,
+  type Item,
+  isAllowed,
+} from "./hooks.ts";
 export { type Infer, object, type Schema } from "./schema.ts";
 export { findProblems } from "./validate.ts";
 
@@ -38,6 +53,8 @@ export interface Caller {
   /** The OAuth subject, or on stdio the system's user name. */
   readonly id: string;
   readonly scopes: readonly string[];
+  /** What the verified token says. Without OAuth it is empty. */
+  readonly claims: Readonly<Record<string, unknown>>;
 }
 
 /** What a person fills in. Write it as `object({ ... })`. It must not ask for a secret. */

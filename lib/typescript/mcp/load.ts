@@ -2,7 +2,16 @@
 import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { Refusal } from "./errors.ts";
-import type { Prompt, Resource, Tool } from "./index.ts";
+import { type Hooks, type Item, installHooks } from "./hooks.ts";
+import {
+  destructive,
+  type Hints,
+  openWorld,
+  type Prompt,
+  type Resource,
+  readOnly,
+  type Tool,
+} from "./index.ts";
 import { findJsonSchemaFault } from "./keywords.ts";
 import { codeFolder, fs, projectFolder } from "./project.ts";
 import { isObject, isStandardSchema, type Schema } from "./schema.ts";
@@ -13,18 +22,27 @@ export interface Server {
   info: { name: string; version: string };
   instructions: string;
   tools: Record<string, ServedTool>;
-  resources: Record<string, Resource>;
-  prompts: Record<string, Prompt>;
+  resources: Record<string, ServedResource>;
+  prompts: Record<string, ServedPrompt>;
 }
 
+/** What the `allow` hook is asked about. */
+export interface Served {
+  item: Item;
+}
+
+export type ServedResource = Resource & Served;
+export type ServedPrompt = Prompt & Served;
+
 /** Its schemas are JSON Schema. If they were made by a library, that library does the checks. */
-export interface ServedTool extends Tool<Schema, Schema> {
+export interface ServedTool extends Tool<Schema, Schema>, Served {
   checkInput?(given: unknown): Promise<Checked>;
   checkResult?(data: unknown): Promise<CheckedResult>;
 }
 
 const SOURCE_FILE = /\.m?[jt]s$/;
 const HELPER_FILE = /^[_.]|\.(d|test|spec)\.m?[jt]s$/;
+const HOOKS_FILE = /^hooks\.m?[jt]s$/;
 const WIRE_NAME = /^[\w-]{1,128}$/;
 const URI_VARIABLE = /\{\+?[A-Za-z_]\w*\}/g;
 
@@ -43,9 +61,10 @@ export async function loadServer(about: { name: string; instructions: string }):
     info: { name: about.name, version: packageVersion() },
     instructions: about.instructions,
     tools: await loadFolder<ServedTool>("tool"),
-    resources: await loadFolder<Resource>("resource"),
-    prompts: await loadFolder<Prompt>("prompt"),
+    resources: await loadFolder<ServedResource>("resource"),
+    prompts: await loadFolder<ServedPrompt>("prompt"),
   };
+  installHooks(await loadHooks(), server.tools);
 
   // The compiler does not copy pages, so a build in dist/ reads them from src/ too.
   const viewsFolder = path.join(projectFolder, "src", "views");
@@ -54,6 +73,17 @@ export async function loadServer(about: { name: string; instructions: string }):
   }
   const { withViews } = await import("./views.ts");
   return withViews(server, viewsFolder);
+}
+
+async function loadHooks(): Promise<Hooks> {
+  const folders = [path.join(projectFolder, "src"), codeFolder].filter(fs.existsSync);
+  const files = folders.flatMap((folder) => fs.readdirSync(folder));
+  const found = new Set(files.filter((file) => HOOKS_FILE.test(file)));
+  if (found.size === 0) {
+    return {};
+  }
+  const { importHooks } = await import("./hooks-file.ts");
+  return importHooks([...found]);
 }
 
 function packageVersion(): string {
@@ -81,8 +111,10 @@ async function loadFolder<Definition>(kind: Kind): Promise<Record<string, Defini
 
     const definition = await importDefault(path.join(folder, file), label);
     checkDefinition(definition, kind, label);
-    const served = kind === "tool" ? await servedTool(definition as Tool, label) : definition;
-    definitions[name] = served as Definition;
+    const served =
+      kind === "tool" ? await withJsonSchemas(definition as Tool, label) : (definition as object);
+    const item: Item = { kind, name, annotations: hintsOf(definition as Tool | Resource, kind) };
+    definitions[name] = { ...served, item } as Definition;
   }
   return definitions;
 }
@@ -117,7 +149,14 @@ function checkDefinition(definition: unknown, kind: Kind, label: string): void {
   }
 }
 
-async function servedTool(tool: Tool, label: string): Promise<ServedTool> {
+function hintsOf(definition: Tool | Resource, kind: Kind): Hints {
+  if (kind === "tool") {
+    return (definition as Tool).annotations ?? openWorld(destructive);
+  }
+  return (definition as Resource).external ? openWorld(readOnly) : readOnly;
+}
+
+async function withJsonSchemas(tool: Tool, label: string): Promise<object> {
   const { inputSchema, outputSchema } = tool;
   for (const [member, schema] of Object.entries({ inputSchema, outputSchema })) {
     const fault = schema && !isStandardSchema(schema) && findJsonSchemaFault(schema, member);
@@ -126,7 +165,7 @@ async function servedTool(tool: Tool, label: string): Promise<ServedTool> {
     }
   }
   if (!isStandardSchema(inputSchema) && !isStandardSchema(outputSchema)) {
-    return tool as ServedTool;
+    return tool;
   }
   const { withLibraryChecks } = await import("./standard-schema.ts");
   return withLibraryChecks(tool, label);

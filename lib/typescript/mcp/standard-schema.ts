@@ -7,7 +7,7 @@ import { isStandardSchema, type Schema, type StandardSchema, type ToolSchema } f
 import { type Checked, type CheckedResult, checkAsJson, MAX_PROBLEMS } from "./validate.ts";
 
 /** The tool with JSON Schemas to publish, and the library's own checks in place of theirs. */
-export function withLibraryChecks(tool: Tool, label: string): ServedTool {
+export function withLibraryChecks(tool: Tool, label: string): Omit<ServedTool, "item"> {
   const { inputSchema: input, outputSchema: output } = tool;
   const inputSchema = jsonSchemaOf(input, "input", label);
   const outputSchema = output && jsonSchemaOf(output, "output", label);

@@ -17,7 +17,8 @@ type Failure = { jsonrpc: "2.0"; id: Id; error: { code: number; message: string 
 export interface Receiver<Message> {
   /** The messages that this piece of input completes. */
   read(chunk: Buffer): Iterable<Message>;
-  receive(message: Message | Failure): void;
+  /** If it gives a promise, input waits for that. */
+  receive(message: Message | Failure): Promise<void> | void;
   /** Ends the subscriptions, and aborts whatever still runs. */
   close(): unknown;
 }
@@ -103,7 +104,10 @@ async function readInput<Message extends Envelope>(receiver: Receiver<Message>):
       if (isStopping) {
         return;
       }
-      deliver(message, receiver);
+      const pause = admit(message) && receiver.receive(message);
+      if (pause) {
+        await pause;
+      }
     }
   }
 }
@@ -114,11 +118,11 @@ async function* chunksOfInput(): AsyncGenerator<Buffer> {
   yield Buffer.from("\n");
 }
 
-function deliver<Message extends Envelope>(message: Message, receiver: Receiver<Message>): void {
-  const { id, method, params } = message;
+/** Notes which replies are due. A response that nothing waits for goes no further. */
+function admit({ id, method, params }: Envelope): boolean {
   const isResponse = method === undefined && id !== undefined;
   if (isResponse && !openQuestions.delete(id)) {
-    return;
+    return false;
   }
   if (method === "notifications/cancelled") {
     unanswered.delete(params?.requestId as Id);
@@ -126,7 +130,7 @@ function deliver<Message extends Envelope>(message: Message, receiver: Receiver<
   if (!isResponse && id !== undefined && method !== "subscriptions/listen") {
     unanswered.add(id);
   }
-  receiver.receive(message);
+  return true;
 }
 
 /** Resolves when a batch of replies is ready, or after a moment if the calls are slow. */

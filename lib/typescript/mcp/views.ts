@@ -21,7 +21,8 @@ export function withViews(server: Server, folder: string): Server {
     const view = viewOf(name, tool, () => readPage(name, server.tools, folder));
     const linkedTool = { ...tool, _meta: { ui: { resourceUri: view.uri } } };
     tools[name] = linkedTool;
-    resources[file] = view;
+    // Whoever may use the tool may see its view.
+    resources[file] = { ...view, item: tool.item };
   }
   return { ...server, tools, resources };
 }

@@ -1,6 +1,8 @@
 // Starts and stops the watchers of resources. One runs only while a client wants to hear of it.
-import { findResource, toRpcError } from "./handlers.ts";
-import type { Stop } from "./index.ts";
+import { onBehalfOf } from "./context.ts";
+import { allowedAmong, findResource, toRpcError, unknownItem } from "./handlers.ts";
+import { type Item, isAllowed } from "./hooks.ts";
+import type { Caller, Stop } from "./index.ts";
 import type { Server } from "./load.ts";
 
 /** What a modern client asks to hear of. */
@@ -9,35 +11,59 @@ export interface Filter {
   resourceSubscriptions?: string[];
 }
 
-/** Throws if there is no such resource, or if it refuses to be watched. */
-export function watchResource(server: Server, uri: unknown, changed: () => void): Stop {
-  const { resource, variables } = findResource(server, uri);
-  try {
-    return stopAll([resource.watch?.(variables, changed)]);
-  } catch (error) {
-    throw toRpcError(error, undefined, { uri });
-  }
-}
+/** Watches the resources for one caller, who hears only of those that they may use. */
+export class Watcher {
+  readonly #server: Server;
+  readonly #caller: Caller;
 
-/** A filter may name URIs that are not this server's. They never change. */
-export function watchIfKnown(server: Server, uri: string, changed: () => void): Stop {
-  try {
-    return watchResource(server, uri, changed);
-  } catch {
-    return () => {};
+  constructor(server: Server, caller: Caller) {
+    this.#server = server;
+    this.#caller = caller;
   }
-}
 
-export function watchLists(server: Server, changed: () => void): Stop {
-  const stops: (Stop | undefined)[] = [];
-  for (const resource of Object.values(server.resources)) {
+  /** Throws if there is no such resource, or if it refuses to be watched. */
+  resource(uri: unknown, changed: () => void): Stop {
+    const { resource, variables } = findResource(this.#server, uri);
+    if (!isAllowed(resource.item, this.#caller)) {
+      throw unknownItem("resource", String(uri));
+    }
+    const notify = this.#whileAllowed(resource.item, changed);
     try {
-      stops.push(resource.watchList?.(changed));
+      return stopAll([onBehalfOf(this.#caller, () => resource.watch?.(variables, notify))]);
     } catch (error) {
-      console.error(error);
+      throw toRpcError(error, undefined, { uri });
     }
   }
-  return stopAll(stops);
+
+  /** A filter may name URIs that are not this server's. They never change. */
+  resourceIfKnown(uri: string, changed: () => void): Stop {
+    try {
+      return this.resource(uri, changed);
+    } catch {
+      return () => {};
+    }
+  }
+
+  lists(changed: () => void): Stop {
+    const stops: (Stop | undefined)[] = [];
+    for (const [, resource] of allowedAmong(this.#server.resources, this.#caller)) {
+      const notify = this.#whileAllowed(resource.item, changed);
+      try {
+        stops.push(onBehalfOf(this.#caller, () => resource.watchList?.(notify)));
+      } catch (error) {
+        console.error(error);
+      }
+    }
+    return stopAll(stops);
+  }
+
+  #whileAllowed(item: Item, changed: () => void): () => void {
+    return () => {
+      if (isAllowed(item, this.#caller)) {
+        changed();
+      }
+    };
+  }
 }
 
 /** A watcher that fails to stop does not keep the others running. */

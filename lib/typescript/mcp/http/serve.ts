@@ -5,11 +5,13 @@ import { serveHttp } from "./server.ts";
 import { httpSettings } from "./settings.ts";
 
 /** Serves stdio, or HTTP behind the guard if the command line has `--http`. */
-export function serve(server: Server, createGuard: CreateGuard): void {
-  const settings = httpSettings();
-  if (settings) {
-    serveHttp(server, settings, createGuard(settings, server));
-  } else {
-    serveStdio(server);
-  }
+export function behind(createGuard: CreateGuard): (server: Server) => void {
+  return (server) => {
+    const settings = httpSettings();
+    if (settings) {
+      serveHttp(server, settings, createGuard(settings, server));
+    } else {
+      serveStdio(server);
+    }
+  };
 }

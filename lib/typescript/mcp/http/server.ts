@@ -10,6 +10,7 @@ import {
   validateOriginHeader,
 } from "@modelcontextprotocol/server";
 import type { Server } from "../load.ts";
+import { logCall, logsJson } from "../log.ts";
 import { callerOf } from "../sdk/rounds.ts";
 import { onStopSignal } from "../startup.ts";
 import { createEndpoint } from "./endpoint.ts";
@@ -27,6 +28,7 @@ interface Call {
 
 /** Within the 10 seconds that Docker allows between SIGTERM and SIGKILL. */
 const DRAIN_MS = 8000;
+const TURNED_AWAY = [401, 403, 429];
 const CLEAN_UP_MS = 500;
 /** Longer than proxies keep an idle connection, so that none is closed just as it is reused. */
 const KEEP_ALIVE_MS = 75_000;
@@ -45,7 +47,7 @@ export function serveHttp(server: Server, settings: Settings, guard: Guard): voi
     outgoing.on("close", () => {
       calls.delete(call);
       if (incoming.url !== "/health") {
-        log(call, performance.now() - started);
+        log(call, started);
       }
     });
 
@@ -150,10 +152,20 @@ function hostOf(address = ""): string {
 }
 
 /** Leaves out arguments, URIs and headers, and keeps a client's text from forging a line. */
-function log({ incoming, outgoing, user, message }: Call, milliseconds: number): void {
-  const words = [user ?? "-", message?.method ?? incoming.method, message?.params?.name]
-    .filter((word) => typeof word === "string")
-    .map((word) => word.slice(0, 80).replace(/[^!-~]/g, "?"));
-  const status = outgoing.headersSent ? outgoing.statusCode : "abandoned";
-  console.error(new Date().toISOString(), ...words, `${status} ${Math.round(milliseconds)}ms`);
+function log({ incoming, outgoing, user, message }: Call, started: number): void {
+  const [method, name] = [message?.method, message?.params?.name].map(plainWord);
+  if (!logsJson) {
+    const words = [plainWord(user) ?? "-", method ?? incoming.method, name].filter(Boolean);
+    const status = outgoing.headersSent ? outgoing.statusCode : "abandoned";
+    const took = `${Math.round(performance.now() - started)}ms`;
+    console.error([new Date().toISOString(), ...words, status, took].join(" "));
+  } else if (TURNED_AWAY.includes(outgoing.statusCode)) {
+    // A call that gets further is logged where it runs.
+    const entry = { caller: user ?? null, method: method ?? null, name: name ?? null };
+    logCall({ ...entry, outcome: "denied" }, started);
+  }
+}
+
+function plainWord(text: unknown): string | undefined {
+  return typeof text === "string" ? text.slice(0, 80).replace(/[^!-~]/g, "?") : undefined;
 }

@@ -12,8 +12,6 @@ import type { ServedTool, Server } from "../load.ts";
 import { TokenVerifier } from "./issuer.ts";
 import { admitListener } from "./listeners.ts";
 
-const READ = "mcp:read";
-const WRITE = "mcp:write";
 const METADATA_PATH = "/.well-known/oauth-protected-resource";
 
 export function requireOAuth({ publicUrl }: Settings, server: Server): Guard {
@@ -25,8 +23,12 @@ export function requireOAuth({ publicUrl }: Settings, server: Server): Guard {
   const userAgent = `${server.info.name}/${server.info.version}`;
   const verifier = new TokenVerifier(issuer, audience, userAgent);
   const resourceOf = (request: Request): URL => publicUrl ?? new URL("/mcp", request.url);
+  const readScope = scopeIn("MCP_OAUTH_READ_SCOPE") ?? "mcp:read";
+  const writeScope = scopeIn("MCP_OAUTH_WRITE_SCOPE") ?? "mcp:write";
   // A client asks the issuer for the scopes that the server names.
-  const scopesInUse = Object.values(server.tools).some(writes) ? [READ, WRITE] : [READ];
+  const scopesInUse = Object.values(server.tools).some(writes)
+    ? [...new Set([readScope, writeScope])]
+    : [readScope];
 
   return {
     publish(request) {
@@ -52,8 +54,8 @@ export function requireOAuth({ publicUrl }: Settings, server: Server): Guard {
       const { scopes, resourceMetadataUrl } = exchange.caller;
       const { method, params } = exchange.message;
       const tool = method === "tools/call" ? server.tools[String(params?.name)] : undefined;
-      const needed = tool && writes(tool) ? WRITE : READ;
-      if (!scopes.includes(needed) && !scopes.includes(WRITE)) {
+      const needed = tool && writes(tool) ? writeScope : readScope;
+      if (!grants(scopes, needed) && !grants(scopes, writeScope)) {
         const error = new OAuthError(OAuthErrorCode.InsufficientScope, `This needs ${needed}`);
         const requiredScopes = [needed];
         return bearerAuthChallengeResponse(error, { requiredScopes, resourceMetadataUrl });
@@ -64,6 +66,19 @@ export function requireOAuth({ publicUrl }: Settings, server: Server): Guard {
       return endpoint.answer(exchange);
     },
   };
+}
+
+function scopeIn(name: string): string | undefined {
+  const scope = variable(name);
+  if (scope && /[^!-~]|["\\]|\/$/.test(scope)) {
+    throw new Refusal(`${name} must be one scope, such as mcp:read or api://my-app/mcp.read.`);
+  }
+  return scope;
+}
+
+/** Entra ID is asked for `api://my-app/mcp.read`, and puts only `mcp.read` into the token. */
+function grants(granted: string[], scope: string): boolean {
+  return granted.includes(scope) || granted.includes(scope.slice(scope.lastIndexOf("/") + 1));
 }
 
 /** A tool that does not say that it only reads counts as one that writes. */

@@ -18,11 +18,14 @@ import {
   listResources,
   readResource,
 } from "../handlers.ts";
-import type { Prompt, Resource, Schema, Values } from "../index.ts";
-import type { ServedTool, Server } from "../load.ts";
+import { hasAllowHook } from "../hooks.ts";
+import type { Caller, Schema, Values } from "../index.ts";
+import type { ServedPrompt, ServedResource, ServedTool, Server } from "../load.ts";
+import { hideDenied } from "./denied.ts";
 import { ASKING_OPTIONS, runRound } from "./rounds.ts";
 
-export function createApp(server: Server): McpServer {
+/** An app serves one caller: the one request over HTTP, or the connection on stdio. */
+export function createApp(server: Server, caller: Caller): McpServer {
   const capabilities = capabilitiesOf(server);
   const app = new McpServer(server.info, {
     instructions: server.instructions,
@@ -34,17 +37,20 @@ export function createApp(server: Server): McpServer {
     registerTool(app, name, tool);
   }
   for (const [name, resource] of Object.entries(server.resources)) {
-    registerResource(app, name, resource);
+    registerResource(app, name, resource, caller);
   }
   for (const [name, prompt] of Object.entries(server.prompts)) {
-    registerPrompt(app, name, prompt);
+    registerPrompt(app, name, prompt, caller);
   }
 
   if (capabilities.resources) {
     // The SDK's own list drops a resource's `nextCursor`, and with it every page but the first.
     app.server.setRequestHandler("resources/list", ({ params }) =>
-      listResources(server, params?.cursor),
+      listResources(server, params?.cursor, caller),
     );
+  }
+  if (hasAllowHook()) {
+    hideDenied(app, server, caller);
   }
   return app;
 }
@@ -57,7 +63,7 @@ function registerTool(app: McpServer, name: string, tool: ServedTool): void {
     outputSchema: outputSchema && published(outputSchema),
   };
   app.registerTool(name, config, (args, request) =>
-    runRound(app, request, (round) => callTool(name, tool, args, round)),
+    runRound(app, request, (round) => callTool(tool, args, round)),
   );
 }
 
@@ -68,7 +74,12 @@ function published(schema: Schema): StandardSchemaWithJSON {
   return { "~standard": { version: 1, vendor: "create-mcp-server", jsonSchema, validate } };
 }
 
-function registerResource(app: McpServer, name: string, resource: Resource): void {
+function registerResource(
+  app: McpServer,
+  name: string,
+  resource: ServedResource,
+  caller: Caller,
+): void {
   const read = (uri: string, variables: Values, request: ServerContext) =>
     runRound(app, request, (round) => readResource(resource, uri, variables, round));
 
@@ -81,7 +92,7 @@ function registerResource(app: McpServer, name: string, resource: Resource): voi
 
   const complete: Record<string, (typed: string) => Promise<string[]>> = {};
   for (const variable of Object.keys(resource.complete ?? {})) {
-    complete[variable] = (typed) => completeValue(resource, variable, typed);
+    complete[variable] = (value) => completeValue(resource, { name: variable, value }, caller);
   }
   const template = new ResourceTemplate(resource.uri, { list: undefined, complete });
   app.registerResource(name, template, describe(resource), ({ href }, variables, request) =>
@@ -89,18 +100,18 @@ function registerResource(app: McpServer, name: string, resource: Resource): voi
   );
 }
 
-function registerPrompt(app: McpServer, name: string, prompt: Prompt): void {
+function registerPrompt(app: McpServer, name: string, prompt: ServedPrompt, caller: Caller): void {
   const shape: Record<string, z.ZodType> = {};
   for (const [argument, { description, required }] of Object.entries(prompt.arguments)) {
     const text = z.string().describe(description);
     if (prompt.complete?.[argument]) {
-      completable(text, (typed) => completeValue(prompt, argument, typed));
+      completable(text, (value) => completeValue(prompt, { name: argument, value }, caller));
     }
     shape[argument] = required ? text : text.optional();
   }
 
   const config = { ...describe(prompt), argsSchema: z.looseObject(shape) };
   app.registerPrompt(name, config, (args, request) =>
-    runRound(app, request, (round) => getPrompt(name, prompt, args, round)),
+    runRound(app, request, (round) => getPrompt(prompt, args, round)),
   );
 }

@@ -33,7 +33,7 @@ export async function runRound<Result>(
   const progressToken = mcpReq._meta?.progressToken;
   const round: Round = {
     signal: mcpReq.signal,
-    caller: http?.authInfo ? callerOf(http.authInfo) : localCaller(),
+    caller: callerOf(http?.authInfo),
     isModern: modernCapabilities !== undefined,
     clientCapabilities: modernCapabilities ?? app.server.getClientCapabilities(),
     inputResponses: mcpReq.inputResponses,
@@ -55,7 +55,11 @@ export async function runRound<Result>(
   }
 }
 
-/** A token that a program has for itself may name no subject. */
-export function callerOf({ extra, clientId, scopes }: AuthInfo): Caller {
-  return { id: String(extra?.sub ?? clientId), scopes };
+/** On stdio there is no token. One that a program has for itself may name no subject. */
+export function callerOf(token: AuthInfo | undefined): Caller {
+  if (!token) {
+    return localCaller();
+  }
+  const { extra, clientId, scopes } = token;
+  return { id: String(extra?.sub ?? clientId), scopes, claims: extra ?? {} };
 }

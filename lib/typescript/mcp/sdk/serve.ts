@@ -9,12 +9,13 @@ import {
   type Transport,
 } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { localCaller } from "../context.ts";
 import type { Stop } from "../index.ts";
 import type { Server } from "../load.ts";
 import { connect, send } from "../stdio.ts";
-import { type Filter, watchLists, watchResource } from "../watch.ts";
+import { type Filter, Watcher } from "../watch.ts";
 import { createApp } from "./app.ts";
-import { tidyParams } from "./params.ts";
+import { faultInVersion, tidyParams } from "./params.ts";
 import { SharedWatches } from "./watches.ts";
 
 export function serve(server: Server): void {
@@ -22,7 +23,9 @@ export function serve(server: Server): void {
   const buffer = new ReadBuffer({ maxBufferSize: Infinity });
   const listens = new Map<unknown, Stop>();
   let app: McpServer;
-  const watches = new SharedWatches(server, {
+  let isModern = false;
+  const watcher = new Watcher(server, localCaller());
+  const watches = new SharedWatches(watcher, {
     resourceUpdated: (uri) => app.server.sendResourceUpdated({ uri }),
     resourcesChanged: () => app.server.sendResourceListChanged(),
   });
@@ -36,7 +39,7 @@ export function serve(server: Server): void {
 
   function receive(message: JSONRPCMessage): void {
     if (isJSONRPCRequest(message)) {
-      const error = tidyParams(message);
+      const error = tidyParams(message) ?? (isModern && faultInVersion(message, app));
       if (error) {
         send({ id: message.id, error });
         return;
@@ -71,9 +74,10 @@ export function serve(server: Server): void {
   };
 
   const connection = serveStdio(
-    () => {
-      app = createApp(server);
-      addLegacyNotices(app, server);
+    ({ era }) => {
+      isModern = era === "modern";
+      app = createApp(server, localCaller());
+      addLegacyNotices(app, watcher);
       return app;
     },
     { transport, onerror: (error) => console.error(error.message) },
@@ -91,11 +95,11 @@ function nextIn(buffer: ReadBuffer): JSONRPCMessage | null {
 }
 
 /** The SDK leaves the subscriptions of a legacy client to the server. */
-function addLegacyNotices({ server: sdk }: McpServer, server: Server): void {
+function addLegacyNotices({ server: sdk }: McpServer, watcher: Watcher): void {
   const stops = new Map<string, Stop>();
   sdk.oninitialized = () => {
     sdk.oninitialized = undefined;
-    watchLists(server, () => sdk.sendResourceListChanged());
+    watcher.lists(() => sdk.sendResourceListChanged());
   };
   if (!sdk.getCapabilities().resources?.subscribe) {
     return;
@@ -103,7 +107,7 @@ function addLegacyNotices({ server: sdk }: McpServer, server: Server): void {
 
   sdk.setRequestHandler("resources/subscribe", ({ params: { uri } }) => {
     const changed = () => sdk.sendResourceUpdated({ uri });
-    stops.set(uri, stops.get(uri) ?? watchResource(server, uri, changed));
+    stops.set(uri, stops.get(uri) ?? watcher.resource(uri, changed));
     return {};
   });
   sdk.setRequestHandler("resources/unsubscribe", ({ params: { uri } }) => {

@@ -1,7 +1,6 @@
 // The SDK sends a notice to every listener that wants it, so those listeners share one watch.
 import type { Stop } from "../index.ts";
-import type { Server } from "../load.ts";
-import { type Filter, stopAll, watchIfKnown, watchLists } from "../watch.ts";
+import { type Filter, stopAll, type Watcher } from "../watch.ts";
 
 interface Notifier {
   resourceUpdated(uri: string): void;
@@ -11,23 +10,23 @@ interface Notifier {
 const RESOURCE_LIST = Symbol("the list of resources");
 
 export class SharedWatches {
-  readonly #server: Server;
+  readonly #watcher: Watcher;
   readonly #notifier: Notifier;
   readonly #byTopic = new Map<string | symbol, { listeners: number; stop: Stop }>();
 
-  constructor(server: Server, notifier: Notifier) {
-    this.#server = server;
+  constructor(watcher: Watcher, notifier: Notifier) {
+    this.#watcher = watcher;
     this.#notifier = notifier;
   }
 
   follow(filter: Filter): Stop {
     const stops = (filter.resourceSubscriptions ?? []).map((uri) => {
       const changed = () => this.#notifier.resourceUpdated(uri);
-      return this.#join(uri, () => watchIfKnown(this.#server, uri, changed));
+      return this.#join(uri, () => this.#watcher.resourceIfKnown(uri, changed));
     });
     if (filter.resourcesListChanged) {
       const changed = () => this.#notifier.resourcesChanged();
-      stops.push(this.#join(RESOURCE_LIST, () => watchLists(this.#server, changed)));
+      stops.push(this.#join(RESOURCE_LIST, () => this.#watcher.lists(changed)));
     }
     return stopAll(stops);
   }

@@ -18,7 +18,7 @@ import {
   VERSION_KEY,
 } from "./messages.ts";
 import { type Methods, methodsOf } from "./methods.ts";
-import { Subscriptions } from "./subscriptions.ts";
+import type { Subscriptions } from "./subscriptions.ts";
 
 const METHOD_NOT_FOUND = -32601;
 const LEGACY_VERSIONS = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -93,16 +93,16 @@ class Call implements Round {
 class Connection implements Receiver<Incoming> {
   readonly #lines = new LineReader();
   readonly #server: Server;
-  readonly #subscriptions: Subscriptions;
   readonly #legacyMethods: Methods;
   readonly #modernMethods: Methods;
   readonly #calls = new Map<Id, Call>();
+  /** Loaded with the first message about change notices. */
+  #subscriptions: Subscriptions | undefined;
   #legacyCapabilities: unknown;
 
   constructor(server: Server) {
     this.#server = server;
-    this.#subscriptions = new Subscriptions(server, send);
-    this.#legacyMethods = legacyMethodsOf(server, this.#subscriptions);
+    this.#legacyMethods = legacyMethodsOf(server, () => this.#subscriptions);
     this.#modernMethods = modernMethodsOf(server);
   }
 
@@ -110,14 +110,28 @@ class Connection implements Receiver<Incoming> {
     return this.#lines.read(chunk);
   }
 
-  receive(incoming: Incoming): void {
+  receive(incoming: Incoming): Promise<void> | void {
     if ("method" in incoming) {
+      if (!this.#subscriptions && this.#asksForNotices(incoming)) {
+        return this.#loadSubscriptions().then(() => this.#receiveMessage(incoming));
+      }
       this.#receiveMessage(incoming);
     } else if ("rejection" in incoming) {
       send(incoming.rejection);
     } else {
       import("./legacy-rounds.ts").then(({ receiveResponse }) => receiveResponse(incoming));
     }
+  }
+
+  #asksForNotices({ method }: Message): boolean {
+    return method === "notifications/initialized"
+      ? capabilitiesOf(this.#server).resources?.listChanged === true
+      : method === "subscriptions/listen" || method === "resources/subscribe";
+  }
+
+  async #loadSubscriptions(): Promise<void> {
+    const { Subscriptions } = await import("./subscriptions.ts");
+    this.#subscriptions = new Subscriptions(this.#server);
   }
 
   #receiveMessage(message: Message): void {
@@ -128,11 +142,11 @@ class Connection implements Receiver<Incoming> {
     if (message.id !== undefined) {
       this.#answer(message.id, message);
     } else if (message.method === "notifications/initialized") {
-      this.#subscriptions.startLegacyListNotices();
+      this.#subscriptions?.startLegacyListNotices();
     } else if (message.method === "notifications/cancelled") {
       const id = message.params.requestId as Id;
       this.#calls.get(id)?.cancel();
-      this.#subscriptions.endListen(id);
+      this.#subscriptions?.endListen(id);
     }
   }
 
@@ -140,8 +154,8 @@ class Connection implements Receiver<Incoming> {
     for (const call of this.#calls.values()) {
       call.cancel();
     }
-    for (const id of this.#subscriptions.listenIds) {
-      this.#subscriptions.endListen(id);
+    for (const id of this.#subscriptions?.listenIds ?? []) {
+      this.#subscriptions?.endListen(id);
       const _meta = { [SERVER_INFO_KEY]: this.#server.info, [SUBSCRIPTION_KEY]: id };
       send({ id, result: { resultType: "complete", _meta } });
     }
@@ -219,7 +233,7 @@ class Connection implements Receiver<Incoming> {
       honoured.resourceSubscriptions = asked.resourceSubscriptions;
     }
 
-    this.#subscriptions.listen(id, honoured);
+    this.#subscriptions?.listen(id, honoured);
     send({
       method: "notifications/subscriptions/acknowledged",
       params: { notifications: honoured, _meta: { [SUBSCRIPTION_KEY]: id } },
@@ -260,7 +274,7 @@ function modernMethodsOf(server: Server): Methods {
   };
 }
 
-function legacyMethodsOf(server: Server, subscriptions: Subscriptions): Methods {
+function legacyMethodsOf(server: Server, subscriptions: () => Subscriptions | undefined): Methods {
   const capabilities = capabilitiesOf(server);
   const methods: Methods = {
     ...methodsOf(server),
@@ -275,11 +289,11 @@ function legacyMethodsOf(server: Server, subscriptions: Subscriptions): Methods 
 
   if (capabilities.resources?.subscribe) {
     methods["resources/subscribe"] = ({ uri }) => {
-      subscriptions.subscribe(uri);
+      subscriptions()?.subscribe(uri);
       return {};
     };
     methods["resources/unsubscribe"] = ({ uri }) => {
-      subscriptions.unsubscribe(uri);
+      subscriptions()?.unsubscribe(uri);
       return {};
     };
   }

@@ -1,26 +1,23 @@
 // The subscriptions of a connection, in both eras.
+import { localCaller } from "../context.ts";
 import { invalidParams } from "../errors.ts";
 import type { Stop } from "../index.ts";
 import type { Server } from "../load.ts";
-import type { Id } from "../stdio.ts";
-import { type Filter, stopAll, watchIfKnown, watchLists, watchResource } from "../watch.ts";
+import { type Id, send } from "../stdio.ts";
+import { type Filter, stopAll, Watcher } from "../watch.ts";
 import { type Params, SUBSCRIPTION_KEY } from "./messages.ts";
-
-type Notify = (notice: { method: string; params: Params }) => void;
 
 const MAX_SUBSCRIPTIONS = 10_000;
 
 export class Subscriptions {
-  readonly #server: Server;
-  readonly #notify: Notify;
+  readonly #watcher: Watcher;
   readonly #listens = new Map<Id, { size: number; stop: Stop }>();
   readonly #legacyUris = new Map<unknown, Stop>();
   #listenedCount = 0;
   #watchesLists = false;
 
-  constructor(server: Server, notify: Notify) {
-    this.#server = server;
-    this.#notify = notify;
+  constructor(server: Server) {
+    this.#watcher = new Watcher(server, localCaller());
   }
 
   /** The ids of the open `subscriptions/listen` requests. */
@@ -35,9 +32,11 @@ export class Subscriptions {
     this.#requireRoom(size);
 
     const tag = { _meta: { [SUBSCRIPTION_KEY]: id } };
-    const stops = uris.map((uri) => watchIfKnown(this.#server, uri, () => this.#updated(uri, tag)));
+    const stops = uris.map((uri) =>
+      this.#watcher.resourceIfKnown(uri, () => this.#updated(uri, tag)),
+    );
     if (filter.resourcesListChanged) {
-      stops.push(watchLists(this.#server, () => this.#listChanged(tag)));
+      stops.push(this.#watcher.lists(() => this.#listChanged(tag)));
     }
     this.#listens.set(id, { size, stop: stopAll(stops) });
     this.#listenedCount += size;
@@ -56,14 +55,14 @@ export class Subscriptions {
   startLegacyListNotices(): void {
     if (!this.#watchesLists) {
       this.#watchesLists = true;
-      watchLists(this.#server, () => this.#listChanged({}));
+      this.#watcher.lists(() => this.#listChanged({}));
     }
   }
 
   subscribe(uri: unknown): void {
     if (!this.#legacyUris.has(uri)) {
       this.#requireRoom(1);
-      const stop = watchResource(this.#server, uri, () => this.#updated(uri, {}));
+      const stop = this.#watcher.resource(uri, () => this.#updated(uri, {}));
       this.#legacyUris.set(uri, stop);
     }
   }
@@ -80,10 +79,10 @@ export class Subscriptions {
   }
 
   #updated(uri: unknown, tag: Params): void {
-    this.#notify({ method: "notifications/resources/updated", params: { uri, ...tag } });
+    send({ method: "notifications/resources/updated", params: { uri, ...tag } });
   }
 
   #listChanged(tag: Params): void {
-    this.#notify({ method: "notifications/resources/list_changed", params: tag });
+    send({ method: "notifications/resources/list_changed", params: tag });
   }
 }
