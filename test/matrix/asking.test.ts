@@ -335,6 +335,20 @@ for (const [language, runtime] of [
         assertStateRefused(await stranger.exchange("tools/call", foreign));
       });
 
+      test("under dev, an answer holds although the server was swapped meanwhile", async (t) => {
+        const launch = {
+          command: process.execPath,
+          args: [bin, "dev", project.dir],
+          env: cleanEnv(),
+        };
+        const wire = await connect(t, launch, { era: "modern" });
+        const next = answering(ORDER, await begin(wire, ORDER), LARGE);
+        writeFileSync(path.join(project.dir, ".env"), "SAVED=1\n");
+        await wire.until(() => wire.stderr.includes("Reloaded"));
+        assert.equal(questionOf(await wire.result("tools/call", next)), "Order 1 large tea?");
+        await wire.end();
+      });
+
       test("the project's own tests answer the tools that ask", async () => {
         const ran = await runOwnTests(project);
         assertRan(ran);

@@ -74,6 +74,17 @@ for (const language of languages) {
     assert.equal(created.structuredContent.id, 1);
   });
 
+  test(`${language}: a server that only reads asks for no scope to write`, async (t) => {
+    const flags = ["--domain", "blank", "--transport", "http", "--auth", "oauth"];
+    const { env } = await startIssuer(t);
+    const { send } = await serveHttp(t, await generators[language](flags), env);
+    const { headers } = await send(...modern("server/discover"));
+    assert.match(headers["www-authenticate"], /scope="mcp:read"/);
+    const route = "/.well-known/oauth-protected-resource/mcp";
+    const metadata = await send(undefined, {}, { method: "GET", route });
+    assert.deepEqual(metadata.scopes_supported, ["mcp:read"]);
+  });
+
   test(`${language}: HTTP changes no source outside the runtime`, async () => {
     const flags = ["--language", language, "--runtime", "sdk"];
     const stdio = await generate(flags);

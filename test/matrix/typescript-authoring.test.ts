@@ -3,14 +3,15 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { cli, repository, run } from "../support/cli.ts";
+import { cli, repository, run, scratchFolder } from "../support/cli.ts";
 import { nodes, userOf } from "../support/nodes.ts";
 import { writeSource } from "../support/probes.ts";
-import { assertRan, generate, tool } from "../support/project.ts";
+import { assertRan, generate, lendDependencies, tool } from "../support/project.ts";
 import { connect } from "../support/wire.ts";
 
 async function blankProject(flags = []) {
-  const project = await generate(["--domain", "blank", "--node", "22", ...flags]);
+  const domain = flags.includes("--domain") ? [] : ["--domain", "blank"];
+  const project = await generate([...domain, "--node", "22", ...flags]);
   return { ...project, launch: { ...project.launch, command: nodes[24] } };
 }
 
@@ -56,6 +57,62 @@ describe("a TypeScript project", { concurrency: 3 }, () => {
     assert.match(wire.stderr, /Put await before ask and confirm/);
   });
 
+  test("loses no record to a question without await, or one inside a transaction", async (t) => {
+    const project = await blankProject(["--domain", "notes", "--access", "full"]);
+    const top = 'import { tables, transaction } from "../store/index.ts";';
+    const bodies = {
+      hasty: 'context.confirm("Sure?"); await tables.notes.delete(1);',
+      locking:
+        'await transaction(() => tables.notes.delete(1).then(() => context.confirm("Sure?")));',
+    };
+    for (const [name, body] of Object.entries(bodies)) {
+      const members = `inputSchema: object({}), async run(_, context) { ${body} return "Done"; }`;
+      writeSource(project, `tools/${name}.ts`, toolFile(members, top));
+    }
+    const wire = await connect(t, project.launch);
+    await wire.call("notes_create", { title: "Kept" });
+    assert.match(await wire.refusal("hasty"), /Put await before/);
+    assert.match(await wire.refusal("locking"), /question inside transaction\(\)/);
+    assert.equal((await wire.call("notes_update", { id: 1, body: "Not locked" })).title, "Kept");
+  });
+
+  test("says to restart if an update has taken a module that it loads late", async (t) => {
+    const project = await blankProject();
+    const run = 'run: (_, context) => context.confirm("Sure?").then(() => "Done")';
+    writeSource(project, "tools/asks.ts", toolFile(`inputSchema: object({}), ${run}`));
+    const wire = await connect(t, project.launch, { era: "modern" });
+    assertRan(await cli(["graduate", project.dir, "--no-install"]));
+
+    const _meta = { "io.modelcontextprotocol/clientCapabilities": { elicitation: {} } };
+    const { content } = await wire.result("tools/call", { name: "asks", _meta });
+    assert.match(content[0].text, /updated while it ran.*Restart/);
+    assert.match((await wire.call("greet", { name: "Ada" })).message, /Ada/);
+  });
+
+  test("keeps out of the way of the repository that it is made in", async () => {
+    const root = scratchFolder();
+    writeFileSync(path.join(root, "package.json"), '{ "type": "module" }');
+    writeFileSync(path.join(root, "biome.json"), "{}");
+    const dir = path.join(root, "server");
+    const created = await cli([dir, "--domain=blank", "--node=20", "--no-install", "--json"]);
+    const project = JSON.parse(created.stdout);
+    await lendDependencies(project);
+    const added = await cli(["add", "tool", "ring", "--description=Ring.", "--json"], { cwd: dir });
+
+    const takenByVitestOrJest = /(^|[./])(test|spec)\.[cm]?[jt]sx?$|__tests__/;
+    const files = [...project.files, ...JSON.parse(added.stdout).files];
+    assert.deepEqual(
+      files.filter((file) => takenByVitestOrJest.test(file)),
+      [],
+    );
+    assertRan(await tool("biome", ["lint", "--error-on-warnings"], root));
+    assertRan(await run(nodes[20], ["--test"], { cwd: root }));
+
+    const own = await run(nodes[20], project.test.args, { cwd: dir });
+    assertRan(own);
+    assert.match(own.stdout, /ring answers a call/);
+  });
+
   test("stops at the start for a bad file, with its name and the cause", async () => {
     const project = await blankProject();
     for (const [file, text, reason] of [
@@ -87,7 +144,7 @@ describe("a TypeScript project", { concurrency: 3 }, () => {
     }
   });
 
-  test("takes zod on the SDK runtime, and types everything from its schemas", async (t) => {
+  test("takes zod, and types everything from its schemas", async (t) => {
     const project = await blankProject(["--runtime", "sdk"]);
     const members = `inputSchema: z.object({ text: z.string().max(5), times: z.number().default(2) }),
       outputSchema: z.object({ text: z.string().max(12) }),

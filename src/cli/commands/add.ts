@@ -16,7 +16,7 @@ type Flags = ChangeFlags & { dir: string };
 
 export const command = new Command()
   .description(
-    "Add a tool, a resource, a prompt, a view or an environment variable to a project, or what publishes it.",
+    "Add a tool, a resource, a prompt, a view, hooks or an environment variable to a project, or what publishes it.",
   )
   .helpCommand(false);
 
@@ -102,6 +102,14 @@ addChangeOptions(
   }),
 );
 
+addChangeOptions(
+  subcommand("hooks", "Write the file that says who may use what, and what happens around a call."),
+).action(async (flags: Flags) => {
+  requireProject(flags.dir);
+  const { decideHooks } = await import("../../project/add/hooks.ts");
+  await changeProject(flags.dir, flags, decideHooks);
+});
+
 function parseOwner(text: string): string {
   const { data, error } = ownerSchema.safeParse(text);
   if (data === undefined) throw new InvalidArgumentError(`It ${error?.issues[0]?.message}.`);
@@ -131,6 +139,6 @@ command
   .allowUnknownOption()
   .action(() => {
     throw new UsageError(
-      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME, view TOOL, env NAME or publish. See --help.",
+      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME, view TOOL, env NAME, hooks or publish. See --help.",
     );
   });

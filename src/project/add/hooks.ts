@@ -1,9 +1,8 @@
-// `add hooks`: writes the file of hooks. It is the owner's from then on, and the lock has no trace of it.
+// `add hooks`: writes the file of hooks. It is the owner's, so the lock has no trace of it.
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { UsageError } from "../../system/errors.ts";
 import type { ProjectChange } from "../change/project-change.ts";
-import { NOTHING_RENDERED, reconcile } from "../change/reconcile.ts";
 import { languages } from "../languages/index.ts";
 import { projectOf } from "../languages/project.ts";
 import { withoutDeleted } from "../layout.ts";
@@ -33,8 +32,8 @@ export function decideHooks(dir: string): ProjectChange {
   const file = `${stem}.${extension}`;
   const text = renderTemplate(`${settings.language}/add/hooks.${extension}`, {}, file);
   return {
-    ...reconcile(NOTHING_RENDERED, NOTHING_RENDERED, new Map(), () => undefined),
     changes: [{ file, text }],
+    conflicts: [],
     notices: [`Write your rules in ${file}. As it stands, it allows everything.`],
     settings,
     plan: withoutDeleted(planWith(settings, lock.added), dir, lock),

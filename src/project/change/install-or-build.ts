@@ -42,7 +42,7 @@ export function stepsAfter(change: ProjectChange, flags: ChangeFlags): Steps {
     needsInstall &&
     (dependenciesChanged || isOwed(dir, "install") || (changes.length > 0 && !isInstalled));
   const install = flags.install ?? isDue;
-  const isStale = isOwed(dir, "build") || changes.some(({ file }) => file.startsWith("src/"));
+  const isStale = isOwed(dir, "build") || changes.some(({ file }) => /^(src|vendor)\//.test(file));
   const build = settings.node === "20" && isStale && hasCompiler(dir);
   const commands = language
     .steps(settings, process.platform)

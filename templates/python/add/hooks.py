@@ -1,8 +1,6 @@
 """The server's rules. Each hook is optional, so delete those that you do not need."""
 
-from collections.abc import Awaitable, Callable
-
-from .mcp import Call, Caller, Context, Item
+from .mcp import Call, Caller, Context, Item, Proceed
 
 
 def allow(item: Item, caller: Caller) -> bool:
@@ -13,7 +11,7 @@ def allow(item: Item, caller: Caller) -> bool:
     return True
 
 
-async def around(call: Call, proceed: Callable[[], Awaitable[object]]) -> object:
+async def around(call: Call, proceed: Proceed) -> object:
     """Runs around each tool call, once its arguments are checked.
 
     To turn a call down, raise a `Refusal` before `proceed`.
