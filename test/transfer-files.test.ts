@@ -25,10 +25,10 @@ async function read(content, { name = "in.csv", skip = [], entity = line, ...opt
   writeFileSync(file, content);
   const sheet = await openSheet(file, new Headings(entity, skip), options);
   const records = new Records(sheet, columnsOf(entity), options);
-  await records.survey(() => {});
   const mistakes = new Mistakes();
   const all = [];
-  for await (const { rows } of records.read(mistakes)) all.push(...rows.map((row) => row.record));
+  for await (const { rows } of records.read(mistakes, () => {}))
+    all.push(...rows.map((row) => row.record));
   mistakes.refuseIfAny();
   return all;
 }
@@ -230,13 +230,21 @@ test("rows that two stray quotes join are a mistake, and a text of several lines
 });
 
 test("rows, characters and JSON's items may lie across the pieces in which a file is read", async () => {
-  const names = Array.from({ length: 4000 }, (_, index) => `😀\u2028é "],{\\ ${index}`);
+  const names = Array.from({ length: 6000 }, (_, index) => `😀\u2028é "],{\\ ${index}`);
   const lines = names.map((name) => JSON.stringify({ name }));
   const cells = names.map((name) => `"${name.replaceAll('"', '""')}"`);
   assert.deepEqual(await namesIn(["Stock", "name", ...cells].join("\r\n")), names);
   assert.deepEqual(await namesIn(lines.join("\r\n")), names);
   assert.deepEqual(await namesIn(` [${lines.join(",\n")}]\n`, { name: "in.json" }), names);
-  await assert.rejects(namesIn(`name\n${cells.join("\n")}\n"open`), /row 4002, column "name"/);
+  const days = [
+    ...names.map(() => "2030-01-01"),
+    "01/02/2030",
+    ...names.map(() => ""),
+    "25/02/2030",
+  ];
+  const padded = days.map((day) => day.padEnd(30));
+  assert.equal((await readColumn("due", padded))[names.length], "2030-02-01");
+  await assert.rejects(namesIn(`name\n${cells.join("\n")}\n"open`), /row 6002, column "name"/);
   for (const broken of ['[{"name":"a"}', '[{"name":"a"}] x', '[{"name":"a"} {}]']) {
     await assert.rejects(namesIn(broken, { name: "in.json" }), /not valid JSON/);
   }

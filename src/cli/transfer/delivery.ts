@@ -82,8 +82,9 @@ export class Delivery {
     onReply: (records: NewRecord[], rows: ArrivingRow[], outcome: Outcome) => void,
   ): Promise<void> {
     const { entity } = source;
+    const onSurvey = (share: number): void => this.#show("Reading", share);
     let finishLast = async (): Promise<void> => {};
-    for await (const { rows: records, share } of source.records.read(mistakes)) {
+    for await (const { rows: records, share } of source.records.read(mistakes, onSurvey)) {
       const rows = records.map(({ row, record, kept }) => ({
         place: this.#placeOf(source, row),
         record,

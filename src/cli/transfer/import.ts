@@ -6,7 +6,7 @@ import type { Entity } from "../../settings/spec/domain.ts";
 import { columnsOf, Headings } from "../../sources/records/sheets/columns.ts";
 import { checkFile, openSheet, type SheetOptions } from "../../sources/records/sheets/open.ts";
 import { type RecordOptions, Records } from "../../sources/records/sheets/records.ts";
-import { Cancelled, Failure, UsageError } from "../../system/errors.ts";
+import { Failure, UsageError } from "../../system/errors.ts";
 import { Delivery, type Source } from "./delivery.ts";
 import { type ShowProgress, withProgress } from "./progress.ts";
 import { entityNamed, keysOf, listEntities, type RecordProject, requireEntity } from "./project.ts";
@@ -37,12 +37,19 @@ async function openSource(
 }
 
 /** In the spec's order, so that two imports take their locks in the same one. */
-function destinationsOf({ entities }: RecordProject, sources: Source[]): Destination[] {
+async function destinationsOf(
+  { entities }: RecordProject,
+  sources: Source[],
+  show: ShowProgress,
+): Promise<Destination[]> {
+  const highestIds = new Map<Entity, number>();
+  for (const { entity, records } of sources) {
+    const highest = await records.highestId((share) => show("Reading", share));
+    highestIds.set(entity, Math.max(highest, highestIds.get(entity) ?? 0));
+  }
   return entities.flatMap((entity) => {
-    const own = sources.filter((source) => source.entity === entity);
-    if (own.length === 0) return [];
-    const highestId = Math.max(...own.map(({ records }) => records.highestId));
-    return { entity: entity.name, highestId, keys: keysOf(entity) };
+    const highestId = highestIds.get(entity);
+    return highestId === undefined ? [] : { entity: entity.name, highestId, keys: keysOf(entity) };
   });
 }
 
@@ -57,15 +64,6 @@ function watchFiles(files: string[]): () => void {
     const changed = files.find((file, index) => versionOf(file) !== versions[index]);
     if (changed) throw new Failure(`${changed} changed while it was read. Nothing was stored.`);
   };
-}
-
-async function survey(sources: Source[], signal: AbortSignal, show: ShowProgress): Promise<void> {
-  for (const { records } of sources) {
-    await records.survey((share) => {
-      if (signal.aborted) throw new Cancelled();
-      show("Reading", share);
-    });
-  }
 }
 
 export async function importFiles(
@@ -85,12 +83,12 @@ export async function importFiles(
   const started = starting.catch(() => undefined);
   try {
     const store = await withProgress(interruption, async (show) => {
-      await survey(sources, signal, show);
+      const destinations = await destinationsOf(project, sources, show);
       show("Opening the store", 0);
       const store = await starting;
       await store.ask({
         do: "import",
-        destinations: destinationsOf(project, sources),
+        destinations,
         isRehearsal,
       });
       const delivery = new Delivery(store, sources, show);

@@ -10,8 +10,11 @@ export async function withProgress<Result>(
   interruption: AbortController,
   work: (show: ShowProgress) => Promise<Result>,
 ): Promise<Result> {
+  const stopIfCancelled = (): void => {
+    if (interruption.signal.aborted) throw new Cancelled();
+  };
   // The bar reads the keyboard, and would take its input from whatever else is piped in.
-  if (!process.stderr.isTTY || !process.stdin.isTTY) return work(() => {});
+  if (!process.stderr.isTTY || !process.stdin.isTTY) return work(stopIfCancelled);
 
   const { progress } = await import("@clack/prompts");
   const cancelled = new Cancelled();
@@ -33,6 +36,7 @@ export async function withProgress<Result>(
   bar.start("Reading");
   try {
     return await work((label, share) => {
+      stopIfCancelled();
       const step = Math.round(share * STEPS);
       bar.advance(step - shown, label);
       shown = step;

@@ -22,8 +22,13 @@ class Arrivals:
         self._bulk = bulk
         self._sql = bulk.database.sql
         self._table = bulk.database.quote(f"{entity_name}:arrivals")
+        self._index = bulk.database.quote(f"{entity_name}:places")
         self._sql(f"""CREATE TEMPORARY TABLE {self._table}
-            (place bigint PRIMARY KEY, id bigint UNIQUE, is_new bigint)""")
+            (place bigint, id bigint PRIMARY KEY, is_new bigint)""")
+
+    def index_places(self) -> None:
+        """Few imports look for a place, and the index is made much faster at the end."""
+        self._sql(f"CREATE INDEX IF NOT EXISTS {self._index} ON {self._table} (place)")
 
     def drop(self) -> None:
         """A pool of connections may keep the session for someone else."""

@@ -31,6 +31,8 @@ class Importer:
         self._arrivals = Arrivals(bulk, entity.name)
         self._now = to_timestamp(datetime.now(UTC))
         self._has_inserted = False
+        self._may_meet_again = any((destination["highestId"], entity.unique, destination["keys"]))
+        """Whether a later row, or a later pass, can have to do with a record that was just made."""
         self._problems: list[Problem] = []
 
         # The column of a removed field gets its default, as it does on create.
@@ -49,6 +51,7 @@ class Importer:
     def link(self, rows: Sequence[ArrivingRow]) -> Outcome:
         """Takes rows that were added, now that the targets of their refs have all arrived."""
         self._prepare(rows)
+        self._arrivals.index_places()
         met = self._arrivals.find_by("place", [row["place"] for row in rows])
         self._update(rows, met, list(self._entity.references))
         return self._outcome([])
@@ -170,7 +173,9 @@ class Importer:
         """Takes rows by their place, and gives those that were left out."""
         inserted = self._bulk.insert(self._entity.name, self._layout, list(rows.values()))
         places = {id(row): place for place, row in rows.items()}
-        self._arrivals.add([Arrival(places.pop(id(row)), row["id"], 1) for row in inserted])
+        stored = {places.pop(id(row)): row["id"] for row in inserted}
+        if self._may_meet_again:
+            self._arrivals.add([Arrival(*arrival, is_new=1) for arrival in stored.items()])
         return {place: rows[place] for place in places.values()}
 
     def _report_clashes(self, rows: Mapping[int, NewRow]) -> None:

@@ -12,17 +12,25 @@ export interface Arrival {
 export class Arrivals {
   readonly #db: Db;
   readonly #bulk: Bulk;
+  readonly #entityName: string;
   readonly #table: string;
 
   constructor(db: Db, bulk: Bulk, entityName: string) {
     this.#db = db;
     this.#bulk = bulk;
+    this.#entityName = entityName;
     this.#table = db.dialect.quote(`${entityName}:arrivals`);
   }
 
   async create(): Promise<void> {
     await this.#db.sql(`CREATE TEMPORARY TABLE ${this.#table}
-      (place bigint PRIMARY KEY, id bigint UNIQUE, is_new bigint)`);
+      (place bigint, id bigint PRIMARY KEY, is_new bigint)`);
+  }
+
+  /** Few imports look for a place, and the index is made much faster at the end. */
+  async indexPlaces(): Promise<void> {
+    const index = this.#db.dialect.quote(`${this.#entityName}:places`);
+    await this.#db.sql(`CREATE INDEX IF NOT EXISTS ${index} ON ${this.#table} (place)`);
   }
 
   /** A pool of connections may keep the session for someone else. */

@@ -57,6 +57,7 @@ export class Importer {
   /** Takes rows that were added, now that the targets of their refs have all arrived. */
   async link(rows: ArrivingRow[]): Promise<Outcome> {
     await this.#resolveRefs(rows);
+    await this.#arrivals.indexPlaces();
     const met = await this.#arrivals.findBy(
       "place",
       rows.map(({ place }) => place),
@@ -189,6 +190,13 @@ export class Importer {
     }
   }
 
+  /** Whether a later row, or a later pass, can have to do with a record that was just made. */
+  #mayMeetAgain(): boolean {
+    const { highestId, keys } = this.#destination;
+    const { unique = [] } = this.#table.entity;
+    return highestId > 0 || unique.length > 0 || Object.keys(keys).length > 0;
+  }
+
   #toRow(record: Fields): NewRow {
     const { entity, layout } = this.#table;
     const { id = ++this.#lastId, created_at, updated_at } = record;
@@ -217,9 +225,11 @@ export class Importer {
         layout,
         inserted.map(({ id }) => id),
       );
-      await this.#arrivals.add(
-        inserted.map((row) => ({ place: Number(places.get(row)), id: row.id, isNew: true })),
-      );
+      if (this.#mayMeetAgain()) {
+        await this.#arrivals.add(
+          inserted.map((row) => ({ place: Number(places.get(row)), id: row.id, isNew: true })),
+        );
+      }
       for (const row of inserted) {
         places.delete(row);
       }

@@ -11,7 +11,7 @@ import {
   readNumber,
   withoutExponent,
 } from "./numbers.ts";
-import { type Cell, isBlank } from "./sheet.ts";
+import { type Cell, isBlank, type Survey } from "./sheet.ts";
 import { Unreadable } from "./unreadable.ts";
 
 /** What the user says of a file, where its cells do not. */
@@ -27,9 +27,9 @@ type Read = (text: string) => unknown;
 
 /** One cell may show how another of its column is to be read. */
 export interface ColumnReader {
-  /** Takes the text of every cell, before any is read. Absent if that would change nothing. */
-  see?: ((text: string) => void) | undefined;
-  /** Gives the way to read the cells that were seen. */
+  /** It takes cells without the spaces around them. */
+  survey?: Survey | undefined;
+  /** Gives the way to read a cell, by what the survey has seen. */
   settle(): Read;
 }
 
@@ -69,7 +69,7 @@ function toIds(items: unknown[] | Unreadable): unknown {
 function listReader({ type }: Field): ColumnReader {
   const survey = new SeparatorSurvey();
   return {
-    see: (text) => survey.see(text),
+    survey,
     settle() {
       const separator = survey.seen();
       return (text) =>
@@ -101,7 +101,7 @@ function numberReader(
 ): ColumnReader {
   const survey = new MarkSurvey();
   return {
-    see: declared ? undefined : (text) => survey.see(text),
+    survey: declared ? undefined : survey,
     settle() {
       const seen = survey.seen();
       const takesThreePlaces = field.type === "number" || (field.scale ?? 0) >= 3;
@@ -116,7 +116,7 @@ function dateReader({ type }: Field, { dateOrder, timeZone }: Conventions): Colu
   const survey = new OrderSurvey();
   const read = type === "date" ? readDate : readDateTime;
   return {
-    see: dateOrder ? undefined : (text) => survey.see(text),
+    survey: dateOrder ? undefined : survey,
     settle() {
       const style = {
         order: dateOrder ?? survey.seen(),
@@ -159,9 +159,9 @@ export function columnReader(
   if (field.type === "enum")
     return { settle: () => enumReader((field.schema.enum ?? []).map(String)) };
 
-  const { see, settle } = typedReader(field, conventions, separator);
+  const { survey, settle } = typedReader(field, conventions, separator);
   return {
-    see: see && ((text) => see(text.trim())),
+    survey,
     settle() {
       const read = settle();
       return (text) => read(text.trim());

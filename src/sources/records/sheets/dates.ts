@@ -1,5 +1,6 @@
 // Dates and times as spreadsheets write them.
 import { formats } from "../../../../lib/typescript/mcp/formats.ts";
+import type { Survey } from "./sheet.ts";
 import { Unreadable } from "./unreadable.ts";
 
 export type DateOrder = "dmy" | "mdy";
@@ -49,11 +50,15 @@ function readingsOf(text: string): Record<DateOrder, string | undefined> | undef
 }
 
 /** Finds the order that some of a column's cells need, if none needs another. */
-export class OrderSurvey {
+export class OrderSurvey implements Survey {
   readonly #needed = new Set<DateOrder>();
 
+  isOpen(cell: string): boolean {
+    return /^\d\d?[-/.] ?\d/.test(cell);
+  }
+
   see(cell: string): void {
-    if (/^\d{4}/.test(cell)) return;
+    if (!this.isOpen(cell)) return;
     const { dmy, mdy } = readingsOf(cell.replace(TIME, "")) ?? {};
     if (dmy && !mdy) this.#needed.add("dmy");
     if (mdy && !dmy) this.#needed.add("mdy");

@@ -1,4 +1,5 @@
 // Lists in one cell: a JSON array, or items with a separator between them.
+import type { Survey } from "./sheet.ts";
 import { Unreadable } from "./unreadable.ts";
 
 /** The later ones are more likely to be part of an item. */
@@ -7,8 +8,12 @@ const SEPARATORS = ["\n", ";", "|", ","];
 const isJson = (text: string): boolean => text.startsWith("[") && text.endsWith("]");
 
 /** Finds the one separator of a column. */
-export class SeparatorSurvey {
+export class SeparatorSurvey implements Survey {
   readonly #seen = new Set<string>();
+
+  isOpen(cell: string): boolean {
+    return !isJson(cell) && SEPARATORS.some((each) => cell.includes(each));
+  }
 
   see(cell: string): void {
     const separator = isJson(cell) ? undefined : SEPARATORS.find((each) => cell.includes(each));

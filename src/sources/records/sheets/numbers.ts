@@ -1,4 +1,5 @@
 // Numbers as spreadsheets write them. A point or a comma may end the whole part or group its digits.
+import type { Survey } from "./sheet.ts";
 import { Unreadable } from "./unreadable.ts";
 
 export type DecimalMark = "point" | "comma";
@@ -53,9 +54,13 @@ function readWith(mark: DecimalMark, cell: string): string | undefined {
 }
 
 /** Learns what a column's points and commas mean from the cells that allow only one reading. */
-export class MarkSurvey {
+export class MarkSurvey implements Survey {
   hasComma = false;
   readonly #meanings = { ".": new Set<DecimalMark>(), ",": new Set<DecimalMark>() };
+
+  isOpen(cell: string): boolean {
+    return /[.,]\d{3}(?!\d)/.test(cell);
+  }
 
   see(cell: string): void {
     if (!/[.,]/.test(cell)) return;

@@ -24,6 +24,8 @@ export interface RecordOptions extends Conventions {
   allowOutdated?: boolean;
 }
 
+type OnProgress = (share: number) => void;
+
 const OUTDATED_ADVICE = "If the record is older than that rule, add --allow-outdated.";
 
 /** As a server on stdio knows its caller. */
@@ -41,16 +43,17 @@ class Column {
   readonly field: Field;
   /** What a new record has if it is given nothing. */
   readonly initial: unknown;
-  readonly reader: ColumnReader;
+  readonly #reader: ColumnReader;
   readonly #unbounded: Field;
   readonly #format: Sheet["format"];
   readonly #allowsOutdated: boolean;
-  #readText: ((text: string) => unknown) | undefined;
+  #readText: (text: string) => unknown;
 
   constructor(field: Field, sheet: Sheet, options: RecordOptions) {
     this.field = field;
     this.initial = field.fill ? systemUser() : field.schema.default;
-    this.reader = columnReader(field, options, sheet.separator);
+    this.#reader = columnReader(field, options, sheet.separator);
+    this.#readText = this.#reader.settle();
     this.#unbounded = withoutBounds(field);
     this.#format = sheet.format;
     this.#allowsOutdated = options.allowOutdated ?? false;
@@ -65,7 +68,9 @@ class Column {
     }
 
     const value =
-      typeof cell === "string" ? this.#fromText(cell, isExported) : this.#fromJson(cell);
+      typeof cell === "string"
+        ? this.#readText(this.#textOf(cell, isExported))
+        : this.#fromJson(cell);
     return Array.isArray(value) && !isExported ? value.filter((item) => !isBlank(item)) : value;
   }
 
@@ -77,15 +82,23 @@ class Column {
     return this.#allowsOutdated ? undefined : `${problem} ${OUTDATED_ADVICE}`;
   }
 
-  /** The text that a cell stands for. */
-  textOf(cell: string, isExported: boolean): string {
-    if (this.#format !== "csv") return cell;
-    return unescapeText(isExported ? cell : cell.replace(/\r\n?/g, "\n"), isExported);
+  /** Whether the column's other cells may decide how this one is read. */
+  isOpen(cell: unknown): boolean {
+    return typeof cell === "string" && (this.#reader.survey?.isOpen(cell.trim()) ?? false);
   }
 
-  #fromText(cell: string, isExported: boolean): unknown {
-    this.#readText ??= this.reader.settle();
-    return this.#readText(this.textOf(cell, isExported));
+  see(cell: unknown): void {
+    if (typeof cell === "string") this.#reader.survey?.see(this.#textOf(cell, false).trim());
+  }
+
+  settle(): void {
+    this.#readText = this.#reader.settle();
+  }
+
+  #textOf(cell: string, isExported: boolean): string {
+    if (this.#format !== "csv") return cell;
+    const hasReturns = !isExported && cell.includes("\r");
+    return unescapeText(hasReturns ? cell.replace(/\r\n?/g, "\n") : cell, isExported);
   }
 
   /** A decimal that is a JSON number stays one if it has too many places, and is refused. */
@@ -108,12 +121,12 @@ function highestIdIn(cell: unknown): number {
   return Math.max(0, ...readings.filter((id) => Number.isInteger(id) && id <= MAX_ID));
 }
 
-/** The records of one sheet. `survey` comes first, and `read` may then be repeated. */
+/** The records of one sheet. */
 export class Records {
   readonly sheet: Sheet;
-  /** No row brings a higher id. */
-  highestId = 0;
   readonly #columns: Column[];
+  #isSurveyed = false;
+  #highestId = 0;
 
   constructor(sheet: Sheet, fields: Field[], options: RecordOptions) {
     this.sheet = sheet;
@@ -126,26 +139,14 @@ export class Records {
     return this.sheet.headings[position] || name;
   }
 
-  /** Looks through the file for how its columns are written, if any leaves that open. */
-  async survey(onProgress: (share: number) => void): Promise<void> {
-    const open = [...this.#columns.entries()].filter(
-      ([position, { reader }]) => this.#mayHave(position) && (reader.see || position === 0),
-    );
-    if (open.length === 0) return;
-
-    for await (const { rows, share } of this.sheet.rows(new Mistakes())) {
-      for (const { cells } of rows) {
-        if (!isBlank(cells[0])) this.highestId = Math.max(this.highestId, highestIdIn(cells[0]));
-        for (const [position, column] of open) {
-          const cell = cells[position];
-          if (typeof cell === "string") column.reader.see?.(column.textOf(cell, false));
-        }
-      }
-      onProgress(share);
-    }
+  /** No row brings a higher id. */
+  async highestId(onSurvey: OnProgress): Promise<number> {
+    if (!this.#isSurveyed && this.#mayHave(0)) await this.#survey(onSurvey);
+    return this.#highestId;
   }
 
-  async *read(mistakes: Mistakes): AsyncGenerator<Batch<NewRecord>> {
+  /** It may be repeated. Most files are read once, but one cell can call for a look at all. */
+  async *read(mistakes: Mistakes, onSurvey: OnProgress): AsyncGenerator<Batch<NewRecord>> {
     const { file, headerRow } = this.sheet;
     // One message for the header says as much as one for each row.
     const lacking = this.#columns.filter(
@@ -158,8 +159,28 @@ export class Records {
     }
 
     for await (const { rows, share } of this.sheet.rows(mistakes)) {
+      if (!this.#isSurveyed && rows.some((row) => this.#hasOpenCell(row)))
+        await this.#survey(onSurvey);
       yield { rows: rows.map((row) => this.#toRecord(row, mistakes)), share };
     }
+  }
+
+  async #survey(onProgress: OnProgress): Promise<void> {
+    for await (const { rows, share } of this.sheet.rows(new Mistakes())) {
+      for (const { cells } of rows) {
+        if (!isBlank(cells[0])) this.#highestId = Math.max(this.#highestId, highestIdIn(cells[0]));
+        this.#columns.forEach((column, position) => {
+          column.see(cells[position]);
+        });
+      }
+      onProgress(share);
+    }
+    for (const column of this.#columns) column.settle();
+    this.#isSurveyed = true;
+  }
+
+  #hasOpenCell({ cells }: Row<unknown>): boolean {
+    return this.#columns.some((column, position) => column.isOpen(cells[position]));
   }
 
   #mayHave(position: number): boolean {
@@ -179,9 +200,8 @@ export class Records {
         record[name] = value;
       }
     });
-    for (const name of ["created_at", "updated_at"].filter((each) => each in record)) {
-      record[name] = toTimestamp(record[name]);
-    }
+    if (record.created_at) record.created_at = toTimestamp(record.created_at);
+    if (record.updated_at) record.updated_at = toTimestamp(record.updated_at);
     return { row, record };
   }
 }

@@ -41,6 +41,12 @@ export interface Sheet {
   rows(mistakes: Mistakes): AsyncIterable<Batch<Row<unknown>>>;
 }
 
+/** Learns from the cells of a column how to read those of them that leave it open. */
+export interface Survey {
+  isOpen(cell: string): boolean;
+  see(cell: string): void;
+}
+
 export const ROWS_TO_SEARCH = 50;
 
 export const isBlank = (cell: unknown): boolean =>

@@ -8,7 +8,7 @@ export interface Piece {
   share: number;
 }
 
-const PIECE_BYTES = 64 * 1024;
+const PIECE_BYTES = 128 * 1024;
 const START_LENGTH = 1024 * 1024;
 const BYTE_ORDER_MARKS = { efbbbf: "UTF-8", fffe: "utf-16le", feff: "utf-16be" };
 
