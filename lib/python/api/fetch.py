@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..mcp import Context, Refusal, check_may_write
+from ..mcp import Context, Refusal, check_may_write, credentials_for
 from .endpoint import Endpoint
 from .network.credentials import credentials_of, read_login, without_credentials
 from .network.exchange import MAX_REPLY_MIB
@@ -54,9 +54,9 @@ def fetch_reply(call: Call) -> Fetched:
     if request.is_write:
         check_may_write()
 
-    login = read_login(settings)
-    hide = secret_hider(login, settings.key_headers)
     is_own = belongs_to_api(settings, request.url)
+    login = read_login(settings, credentials_for(settings.source, call.context) if is_own else {})
+    hide = secret_hider(login, settings.key_headers)
     credentials = credentials_of(settings, endpoint, login, request) if is_own else []
     try:
         response, is_in_doubt, note = send(

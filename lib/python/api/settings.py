@@ -17,6 +17,8 @@ Variable = Literal["TOKEN", "USER", "PASSWORD", "HEADERS", "URL", "TIMEOUT"]
 
 @dataclass(frozen=True, kw_only=True)
 class ApiSettings:
+    source: str
+    """What the `credentials` hook knows it by."""
     prefix: str
     """How its variables' names start: MCP_API stands for MCP_API_TOKEN, MCP_API_URL and so on."""
     base_url: str

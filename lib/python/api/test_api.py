@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 from ..mcp import Context, Refusal
 from ..mcp.context import serving
+from ..mcp.hooks import installed
 from . import Api, ApiError, ApiSettings, Endpoint, Operation
 from .mock import MockApi, MockReply, start_mock_api
 
@@ -27,7 +28,9 @@ class OwnersCode(unittest.TestCase):
         place = {"in": "header", "name": "X-Key"}
         url = "http://127.0.0.1:9"
         return mock, Api(
-            ApiSettings(prefix=prefix, base_url=url, token_place=place, user_agent="t")
+            ApiSettings(
+                source="test", prefix=prefix, base_url=url, token_place=place, user_agent="t"
+            )
         )
 
     def test_a_request_gives_the_whole_reply_or_an_api_error(self) -> None:
@@ -65,6 +68,19 @@ class OwnersCode(unittest.TestCase):
             api.call(LIST, {}, CONTEXT)
         keys = [[request.headers["x-key"] for request in mock.requests] for mock, _ in started]
         self.assertEqual(keys, [["token-of-ONE"], ["token-of-TWO"]])
+
+    def test_the_hooks_headers_replace_the_built_in_ones_and_stay_with_the_api(self) -> None:
+        mock, api = self.start()
+        other = self.enterContext(start_mock_api("OTHER"))
+        self.enterContext(
+            patch.object(installed, "credentials", lambda source, _: {"X-Key": f"key-of-{source}"})
+        )
+        mock.body = {"echo": "key-of-test"}
+
+        self.assertEqual(api.request(LIST, {}, CONTEXT).body, {"echo": "[hidden]"})
+        api.request(LIST | {"server": other.env["OTHER_URL"]}, {}, CONTEXT)
+        keys = [each.requests[0].headers.get("x-key") for each in (mock, other)]
+        self.assertEqual(keys, ["key-of-test", None])
 
     def test_a_write_is_refused_while_a_question_is_open(self) -> None:
         mock, api = self.start()

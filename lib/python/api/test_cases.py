@@ -18,6 +18,7 @@ CASES = Path(__file__).parents[2] / "cases" / "api"
 CONTEXT = Context(lambda *_: None)
 API = Api(
     ApiSettings(
+        source="test",
         prefix="TEST_API",
         base_url="http://127.0.0.1:9",
         token_place={"in": "header", "name": "Authorization"},

@@ -34,6 +34,7 @@ interface Case {
 const context = { signal: new AbortController().signal } as Context;
 const THINGS: Endpoint = { method: "GET", path: "/things" };
 const { callApi, allItems } = openApi({
+  source: "test",
   prefix: "TEST_API",
   baseUrl: "http://127.0.0.1:9",
   tokenPlace: { in: "header", name: "Authorization" },

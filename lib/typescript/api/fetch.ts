@@ -1,5 +1,5 @@
 // One request, from its arguments to its decoded reply. Every way to call the API goes through it.
-import { type Context, checkMayWrite, Refusal } from "../mcp/index.ts";
+import { type Context, checkMayWrite, credentialsFor, Refusal } from "../mcp/index.ts";
 import type { Arguments, Endpoint } from "./endpoint.ts";
 import type { ApiSettings, WholeReply } from "./index.ts";
 import { credentialsOf, readLogin, withoutCredentials } from "./network/credentials.ts";
@@ -41,9 +41,9 @@ export async function fetchReply(call: Call): Promise<Fetched> {
     checkMayWrite();
   }
 
-  const login = readLogin(settings);
-  const hide = secretHider(login, settings.keyHeaders);
   const isOwn = belongsToApi(settings, url.href);
+  const login = readLogin(settings, isOwn ? await credentialsFor(settings.source, context) : {});
+  const hide = secretHider(login, settings.keyHeaders);
   const credentials = isOwn ? credentialsOf(settings, endpoint, login, request) : [];
   const outcome = await send(request, credentials, readSeconds(settings), context.signal).catch(
     (error: unknown) => {

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { type TestContext, test } from "node:test";
 import { localCaller, type Round, withContext } from "../mcp/context.ts";
+import { installHooks } from "../mcp/hooks.ts";
 import type { Context } from "../mcp/index.ts";
 import { ApiError, type Endpoint, openApi } from "./index.ts";
 import { startMockApi } from "./mock.ts";
@@ -20,7 +21,13 @@ async function start(t: TestContext, prefix = "TEST_API") {
   const tokenPlace = { in: "header", name: "X-Key" } as const;
   return {
     mock,
-    ...openApi({ prefix, baseUrl: "http://127.0.0.1:9", tokenPlace, userAgent: "t" }),
+    ...openApi({
+      source: "test",
+      prefix,
+      baseUrl: "http://127.0.0.1:9",
+      tokenPlace,
+      userAgent: "t",
+    }),
   };
 }
 
@@ -63,6 +70,20 @@ test("two APIs in one process keep their own variables", async (t) => {
   await Promise.all(apis.map(({ callApi }) => callApi(list, {}, context)));
   const keys = apis.map(({ mock }) => mock.requests.map(({ headers }) => headers["x-key"]));
   assert.deepEqual(keys, [["token-of-ONE"], ["token-of-TWO"]]);
+});
+
+test("the hook's headers replace the built-in ones, and stay with the API", async (t) => {
+  const { mock, requestApi } = await start(t);
+  const other = await startMockApi("OTHER");
+  t.after(other.close);
+  installHooks({ credentials: (source) => ({ "X-Key": `key-of-${source}` }) }, {});
+  t.after(() => installHooks({}, {}));
+  mock.reply = { body: { echo: "key-of-test" } };
+
+  assert.deepEqual((await requestApi(list, {}, context)).body, { echo: "[hidden]" });
+  await requestApi({ ...list, server: other.env.OTHER_URL }, {}, context);
+  const keys = [mock, other].map(({ requests }) => requests[0]?.headers["x-key"]);
+  assert.deepEqual(keys, ["key-of-test", undefined]);
 });
 
 test("a write is refused while a question is open", async (t) => {

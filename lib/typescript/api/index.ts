@@ -5,6 +5,8 @@ import type { Arguments, Effect, Endpoint, Operation, TokenPlace } from "./endpo
 export type { Arguments, Effect, Endpoint, Method, Operation, TokenPlace } from "./endpoint.ts";
 
 export interface ApiSettings {
+  /** What the `credentials` hook knows it by. */
+  source: string;
   /** How its variables' names start: MCP_API stands for MCP_API_TOKEN, MCP_API_URL and so on. */
   prefix: string;
   baseUrl: string;

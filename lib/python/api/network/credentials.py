@@ -1,4 +1,4 @@
-"""Credentials come from the environment alone, and go to the API alone."""
+"""Credentials come from the environment and the owner's hook, and go to the API alone."""
 
 import base64
 import json
@@ -19,33 +19,39 @@ HEADER_NAME = r"\??[\w!#$%&'*+.^`|~-]+"
 Way = TokenPlace | Literal["basic"]
 
 
-def _read_headers(settings: ApiSettings) -> list[Credential]:
-    refusal = Refusal(
-        f"{settings.prefix}_HEADERS must be a JSON object of header names and ASCII text, "
-        'such as {"X-Team": "7"}.'
-    )
+def _is_header(name: object, value: object) -> bool:
+    is_name = isinstance(name, str) and re.fullmatch(HEADER_NAME, name, re.ASCII)
+    return bool(is_name) and isinstance(value, str) and is_header_text(value)
+
+
+def _headers_in(given: object, origin: str) -> dict[str, str]:
+    """`origin` names where they come from, for an error that must not show them."""
+    if not isinstance(given, dict) or not all(_is_header(*each) for each in given.items()):
+        raise Refusal(
+            f'{origin} must be an object of header names and ASCII text, such as {{"X-Team": "7"}}.'
+        )
+    return {name if name[0] == "?" else name.lower(): value for name, value in given.items()}
+
+
+def _parse_or_none(text: str) -> object:
     try:
-        parsed = json.loads(read_variable(settings, "HEADERS") or "{}")
+        return json.loads(text)
     except ValueError:
-        raise refusal from None
-    if not isinstance(parsed, dict):
-        raise refusal
-
-    for name, value in parsed.items():
-        is_text = isinstance(value, str) and is_header_text(value)
-        if not is_text or not re.fullmatch(HEADER_NAME, name, re.ASCII):
-            raise refusal
-    return [(name if name[0] == "?" else name.lower(), value) for name, value in parsed.items()]
+        return None
 
 
-def read_login(settings: ApiSettings) -> Login:
+def read_login(settings: ApiSettings, hooked: dict[str, str]) -> Login:
+    """The headers of the owner's hook replace the environment's of the same name."""
     token = read_variable(settings, "TOKEN").strip()
     if not is_header_text(token):
         raise Refusal(f"{settings.prefix}_TOKEN must be one line of ASCII.")
     user = read_variable(settings, "USER")
     password = read_variable(settings, "PASSWORD")
     basic = base64.b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
-    return Login(token, password, basic, _read_headers(settings))
+    further = _parse_or_none(read_variable(settings, "HEADERS") or "{}")
+    headers = _headers_in(further, f"{settings.prefix}_HEADERS")
+    headers |= _headers_in(hooked, "What the credentials hook returns")
+    return Login(token, password, basic, list(headers.items()))
 
 
 def _credential_for(way: Way, login: Login) -> Credential | None:

@@ -9,10 +9,10 @@ import time
 import zlib
 from concurrent.futures import Future
 from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
-from typing import Any
 from urllib.request import AbstractHTTPHandler, OpenerDirector, ProxyHandler, Request
 
 from ...mcp import Context, Refusal
@@ -43,18 +43,17 @@ class _FinalResponse(HTTPResponse):
             super().begin()
 
 
-@cache
-def _tls_context() -> ssl.SSLContext:
-    return ssl.create_default_context()
-
-
-class _Line(AbstractHTTPHandler):
-    """Opens one connection, which another thread can hang up."""
+class _Line:
+    """The socket of one exchange, which another thread can hang up."""
 
     def __init__(self) -> None:
-        super().__init__()
         self._socket: socket.socket | None = None
         self._is_hung_up = False
+
+    def hold(self, connected: socket.socket) -> None:
+        self._socket = connected
+        if self._is_hung_up:
+            raise ConnectionAbortedError
 
     def hang_up(self) -> None:
         self._is_hung_up = True
@@ -62,27 +61,44 @@ class _Line(AbstractHTTPHandler):
             with suppress(OSError):
                 self._socket.shutdown(socket.SHUT_RDWR)
 
-    def http_open(self, request: Request) -> HTTPResponse:
-        return self._open(HTTPConnection, request)
 
-    def https_open(self, request: Request) -> HTTPResponse:
-        return self._open(HTTPSConnection, request, context=_tls_context())
+_current_line: ContextVar[_Line] = ContextVar("current_line")
 
+
+class _Connection(HTTPConnection):
+    response_class = _FinalResponse
+
+    def connect(self) -> None:
+        super().connect()
+        _current_line.get().hold(self.sock)
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class _Handler(AbstractHTTPHandler):
     http_request = https_request = AbstractHTTPHandler.do_request_
 
-    def _open(self, kind: type[HTTPConnection], request: Request, **more: Any) -> HTTPResponse:
-        line = self
+    def http_open(self, request: Request) -> HTTPResponse:
+        return self.do_open(_Connection, request)
 
-        class Connection(kind):  # type: ignore[valid-type,misc]
-            response_class = _FinalResponse
+    def https_open(self, request: Request) -> HTTPResponse:
+        return self.do_open(_SecureConnection, request, context=_tls_context())
 
-            def connect(self) -> None:
-                super().connect()
-                line._socket = self.sock
-                if line._is_hung_up:
-                    raise ConnectionAbortedError
 
-        return self.do_open(Connection, request, **more)
+@cache
+def _tls_context() -> ssl.SSLContext:
+    return ssl.create_default_context()
+
+
+@cache
+def _opener() -> OpenerDirector:
+    """Reads the proxy variables, but neither follows a redirect nor raises for a status."""
+    opener = OpenerDirector()
+    opener.add_handler(ProxyHandler())
+    opener.add_handler(_Handler())
+    return opener
 
 
 def _decompress(body: bytes) -> bytes:
@@ -112,14 +128,10 @@ def _read_body(response: HTTPResponse) -> bytes | None:
     return body if len(body) <= MAX_REPLY_BYTES else None
 
 
-def _converse(request: ApiRequest, line: _Line, seconds: float) -> ApiResponse:
-    # This reads the proxy variables, but neither follows a redirect nor raises for a status.
-    opener = OpenerDirector()
-    opener.add_handler(ProxyHandler())
-    opener.add_handler(line)
+def _converse(request: ApiRequest, seconds: float) -> ApiResponse:
     try:
         outgoing = Request(request.url, request.body, request.headers, method=request.method)
-        with opener.open(outgoing, timeout=seconds) as response:
+        with _opener().open(outgoing, timeout=seconds) as response:
             headers = {
                 name.lower(): ", ".join(response.headers.get_all(name)) for name in response.headers
             }
@@ -144,8 +156,9 @@ def exchange(request: ApiRequest, deadline: float, context: Context) -> ApiRespo
     has_ended = threading.Event()
 
     def work() -> None:
+        _current_line.set(line)
         try:
-            outcome.set_result(_converse(request, line, seconds))
+            outcome.set_result(_converse(request, seconds))
         except Exception as error:
             outcome.set_exception(error)
         has_ended.set()

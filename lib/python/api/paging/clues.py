@@ -1,6 +1,7 @@
 """What a reply holds as a page: its items, and the values around them that tell of other pages."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..endpoint import Endpoint
@@ -22,6 +23,7 @@ class Clue(NamedTuple):
     value: object
 
 
+@lru_cache(1024)
 def plain_name(name: str) -> str:
     """The same for `next_page`, `nextPage` and `X-Next-Page`."""
     return re.sub("^x-(wp-|ms-|pagination-)?|[^a-z0-9]", "", name.lower())

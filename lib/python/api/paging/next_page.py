@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..fetch import Call, Fetched
 from .clues import Clue, clues_of, items_of, links_of
@@ -39,7 +40,7 @@ class Page:
     clues: list[Clue]
     slots: list[Slot]
 
-    @property
+    @cached_property
     def has_more(self) -> bool | None:
         """Whether the reply says that more follows, if it says either."""
         flags = [(key, value) for key, _, value in self.clues if isinstance(value, bool)]
@@ -47,7 +48,7 @@ class Page:
         said += [not value for key, value in flags if re.fullmatch(IS_LAST, key)]
         return said[0] if said else None
 
-    @property
+    @cached_property
     def total(self) -> int | None:
         return self.count_at(lambda clue: re.fullmatch(TOTAL, clue.path))
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 from ..fetch import Call
@@ -25,6 +26,7 @@ ROLES: dict[Role, str] = {
 }
 
 
+@lru_cache(1024)
 def role_of(name: str) -> Role | None:
     plain = plain_name(name)
     return next((role for role, pattern in ROLES.items() if re.fullmatch(pattern, plain)), None)

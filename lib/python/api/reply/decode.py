@@ -105,5 +105,7 @@ def decode_body(body: bytes, content_type: str, hide: Hide) -> object:
                 parse_float=_parse_float,
                 parse_constant=_refuse_constant,
             )
-            return _hide_in_value(value, hide)
+            # Only this escape can spell what a look at the whole text would miss.
+            is_clean = "\\u" not in text and hide(text) == text
+            return value if is_clean else _hide_in_value(value, hide)
     return hide(text) if _is_readable(text) else body

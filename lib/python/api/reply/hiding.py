@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 HIDDEN_MARK = "[hidden]"
@@ -87,6 +88,7 @@ def _spellings_of(character: str) -> str:
     return rf"(?:(?i:{'|'.join(escapes)})|\\{{0,7}}{re.escape(character)})"
 
 
+@lru_cache(64)
 def _pattern_of(secret: str) -> str:
     if re.fullmatch(WORDLIKE, secret):
         return f"{WORD_START}{secret}(?![a-zA-Z0-9])"
@@ -98,4 +100,4 @@ def secret_hider(login: Login, key_headers: Sequence[str] = ()) -> Hide:
     if not secrets:
         return str
     pattern = re.compile("|".join(map(_pattern_of, secrets)))
-    return lambda text: pattern.sub(HIDDEN_MARK, text)
+    return partial(pattern.sub, HIDDEN_MARK)

@@ -1,4 +1,4 @@
-// Credentials come from the environment alone, and go to the API alone.
+// Credentials come from the environment and the owner's hook, and go to the API alone.
 import { Refusal } from "../../mcp/index.ts";
 import { isObject } from "../../mcp/schema.ts";
 import type { Endpoint, TokenPlace } from "../endpoint.ts";
@@ -22,30 +22,29 @@ export interface Login {
   headers: Credential[];
 }
 
-export function credentialName(name: string): string {
-  return name.startsWith("?") ? name : name.toLowerCase();
-}
-
-function readHeaders(settings: ApiSettings): Credential[] {
+/** `origin` names where they come from, for an error that must not show them. */
+function headersIn(given: unknown, origin: string): Credential[] {
   const refuse = (): never => {
     throw new Refusal(
-      `${settings.prefix}_HEADERS must be a JSON object of header names and ASCII text, ` +
-        'such as {"X-Team": "7"}.',
+      `${origin} must be an object of header names and ASCII text, such as {"X-Team": "7"}.`,
     );
   };
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(readVariable(settings, "HEADERS") || "{}");
-  } catch {
-    refuse();
-  }
-  return Object.entries(isObject(parsed) ? parsed : refuse()).map(([name, value]) => {
+  return Object.entries(isObject(given) ? given : refuse()).map(([name, value]) => {
     const isValid = HEADER_NAME.test(name) && typeof value === "string" && isHeaderText(value);
-    return isValid ? [credentialName(name), value] : refuse();
+    return isValid ? [name.startsWith("?") ? name : name.toLowerCase(), value] : refuse();
   });
 }
 
-export function readLogin(settings: ApiSettings): Login {
+function parseOrNull(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return null;
+  }
+}
+
+/** The headers of the owner's hook replace the environment's of the same name. */
+export function readLogin(settings: ApiSettings, hooked: Record<string, string>): Login {
   const token = readVariable(settings, "TOKEN").trim();
   if (!isHeaderText(token)) {
     throw new Refusal(`${settings.prefix}_TOKEN must be one line of ASCII.`);
@@ -53,7 +52,12 @@ export function readLogin(settings: ApiSettings): Login {
   const user = readVariable(settings, "USER");
   const password = readVariable(settings, "PASSWORD");
   const basic = user || password ? Buffer.from(`${user}:${password}`).toString("base64") : "";
-  return { token, password, basic, headers: readHeaders(settings) };
+  const further = parseOrNull(readVariable(settings, "HEADERS") || "{}");
+  const headers = new Map([
+    ...headersIn(further, `${settings.prefix}_HEADERS`),
+    ...headersIn(hooked, "What the credentials hook returns"),
+  ]);
+  return { token, password, basic, headers: [...headers] };
 }
 
 /** Nothing if the variables of that way to sign in are not set. */

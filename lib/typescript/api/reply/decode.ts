@@ -71,8 +71,10 @@ function hideInValue(value: unknown, hide: Hide): unknown {
 
 function parseJson(text: string, hide: Hide): unknown {
   try {
-    const value = JSON.parse(text);
-    return hideInValue(LONG_NUMBER.test(text) ? JSON.parse(quoteLongNumbers(text)) : value, hide);
+    const parsed = JSON.parse(text);
+    const value = LONG_NUMBER.test(text) ? JSON.parse(quoteLongNumbers(text)) : parsed;
+    // Only this escape can spell what a look at the whole text would miss.
+    return !text.includes("\\u") && hide(text) === text ? value : hideInValue(value, hide);
   } catch {
     return undefined;
   }
