@@ -52,7 +52,8 @@ test("the languages list the same tool, and take each other's cursors", async (t
     return tools.find(({ name }) => name === "things_query");
   });
   assert.deepEqual(same, listed);
-  assert.ok(JSON.stringify(listed).length < 2500);
+  const size = JSON.stringify(listed).length;
+  assert.ok(size < 2500, `${size} characters`);
 
   for (const weight of [2, 2.5]) await wires[0].call("things_create", { title: "É", weight });
   const query = { where: { weight: { gt: 1 } }, sort: ["weight", "size", "title"], limit: 1 };

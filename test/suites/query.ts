@@ -5,8 +5,8 @@ import { before, describe, test } from "node:test";
 import fc from "fast-check";
 import { repository } from "../support/cli.ts";
 import { addFixtures } from "../support/probes.ts";
-import { answerOf } from "../support/query-model.ts";
-import { anyQuery, anyRecord, TAG_COUNT } from "../support/query-samples.ts";
+import { answerOf, withDerived } from "../support/query-model.ts";
+import { anyQuery, anyRecord, TAGS } from "../support/query-samples.ts";
 import { connect } from "../support/wire.ts";
 
 const spec = path.join(repository, "test", "fixtures", "query.yaml");
@@ -32,9 +32,12 @@ export function querySuite(variant, { seed, numRuns }) {
     async function open(t, things) {
       const { launch } = await variant.shared(queryFlags);
       const wire = await connect(t, launch, { env: await variant.data(t) });
-      for (let count = 0; count < TAG_COUNT; count++) await wire.call("tags_create");
+      const tags = [];
+      for (const tag of TAGS) tags.push(await wire.call("tags_create", tag));
       const records = [];
-      for (const thing of things) records.push(await wire.call("things_create", thing));
+      for (const thing of things) {
+        records.push(withDerived(await wire.call("things_create", thing), tags));
+      }
       return { wire, records, ask: (query) => wire.call("things_query", query) };
     }
 
@@ -47,6 +50,7 @@ export function querySuite(variant, { seed, numRuns }) {
         assert.deepEqual(items, expected.items);
         for (const page of pages) {
           assert.equal(page.total, expected.total);
+          assert.equal(page.groups, expected.groups);
           assert.ok(page.items.length <= (query.limit ?? 50));
           assert.ok(page.items.length > 0 || pages.length === 1);
         }
@@ -70,6 +74,7 @@ export function querySuite(variant, { seed, numRuns }) {
             { count: 1, sum_price: "0.00" },
           ],
           total: 4,
+          groups: 3,
         });
       });
 
@@ -94,7 +99,10 @@ export function querySuite(variant, { seed, numRuns }) {
           [{ where: { titel: { eq: "x" } } }, /where cannot take "titel". Use one of: id, title,/],
           [{ where: { ["__proto__"]: { eq: "x" } } }, /where cannot take "__proto__"/],
           [{ where: { title: "Lamp" } }, /title must be an object with any of: eq, ne, in, lt,/],
-          [{ where: { title: { has: "L" } } }, /any of: eq, ne, in, lt, lte, gt, gte, empty\.$/],
+          [
+            { where: { title: { has: "L" } } },
+            /any of: eq, ne, in, lt, lte, gt, gte, contains, empty\.$/,
+          ],
           [{ where: { done: { lt: true } } }, /any of: eq, ne, in, empty\.$/],
           [{ where: { labels: { eq: "a" } } }, /any of: has, empty\.$/],
           [{ where: { title: { eq: null } } }, /title.eq cannot be null.*"empty": true/],
@@ -111,6 +119,13 @@ export function querySuite(variant, { seed, numRuns }) {
           [{ group_by: ["size"], sort: ["title"] }, /Use one of: size, count\.$/],
           [{ group_by: ["size"], fields: ["title"] }, /fields is for records/],
           [{ group_by: ["labels", "tags"] }, /only one list/],
+          [{ any: [{}, { size: { contains: "a" } }] }, /any\[1\].size must be an object with/],
+          [{ sort: ["tags.word"] }, /sort cannot take "tags.". Use one of: tag_id\.\.$/],
+          [{ max: ["tag_id.wrd"] }, /Use one of: tag_id.id, tag_id.word, /],
+          [{ group_by: ["due:hour"] }, /Use one of: due:year, due:quarter, due:month, /],
+          [{ group_by: ["title:year"] }, /period of title, which is no date/],
+          [{ where: { "due:month": { eq: "2027-1" } } }, /must be a period such as "2030-01"/],
+          [{ sum: ["price*title"] }, /sum cannot take "title"/],
         ];
         for (const [query, message] of refusals) {
           assert.match(await wire.refusal("things_query", query), message);
@@ -155,6 +170,40 @@ export function querySuite(variant, { seed, numRuns }) {
         await wire.call("things_create", { title: "Bed" });
         assert.deepEqual(idsOf(await ask({ sort: ["title"], cursor: first.nextCursor })), [4, 3]);
       });
+    });
+
+    test("revenue by month and a field of another record is one call", async (t) => {
+      const { wire, ask } = await open(t, [
+        { title: "zebra", due: "2027-01-31", price: "19.99", count: 3, tag_id: 1 },
+        { title: "Öl", due: "2027-01-01", price: "0.10", count: 3, tag_id: 1, weight: 0.5 },
+        { title: "apple", due: "2027-02-01", price: "5.00", count: 1, tag_id: 10 },
+        { title: "Pear", count: 2 ** 40 },
+      ]);
+      const group_by = ["due:month", "tag_id.word"];
+      assert.deepEqual(await ask({ group_by, sum: ["price*count"], sort: ["-sum_price*count"] }), {
+        items: [
+          { "due:month": "2027-01", "tag_id.word": "Émile", count: 2, "sum_price*count": "60.27" },
+          { "due:month": "2027-02", "tag_id.word": "Zoe", count: 1, "sum_price*count": "5.00" },
+          { count: 1, "sum_price*count": "0.00" },
+        ],
+        total: 4,
+        groups: 3,
+      });
+      const where = { "due:year": { eq: 2027 } };
+      assert.deepEqual((await ask({ where, sum: ["price * price", "weight*price"] })).items, [
+        { count: 3, "sum_price*price": "424.6101", "sum_weight*price": 0.05 },
+      ]);
+      assert.match(await wire.refusal("things_query", { sum: ["count*count"] }), /too large/);
+      assert.deepEqual(idsOf(await ask({ sort: ["title"] })), [3, 2, 4, 1]);
+
+      assert.deepEqual(await ask({ where: { title: { eq: "pear" } } }), {
+        items: [],
+        total: 0,
+        note: 'eq and in need the exact spelling. title is stored as "Pear".',
+      });
+      const { note } = await ask({ any: [{ "tag_id.word": { in: ["EMILE", "Ann"] } }] });
+      assert.match(note, /tag_id.word is stored as "Émile"\.$/);
+      assert.equal((await ask({ where: { ...where, title: { eq: "pear" } } })).note, undefined);
     });
 
     test("long values and large sums", async (t) => {

@@ -55,8 +55,7 @@ class Table(Generic[Record]):
         """Filters, sorts and groups by any field. It takes what the query tool takes."""
         from .query.run import run_query  # A host waits for the start.
 
-        with self._reading():
-            return run_query(self.store, self.entity, query)
+        return run_query(self.store, self.entity, query)
 
     def ids_starting_with(self, digits: str, limit: int) -> Sequence[int]:
         with self._reading():

@@ -9,8 +9,9 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
-from ..mcp import Caller, Context, Refusal
+from ..mcp import Caller, Context, Refusal, hooks
 from ..mcp.context import StartOver, StoppedAtQuestion, serving
 from . import Entity, Store, Table, create_many, describe_fields
 from .engine import Engine
@@ -147,6 +148,16 @@ class Records(StoreCase):
             describe_deletion(books, 1)
             books.update(1, {"state": "read"})
             self.assertEqual(books.delete(1), {"id": 1, "deleted": True})
+
+    def test_a_query_follows_no_reference_to_what_the_caller_is_denied(self) -> None:
+        books, reviews = self.tables(BOOK, REVIEW)
+        reviews.create({"book_id": books.create({"title": "Emma"})["id"]})
+        ask = partial(reviews.query, fields=["book_id.title"])
+        for denied in ("books", "books_query"):
+            allow = partial(lambda name, item, _: item.name != name, denied)
+            with patch.object(hooks.installed, "allow", allow), serving(call_by("ada")):
+                self.assert_refused(f"may not use the .* {denied}", ask)
+        self.assertEqual(ask()["items"], [{"id": 1, "book_id.title": "Emma"}])
 
     def test_a_refused_batch_leaves_the_rest_of_its_transaction(self) -> None:
         [books] = self.tables(BOOK)

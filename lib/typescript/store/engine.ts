@@ -100,6 +100,15 @@ export interface QueryDialect {
   overflow: RegExp;
   /** By code point, whatever the database's locale. */
   inTextOrder(stored: string): string;
+  /** In upper case and without accents, as `fold` in sqlite/file.ts defines it. */
+  folded(stored: string): string;
+  contains(whole: string, part: string): string;
+  /** A product of whole numbers, which fails with `overflow` rather than lose digits. */
+  exactly(product: string): string;
+  /** The date of an `instantKey`, as text, and no further out than the years 0000 and 9999. */
+  utcDay(key: string): string;
+  /** Such as 2030-W05, for a date as text. */
+  isoWeek(day: string): string;
   /** Digits that sort as the instants do: the minute in UTC, then the seconds without end zeros. */
   instantKey(stored: string): string;
   /** The same key for `created_at` and `updated_at`. */

@@ -6,9 +6,21 @@ from typing import Any, NamedTuple
 
 from ...mcp.json_values import as_number
 from ..database import Fragment
+from ..entity import Entity
 from ..values import format_decimal
 from .dialect import Dialect
 from .fields import TIMESTAMPS, Field
+
+
+class Term(NamedTuple):
+    """What a name in a query stands for."""
+
+    name: str
+    field: Field
+    stored: str
+    """The SQL for its value."""
+    entity: Entity[Any]
+    """The one that has the field."""
 
 
 class Column(NamedTuple):
@@ -23,29 +35,27 @@ class Column(NamedTuple):
     key_type: str
 
 
-def stored_in(dialect: Dialect, field: Field) -> str:
-    """The field's column in a table called `record`."""
-    return f"record.{dialect.quote(field.name)}"
+def column_of(dialect: Dialect, term: Term) -> Column:
+    shown = dialect.timestamp_text(term.stored) if term.field in TIMESTAMPS else term.stored
+    read = partial(_read_value, dialect, term.field)
+    return Column(term.name, Fragment(shown), read, *_key_of(dialect, term))
 
 
-def column_of(dialect: Dialect, field: Field, stored: str | None = None) -> Column:
-    stored = stored or stored_in(dialect, field)
-    shown = Fragment(dialect.timestamp_text(stored) if field in TIMESTAMPS else stored)
-    key, key_type = _key_of(dialect, field, stored)
-    return Column(field.name, shown, partial(_read_value, dialect, field), key, key_type)
+def identity_of(dialect: Dialect, term: Term) -> str:
+    """The SQL for what equal values share. One instant can be written in many ways."""
+    return column_of(dialect, term).key.sql if term.field.kind == "datetime" else term.stored
 
 
-def _key_of(dialect: Dialect, field: Field, stored: str) -> tuple[Fragment, str]:
+def _key_of(dialect: Dialect, term: Term) -> tuple[Fragment, str]:
+    field, stored = term.field, term.stored
     match field.kind:
-        case "text" | "date":
+        case "text":
+            return Fragment(dialect.in_text_order(dialect.folded(stored))), "text"
+        case "date" | "period":
             return Fragment(dialect.in_text_order(stored)), "text"
         case "datetime":
-            key = (
-                dialect.timestamp_key(stored)
-                if field in TIMESTAMPS
-                else dialect.instant_key(stored)
-            )
-            return Fragment(dialect.in_text_order(key)), "text"
+            key_of = dialect.timestamp_key if field in TIMESTAMPS else dialect.instant_key
+            return Fragment(dialect.in_text_order(key_of(stored))), "text"
         case "enum":
             cases = [f"WHEN ? THEN {index}" for index in range(len(field.choices))]
             return Fragment(f"CASE {stored} {' '.join(cases)} END", field.choices), "bigint"

@@ -1,20 +1,21 @@
-"""Turns a query's `where` into SQL, and refuses what a field's type does not allow."""
+"""Turns a query's `where` and `any` into SQL, and refuses what a field's type does not allow."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...mcp import Refusal, Schema, check_arguments
-from ..database import Fragment, join_fragments
-from ..entity import Entity
+from ..database import Fragment, join_fragments, placeholders
 from ..values import to_stored
-from .columns import column_of, stored_in
+from .columns import Term, column_of
 from .dialect import Dialect
-from .fields import Field, fields_of, find_named
+from .fields import Field
+from .schemas import Query
+from .source import Source
 
 MAX_IN_VALUES = 100
 
-_COMPARISONS = {"eq": "=", "lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
+_COMPARISONS = {"lt": "<", "lte": "<=", "gt": ">", "gte": ">="}
 
 _VALUE_SCHEMAS: dict[str, Schema] = {
     "text": {"type": "string"},
@@ -26,6 +27,7 @@ _VALUE_SCHEMAS: dict[str, Schema] = {
     "decimal": {"type": ["string", "number"], "maxLength": 30},
     "date": {"type": "string", "format": "date"},
     "datetime": {"type": "string", "format": "date-time"},
+    "period": {"type": ["string", "integer"]},
 }
 """A field's own bounds do not apply: "below 1000" is a fair question where 100 is the most."""
 
@@ -39,55 +41,88 @@ _DAY_EDGES = {"lt": _DAY_START, "gte": _DAY_START, "lte": _DAY_END, "gt": _DAY_E
 class Criterion(NamedTuple):
     """One condition on one field, such as `due`, `lt` and a date."""
 
-    field: Field
+    term: Term
     operator: str
     operand: Any
 
 
-def parse_where(entity: Entity[Any], where: Mapping[str, object]) -> list[Criterion]:
-    """Checks `where`, and gives its conditions in the same order however it is written."""
-    fields = fields_of(entity)
-    criteria = []
-    for name, given in sorted(where.items()):
-        field = find_named(fields, name, "where")
-        operators = _operators_of(field)
-        if not isinstance(given, Mapping) or any(each not in operators for each in given):
-            raise Refusal(f"where.{name} must be an object with any of: {', '.join(operators)}.")
-
-        for operator in sorted(given, key=operators.index):
-            operand = _check_operand(field, operator, given[operator])
-            if operator == "in":
-                operand = [to_stored(entity, name, value) for value in operand]
-            elif operator != "empty":
-                operand = to_stored(entity, name, operand)
-            criteria.append(Criterion(field, operator, operand))
-    return criteria
+class Filter(NamedTuple):
+    all: list[Criterion]
+    any: list[list[Criterion]]
+    """If there are any, all the criteria of at least one must hold."""
 
 
-def sql_of(dialect: Dialect, criterion: Criterion) -> Fragment:
-    field, operator, operand = criterion
-    stored = stored_in(dialect, field)
+def parse_filter(source: Source, query: Query) -> Filter:
+    return Filter(
+        _parse_where(source, query.get("where", {}), "where"),
+        [_parse_where(source, each, f"any[{n}]") for n, each in enumerate(query.get("any", ()))],
+    )
+
+
+def conditions_of(filter: Filter, to_sql: Callable[[Criterion], Fragment]) -> list[Fragment]:
+    conditions = [to_sql(criterion) for criterion in filter.all]
+    if not filter.any:
+        return conditions
+    ways = [join_fragments([Fragment("1 = 1"), *map(to_sql, each)], " AND ") for each in filter.any]
+    either = join_fragments(ways, " OR ")
+    return [*conditions, Fragment(f"({either.sql})", either.values)]
+
+
+def is_spelt(criterion: Criterion) -> bool:
+    """Whether it looks for a text in exactly one spelling."""
+    return criterion.term.field.kind == "text" and criterion.operator in ("eq", "in")
+
+
+def sql_of(dialect: Dialect, criterion: Criterion, in_any_case: bool = False) -> Fragment:
+    term, operator, operand = criterion
+    stored = term.stored
+    is_exact = term.field.kind == "text" and not (in_any_case and is_spelt(criterion))
     match operator:
         case "empty":
-            is_empty = dialect.list_is_empty(stored) if field.is_list else f"{stored} IS NULL"
+            is_empty = dialect.list_is_empty(stored) if term.field.is_list else f"{stored} IS NULL"
             return Fragment(is_empty if operand else f"NOT ({is_empty})")
         case "has":
             return Fragment(dialect.list_has(stored), [operand])
-        case "in":
-            return _is_among(dialect, field, operand)
+        case "contains":
+            part = _key_of_value(dialect, term, operand)
+            return Fragment(dialect.contains(column_of(dialect, term).key.sql, part.sql), [operand])
+        case "eq" | "in":
+            return _is_among(dialect, term, operand if operator == "in" else [operand], is_exact)
         case "ne":
             # SQL would leave out the records that have no value.
-            differs = _compare(dialect, field, "<>", operand)
-            return Fragment(f"({differs.sql} OR {stored} IS NULL)", differs.values)
+            is_same = _is_among(dialect, term, [operand], is_exact)
+            return Fragment(f"(NOT {is_same.sql} OR {stored} IS NULL)", is_same.values)
         case _:
-            return _compare(dialect, field, _COMPARISONS[operator], operand)
+            sides = [column_of(dialect, term).key, _key_of_value(dialect, term, operand)]
+            return join_fragments(sides, f" {_COMPARISONS[operator]} ")
+
+
+def _parse_where(source: Source, where: Mapping[str, object], argument: str) -> list[Criterion]:
+    """Checks the conditions, and gives them in the same order however they are written."""
+    criteria = []
+    for name, given in sorted(where.items()):
+        term = source.find(name, argument)
+        operators = _operators_of(term.field)
+        if not isinstance(given, Mapping) or any(each not in operators for each in given):
+            allowed = ", ".join(operators)
+            raise Refusal(f"{argument}.{name} must be an object with any of: {allowed}.")
+
+        for operator in sorted(given, key=operators.index):
+            path = f"{argument}.{name}.{operator}"
+            operand = _check_operand(term.field, operator, given[operator], path)
+            if operator == "in":
+                operand = [_to_stored(term, value, path) for value in operand]
+            elif operator != "empty":
+                operand = _to_stored(term, operand, path)
+            criteria.append(Criterion(term, operator, operand))
+    return criteria
 
 
 def _operators_of(field: Field) -> list[str]:
     if field.is_list:
         return ["has", "empty"]
     bounds = [] if field.kind == "boolean" else ["lt", "lte", "gt", "gte"]
-    return ["eq", "ne", "in", *bounds, "empty"]
+    return ["eq", "ne", "in", *bounds, *(["contains"] if field.kind == "text" else []), "empty"]
 
 
 def _operand_schema(field: Field, operator: str) -> Schema:
@@ -101,8 +136,7 @@ def _operand_schema(field: Field, operator: str) -> Schema:
     return value
 
 
-def _check_operand(field: Field, operator: str, given: object) -> Any:
-    path = f"where.{field.name}.{operator}"
+def _check_operand(field: Field, operator: str, given: object, path: str) -> Any:
     if given is None:
         raise Refusal(f'{path} cannot be null. To find records with no value, use "empty": true.')
     if field.kind == "datetime" and operator in _DAY_EDGES and _DATE.fullmatch(str(given)):
@@ -110,27 +144,35 @@ def _check_operand(field: Field, operator: str, given: object) -> Any:
     return check_arguments(_operand_schema(field, operator), given, path)
 
 
-def _key_of_value(dialect: Dialect, field: Field, value: Any) -> Fragment:
+def _to_stored(term: Term, value: object, path: str) -> object:
+    if not (example := term.field.example):
+        return to_stored(term.entity, term.field.name, value)
+    if not re.fullmatch(re.sub("[0-9]", "[0-9]", example), str(value)):
+        raise Refusal(f'{path} must be a period such as "{example}".')
+    return str(value)
+
+
+def _key_of_value(dialect: Dialect, term: Term, value: Any) -> Fragment:
     """A value in the form of its field's key."""
-    if field.kind == "datetime":
+    kind = term.field.kind
+    if kind in ("datetime", "text"):
+        key_of = dialect.folded if kind == "text" else dialect.instant_key
         given = "(SELECT CAST(? AS text) AS value) given"
-        return Fragment(f"(SELECT {dialect.instant_key('given.value')} FROM {given})", [value])
-    if field.kind == "enum":
-        value = field.choices.index(value)
-    elif field.kind == "boolean":
+        key = dialect.in_text_order(key_of("given.value"))
+        return Fragment(f"(SELECT {key} FROM {given})", [value])
+    if kind == "enum":
+        value = term.field.choices.index(value)
+    elif kind == "boolean":
         value = int(value)
-    return Fragment(f"CAST(? AS {column_of(dialect, field).key_type})", [value])
+    return Fragment(f"CAST(? AS {column_of(dialect, term).key_type})", [value])
 
 
-def _compare(dialect: Dialect, field: Field, comparison: str, value: object) -> Fragment:
-    return join_fragments(
-        [column_of(dialect, field).key, _key_of_value(dialect, field, value)], f" {comparison} "
-    )
-
-
-def _is_among(dialect: Dialect, field: Field, values: list[object]) -> Fragment:
+def _is_among(dialect: Dialect, term: Term, values: Sequence[object], is_exact: bool) -> Fragment:
+    """With `is_exact`, texts are compared as they are written, and not by their key."""
     if not values:
-        return Fragment("1 = 0")
-    key = column_of(dialect, field).key
-    listed = join_fragments([_key_of_value(dialect, field, value) for value in values], ", ")
-    return Fragment(f"{key.sql} IN ({listed.sql})", [*key.values, *listed.values])
+        return Fragment("(1 = 0)")
+    if is_exact:
+        return Fragment(f"({term.stored} IN ({placeholders(values)}))", values)
+    key = column_of(dialect, term).key
+    listed = join_fragments([_key_of_value(dialect, term, value) for value in values], ", ")
+    return Fragment(f"({key.sql} IN ({listed.sql}))", [*key.values, *listed.values])

@@ -8,6 +8,9 @@ from ..database import Database
 
 MINUTE_SHIFT = 3_000_000_000
 """Added to the minutes since 1970, it gives ten digits in any year from 0000 to 9999."""
+FIRST_MINUTE, LAST_MINUTE = -1_036_120_320, 4_223_371_679
+"""Those of the years 0000 and 9999, since 1970."""
+FIRST_MONDAY = "0000-01-03"
 
 
 class Dialect(ABC):
@@ -20,6 +23,25 @@ class Dialect(ABC):
     @abstractmethod
     def in_text_order(self, stored: str) -> str:
         """By code point, whatever the database's locale."""
+
+    @abstractmethod
+    def folded(self, stored: str) -> str:
+        """In upper case and without accents, as `fold` in sqlite/file.py defines it."""
+
+    @abstractmethod
+    def contains(self, whole: str, part: str) -> str: ...
+
+    @abstractmethod
+    def exactly(self, product: str) -> str:
+        """A product of whole numbers, which fails with `OVERFLOW` rather than lose digits."""
+
+    @abstractmethod
+    def utc_day(self, key: str) -> str:
+        """The date of an `instant_key`, as text, and no further out than the years 0000 and 9999."""
+
+    @abstractmethod
+    def iso_week(self, day: str) -> str:
+        """Such as 2030-W05, for a date as text."""
 
     @abstractmethod
     def instant_key(self, stored: str) -> str:

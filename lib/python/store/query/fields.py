@@ -8,18 +8,25 @@ from ..entity import Entity
 
 Named = TypeVar("Named")
 
+MAX_NAMES = 100
+
 _KINDS_BY_FORMAT = {"date": "date", "date-time": "datetime"}
 
 
 class Field(NamedTuple):
     name: str
     kind: str
-    """text, enum, boolean, id, integer, number, decimal, date or datetime. A list has its items'."""
+    """text, enum, boolean, id, integer, number, decimal, date, datetime or period.
+
+    A list has its items'.
+    """
     is_list: bool = False
     choices: Sequence[str] = ()
     """An enum's values, in their order."""
     scale: int = 0
     """A decimal's places."""
+    example: str = ""
+    """What a period looks like."""
 
 
 ID_FIELD = Field("id", "id")
@@ -45,7 +52,9 @@ def find_named(allowed: Mapping[str, Named], name: str, argument: str) -> Named:
     """Finds what an argument names, or refuses with all that it could name."""
     if name in allowed:
         return allowed[name]
-    names = ", ".join(allowed)
+    names = ", ".join(list(allowed)[:MAX_NAMES])
+    if len(allowed) > MAX_NAMES:
+        names += f" and {len(allowed) - MAX_NAMES} more"
     advice = f"Use one of: {names}." if names else "No field has a type that it takes."
     raise Refusal(f'{argument} cannot take "{name[:100]}". {advice}')
 

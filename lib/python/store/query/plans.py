@@ -1,19 +1,19 @@
 """What a query's items are made of and how they are ordered, whether records or groups."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
 from ...mcp import Refusal
 from ..database import Fragment
-from ..entity import Entity
 from ..results import MAX_RESULT_LENGTH, json_length, shorten
-from .aggregates import COUNT, aggregate_column, can_aggregate
-from .columns import Column, column_of, stored_in
+from .aggregates import COUNT, aggregate_column
+from .columns import Column, Term, column_of, identity_of
 from .dialect import Dialect
-from .fields import ID_FIELD, Field, fields_of, find_named
+from .fields import find_named
 from .schemas import AGGREGATES, DEFAULT_RECORDS, MAX_ITEMS, Query
+from .source import Source
 
 LONGEST_ESCAPE = 6
 """JSON writes a character in at most this many."""
@@ -41,92 +41,93 @@ class Plan:
     group_by: str = ""
 
 
-def plan_of(dialect: Dialect, entity: Entity[Any], query: Query) -> Plan:
+def plan_of(source: Source, query: Query) -> Plan:
     is_grouped = query.get("group_by") or any(query.get(each) for each in AGGREGATES)
-    return (
-        _plan_groups(dialect, entity, query)
-        if is_grouped
-        else _plan_records(dialect, entity, query)
-    )
+    return _plan_groups(source, query) if is_grouped else _plan_records(source, query)
 
 
-def _plan_records(dialect: Dialect, entity: Entity[Any], query: Query) -> Plan:
-    fields = fields_of(entity)
-    shown = _find_all(fields, ["id", *(query.get("fields") or fields)], "fields")
-    sortable = [column_of(dialect, field) for field in fields.values() if not field.is_list]
+def _plan_records(source: Source, query: Query) -> Plan:
+    def sortable(name: str) -> Column:
+        return column_of(source.dialect, source.find(name, "sort", lambda field: not field.is_list))
+
+    names = query.get("fields")
+    shown = _find_all(source, ["id", *names], "fields") if names else source.own_terms()
     return Plan(
-        columns=[column_of(dialect, field) for field in shown],
+        columns=[column_of(source.dialect, term) for term in shown],
         order=_order_of(sortable, [*query.get("sort", ()), "-id"]),
-        id=stored_in(dialect, ID_FIELD),
+        id="record.id",
         default_limit=DEFAULT_RECORDS,
-        finish=partial(shorten, entity),
+        finish=partial(shorten, source.entity),
     )
 
 
-def _plan_groups(dialect: Dialect, entity: Entity[Any], query: Query) -> Plan:
+def _plan_groups(source: Source, query: Query) -> Plan:
     if query.get("fields"):
         raise Refusal("fields is for records. Leave it out with group_by, sum, avg, min or max.")
-    fields = fields_of(entity)
-    grouped = _find_all(fields, query.get("group_by", ()), "group_by")
-    lists = [field for field in grouped if field.is_list]
+    dialect = source.dialect
+    grouped = _find_all(source, query.get("group_by", ()), "group_by")
+    lists = [term for term in grouped if term.field.is_list]
     if len(lists) > 1:
         raise Refusal(f"group_by takes only one list. Leave out {lists[1].name}.")
 
+    terms = [_item_of_list(term) if term.field.is_list else term for term in grouped]
+    columns = {term.name: _grouping_column(dialect, term) for term in terms}
     computed = [COUNT]
     for aggregate in AGGREGATES:
-        allowed = {name: each for name, each in fields.items() if can_aggregate(aggregate, each)}
-        chosen = _find_all(allowed, query.get(aggregate, ()), aggregate)
-        computed += [aggregate_column(dialect, aggregate, field) for field in chosen]
+        computed += [aggregate_column(source, aggregate, name) for name in query.get(aggregate, ())]
     # A field may be called `count` or `sum_price`, but none starts with an underscore.
-    names = [field.name for field in grouped]
-    computed = [
-        column._replace(name=f"_{column.name}") if column.name in names else column
-        for column in computed
-    ]
+    names = list(columns)
+    for column in computed:
+        name = f"_{column.name}" if column.name in names else column.name
+        columns[name] = column._replace(name=name)
 
-    groupings = [_grouping_of(dialect, field) for field in grouped]
-    columns = [column for column, _ in groupings] + computed
-    shared = ", ".join(sql for _, sql in groupings)
+    order = _order_of(
+        lambda name: find_named(columns, name, "sort"), [*query.get("sort", ()), *names]
+    )
+    # Texts that differ only in case or accents are separate groups with the same key.
+    spellings = [
+        Ordering(
+            columns[term.name]._replace(key=Fragment(dialect.in_text_order(term.stored))), False
+        )
+        for term in terms
+        if term.field.kind == "text"
+    ]
+    shared = ", ".join(identity_of(dialect, term) for term in terms)
     return Plan(
-        columns=columns,
-        order=_order_of(columns, [*query.get("sort", ()), *names]),
-        id=f"min({stored_in(dialect, ID_FIELD)})",
+        columns=list(columns.values()),
+        order=order + spellings,
+        id="min(record.id)",
         default_limit=MAX_ITEMS,
         finish=_shorten_group,
-        join=dialect.join_list_items(stored_in(dialect, lists[0])) if lists else "",
+        join=dialect.join_list_items(lists[0].stored) if lists else "",
         group_by=f"GROUP BY {shared}" if shared else "",
     )
 
 
-def _find_all(allowed: Mapping[str, Field], names: Iterable[str], argument: str) -> list[Field]:
-    return [find_named(allowed, name, argument) for name in dict.fromkeys(names)]
+def _find_all(source: Source, names: Iterable[str], argument: str) -> list[Term]:
+    return [source.find(name, argument) for name in dict.fromkeys(names)]
 
 
-def _order_of(sortable: Sequence[Column], sort: Sequence[str]) -> list[Ordering]:
-    columns = {column.name: column for column in sortable}
+def _order_of(find: Callable[[str], Column], sort: Sequence[str]) -> list[Ordering]:
     order: dict[str, Ordering] = {}
     for term in sort:
-        column = find_named(columns, term.removeprefix("-"), "sort")
+        column = find(term.removeprefix("-"))
         order.setdefault(column.name, Ordering(column, is_descending=term.startswith("-")))
     return list(order.values())
 
 
-def _grouped_value(dialect: Dialect, field: Field) -> str:
+def _item_of_list(term: Term) -> Term:
     """A list puts its record into a group for each of its items."""
-    if field.is_list:
-        return "CAST(item.value AS bigint)" if field.kind == "id" else "item.value"
-    return stored_in(dialect, field)
+    stored = "CAST(item.value AS bigint)" if term.field.kind == "id" else "item.value"
+    return term._replace(field=term.field._replace(is_list=False), stored=stored)
 
 
-def _grouping_of(dialect: Dialect, field: Field) -> tuple[Column, str]:
-    """The column that names a group, and the SQL for what the group's records share."""
-    stored = _grouped_value(dialect, field)
-    column = column_of(dialect, field._replace(is_list=False), stored)
-    if field.kind != "datetime":
-        return column, stored
-    # One instant can be written in many ways, so one of them stands for the group.
-    shown = Fragment(f"min({dialect.in_text_order(column.shown.sql)})")
-    return column._replace(shown=shown), column.key.sql
+def _grouping_column(dialect: Dialect, term: Term) -> Column:
+    column = column_of(dialect, term)
+    if term.field.kind != "datetime":
+        return column
+    # One of the ways in which the instant is written stands for the group.
+    return column._replace(shown=Fragment(f"min({dialect.in_text_order(column.shown.sql)})"))
 
 
 def _shorten_group(group: Item) -> Item:

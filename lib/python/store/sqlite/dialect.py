@@ -3,7 +3,7 @@
 import json
 import re
 
-from ..query.dialect import MINUTE_SHIFT, Dialect
+from ..query.dialect import FIRST_MINUTE, FIRST_MONDAY, LAST_MINUTE, MINUTE_SHIFT, Dialect
 
 
 class SqliteDialect(Dialect):
@@ -12,6 +12,27 @@ class SqliteDialect(Dialect):
     def in_text_order(self, stored: str) -> str:
         """SQLite compares text by code point already."""
         return stored
+
+    def folded(self, stored: str) -> str:
+        is_beyond_ascii = f"length({stored}) < length(CAST({stored} AS blob))"
+        return f"iif({is_beyond_ascii}, fold({stored}), upper({stored}))"
+
+    def contains(self, whole: str, part: str) -> str:
+        return f"instr({whole}, {part}) > 0"
+
+    def exactly(self, product: str) -> str:
+        """SQLite goes on with a float. It does refuse to negate the least integer."""
+        overflow = f"abs(-9223372036854775807 - ({product} NOTNULL))"
+        return f"CASE typeof({product}) WHEN 'real' THEN {overflow} ELSE {product} END"
+
+    def utc_day(self, key: str) -> str:
+        minute = f"min(max(substr({key}, 1, 10) - {MINUTE_SHIFT}, {FIRST_MINUTE}), {LAST_MINUTE})"
+        return f"date({minute} * 60, 'unixepoch')"
+
+    def iso_week(self, day: str) -> str:
+        thursday = f"max({day}, '{FIRST_MONDAY}'), '-3 days', 'weekday 4'"
+        week = f"printf('-W%02d', (strftime('%j', {thursday}) + 6) / 7)"
+        return f"(strftime('%Y', {thursday}) || {week})"
 
     def instant_key(self, stored: str) -> str:
         """SQLite's own parser drops microseconds, leap seconds and some offsets."""

@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+import unicodedata
 from contextlib import closing
 from pathlib import Path
 
@@ -12,11 +13,22 @@ from ..layout import APPLICATION_ID, FORMAT
 OLDEST_SQLITE = (3, 35)
 LOCK_WAIT_SECONDS = 30
 
+_ACCENTS = dict.fromkeys(range(0x300, 0x370))
+_PLAIN_LETTERS = str.maketrans({"Ø": "O", "Ł": "L", "Đ": "D", "Ħ": "H", "Æ": "AE", "Œ": "OE"})
+
 
 def connect(path: Path | str, lock_wait_seconds: float = LOCK_WAIT_SECONDS) -> sqlite3.Connection:
-    return sqlite3.connect(
+    connection = sqlite3.connect(
         path, timeout=lock_wait_seconds, isolation_level=None, check_same_thread=False
     )
+    connection.create_function("fold", 1, fold, deterministic=True)
+    return connection
+
+
+def fold(text: str) -> str:
+    """What a query sorts a text by. SQLite's own `upper` knows only ASCII."""
+    bare = unicodedata.normalize("NFKD", text).translate(_ACCENTS)
+    return unicodedata.normalize("NFC", bare.upper().translate(_PLAIN_LETTERS))
 
 
 def execute_when_unlocked(connection: sqlite3.Connection, statement: str) -> None:

@@ -77,7 +77,7 @@ function selectByFilters(entity: Entity, filters: Fields): Selection {
 
 function holdsWords(_entity: Entity, words: string[]): Fragment[] {
   return words.map((word) => ({
-    text: "_search LIKE ?",
+    text: "record._search LIKE ?",
     values: [`%${word.replace(/[\\%_]/g, "\\$&")}%`],
   }));
 }

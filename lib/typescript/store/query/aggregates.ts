@@ -1,9 +1,10 @@
 // What a group says of its records: their count, and the sum, average, least and most of a field.
 import { Refusal } from "../../mcp/index.ts";
 import type { Dialect } from "../engine.ts";
-import { type Column, columnOf, fragment, type Key, storedIn } from "./columns.ts";
-import type { Field } from "./fields.ts";
+import { type Column, columnOf, fragment, identityOf, type Key, type Term } from "./columns.ts";
+import { findAmount } from "./products.ts";
 import type { Aggregate } from "./schemas.ts";
+import type { Source } from "./source.ts";
 
 /** Adding this to a float and taking it away again rounds it to a multiple of 2^-16. */
 const SPLITTER = "1e11";
@@ -14,13 +15,6 @@ export const COUNT: Column = {
   key: { text: "count(*)", values: [], type: "bigint" },
   read: Number,
 };
-
-export function canAggregate(aggregate: Aggregate, { kind, isList }: Field): boolean {
-  if (aggregate === "sum" || aggregate === "avg") {
-    return kind === "integer" || kind === "number" || kind === "decimal";
-  }
-  return !isList && kind !== "boolean";
-}
 
 export function sumTooLarge(): Refusal {
   return new Refusal("A sum is too large for the database. Add up fewer records at a time.");
@@ -55,27 +49,26 @@ function readInteger(digits: unknown): unknown {
   return Number.isSafeInteger(Number(digits)) ? Number(digits) : digits;
 }
 
-function sumOf(dialect: Dialect, field: Field): string {
-  const stored = storedIn(dialect, field);
-  return field.kind === "number" ? sumOfFloats(stored) : `CAST(sum(${stored}) AS bigint)`;
+function sumOf({ kind, stored }: Term): string {
+  return kind === "number" ? sumOfFloats(stored) : `CAST(sum(${stored}) AS bigint)`;
 }
 
-function sumColumn(dialect: Dialect, name: string, field: Field): Column {
-  const sum = `coalesce(${sumOf(dialect, field)}, 0)`;
-  if (field.kind === "decimal") {
-    return exactColumn(name, sum, columnOf(dialect, field).read);
+function sumColumn(dialect: Dialect, name: string, term: Term): Column {
+  const sum = `coalesce(${sumOf(term)}, 0)`;
+  if (term.kind === "decimal") {
+    return exactColumn(name, sum, columnOf(dialect, term).read);
   }
-  return field.kind === "number" ? floatColumn(name, sum) : exactColumn(name, sum, readInteger);
+  return term.kind === "number" ? floatColumn(name, sum) : exactColumn(name, sum, readInteger);
 }
 
-function averageColumn(dialect: Dialect, name: string, field: Field): Column {
-  const sum = sumOf(dialect, field);
-  const count = `count(${storedIn(dialect, field)})`;
-  if (field.kind === "decimal") {
+function averageColumn(dialect: Dialect, name: string, term: Term): Column {
+  const sum = sumOf(term);
+  const count = `count(${term.stored})`;
+  if (term.kind === "decimal") {
     // Whole numbers divide towards zero, so this rounds a half away from it.
     const remainder = `(${sum} - ${sum} / ${count} * ${count})`;
     const average = `${sum} / ${count} + 2 * ${remainder} / ${count}`;
-    return exactColumn(name, average, columnOf(dialect, field).read);
+    return exactColumn(name, average, columnOf(dialect, term).read);
   }
   return floatColumn(name, `CAST(${sum} AS double precision) / ${count}`);
 }
@@ -83,30 +76,43 @@ function averageColumn(dialect: Dialect, name: string, field: Field): Column {
 function extremeColumn(
   dialect: Dialect,
   name: string,
-  field: Field,
+  term: Term,
   aggregate: "min" | "max",
 ): Column {
-  const column = columnOf(dialect, field);
+  const column = columnOf(dialect, term);
   const key = { ...column.key, text: `${aggregate}(${column.key.text})` };
-  if (field.kind === "enum") {
-    return { name, shown: key, key, read: (position) => field.choices?.[Number(position)] };
+  if (term.kind === "enum") {
+    return { name, shown: key, key, read: (position) => term.choices?.[Number(position)] };
   }
-  if (field.kind === "datetime") {
+  if (term.kind === "datetime") {
     // The instant chooses the value, and the text after it is the value as it was written.
     const shown = fragment(`${aggregate}(${column.key.text} || ' ' || ${column.shown.text})`);
     return { name, shown, key, read: (both) => String(both).split(" ")[1] };
   }
+  if (term.kind === "text") {
+    // The same for a text, whose key has lost its case. The separator sorts before all else.
+    const both = `(replace(${column.key.text}, '\x01', '') || '\x01' || ${term.stored})`;
+    const shown = fragment(`${aggregate}(${dialect.inTextOrder(both)})`);
+    return { name, shown, key, read: (both) => String(both).split("\x01").slice(1).join("\x01") };
+  }
   return { name, shown: key, key, read: column.read };
 }
 
-export function aggregateColumn(dialect: Dialect, aggregate: Aggregate, field: Field): Column {
-  const name = `${aggregate}_${field.name}`;
-  switch (aggregate) {
-    case "sum":
-      return sumColumn(dialect, name, field);
-    case "avg":
-      return averageColumn(dialect, name, field);
-    default:
-      return extremeColumn(dialect, name, field, aggregate);
+export function aggregateColumn(source: Source, aggregate: Aggregate, name: string): Column {
+  const { dialect } = source;
+  if (aggregate === "sum" || aggregate === "avg") {
+    const term = findAmount(source, name, aggregate);
+    const columnFor = aggregate === "sum" ? sumColumn : averageColumn;
+    return columnFor(dialect, `${aggregate}_${term.name}`, term);
   }
+  if (aggregate === "count_distinct") {
+    const term = source.find(name, aggregate, ({ isList }) => !isList);
+    return exactColumn(
+      `${aggregate}_${name}`,
+      `count(DISTINCT ${identityOf(dialect, term)})`,
+      Number,
+    );
+  }
+  const term = source.find(name, aggregate, ({ isList, kind }) => !isList && kind !== "boolean");
+  return extremeColumn(dialect, `${aggregate}_${name}`, term, aggregate);
 }

@@ -1,7 +1,17 @@
 // The SQL that shows a field and the SQL that orders it, written to agree on every database.
 import type { Dialect, Fragment } from "../engine.ts";
+import type { Entity } from "../types.ts";
 import { formatDecimal } from "../values.ts";
-import { type Field, TIMESTAMPS } from "./fields.ts";
+import type { Field } from "./fields.ts";
+
+/** What a name in a query stands for. */
+export interface Term extends Field {
+  /** The SQL for its value. */
+  stored: string;
+  isStamp: boolean;
+  /** The field in its own entity. */
+  origin: { entity: Entity; name: string };
+}
 
 /** What is compared in place of a value, such as the position of an enum's. */
 export interface Key extends Fragment {
@@ -26,21 +36,21 @@ export function joinFragments(fragments: Fragment[], separator: string): Fragmen
   };
 }
 
-/** The field's column in a table called `record`. */
-export const storedIn = ({ quote }: Dialect, { name }: Field): string => `record.${quote(name)}`;
-
-export function keyOf(dialect: Dialect, field: Field, stored = storedIn(dialect, field)): Key {
-  const { inTextOrder, instantKey, timestampKey } = dialect;
-  switch (field.kind) {
+export function keyOf(dialect: Dialect, term: Term): Key {
+  const { folded, inTextOrder, instantKey, timestampKey } = dialect;
+  const { stored } = term;
+  switch (term.kind) {
     case "text":
+      return { text: inTextOrder(folded(stored)), values: [], type: "text" };
     case "date":
+    case "period":
       return { text: inTextOrder(stored), values: [], type: "text" };
     case "datetime": {
-      const text = TIMESTAMPS.includes(field) ? timestampKey(stored) : instantKey(stored);
+      const text = term.isStamp ? timestampKey(stored) : instantKey(stored);
       return { text: inTextOrder(text), values: [], type: "text" };
     }
     case "enum": {
-      const values = [...(field.choices ?? [])];
+      const values = [...(term.choices ?? [])];
       const positions = values.map((_, position) => `WHEN ? THEN ${position}`);
       return { text: `CASE ${stored} ${positions.join(" ")} END`, values, type: "bigint" };
     }
@@ -64,15 +74,16 @@ function readValue(dialect: Dialect, field: Field, selected: unknown): unknown {
   return field.kind === "boolean" ? Boolean(selected) : selected;
 }
 
-export function columnOf(
-  dialect: Dialect,
-  field: Field,
-  stored = storedIn(dialect, field),
-): Column {
+export function columnOf(dialect: Dialect, term: Term): Column {
   return {
-    name: field.name,
-    shown: fragment(TIMESTAMPS.includes(field) ? dialect.timestampText(stored) : stored),
-    key: keyOf(dialect, field, stored),
-    read: (selected) => readValue(dialect, field, selected),
+    name: term.name,
+    shown: fragment(term.isStamp ? dialect.timestampText(term.stored) : term.stored),
+    key: keyOf(dialect, term),
+    read: (selected) => readValue(dialect, term, selected),
   };
+}
+
+/** The SQL for what equal values share. One instant can be written in many ways. */
+export function identityOf(dialect: Dialect, term: Term): string {
+  return term.kind === "datetime" ? keyOf(dialect, term).text : term.stored;
 }

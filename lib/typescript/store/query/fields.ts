@@ -4,8 +4,11 @@ import { echoOf, ownValue } from "../records.ts";
 import type { Entity } from "../types.ts";
 import { scaleOf } from "../values.ts";
 
+const MAX_NAMES = 100;
+
+type TimeKind = "date" | "datetime" | "period";
 type NumericKind = "integer" | "number" | "decimal";
-export type Kind = "text" | "enum" | "boolean" | "id" | "date" | "datetime" | NumericKind;
+export type Kind = "text" | "enum" | "boolean" | "id" | TimeKind | NumericKind;
 
 export interface Field {
   name: string;
@@ -16,9 +19,11 @@ export interface Field {
   choices?: readonly unknown[];
   /** A decimal's places. */
   scale?: number;
+  /** What a period looks like. */
+  example?: string;
 }
 
-export const ID_FIELD: Field = { name: "id", kind: "id" };
+const ID_FIELD: Field = { name: "id", kind: "id" };
 
 export const TIMESTAMPS: Field[] = [
   { name: "created_at", kind: "datetime" },
@@ -61,8 +66,12 @@ export function findNamed<Named extends { name: string }>(
 ): Named {
   const found = allowed.find((each) => each.name === name);
   if (!found) {
-    const names = allowed.map((each) => each.name).join(", ");
-    const advice = names ? `Use one of: ${names}.` : "No field has a type that it takes.";
+    const names = allowed.slice(0, MAX_NAMES).map((each) => each.name);
+    const more = allowed.length > MAX_NAMES ? ` and ${allowed.length - MAX_NAMES} more` : "";
+    const advice =
+      names.length > 0
+        ? `Use one of: ${names.join(", ")}${more}.`
+        : "No field has a type that it takes.";
     throw new Refusal(`${argument} cannot take "${echoOf(name)}". ${advice}`);
   }
   return found;

@@ -2,11 +2,12 @@
 import { Refusal } from "../../mcp/index.ts";
 import type { Dialect } from "../engine.ts";
 import { checkAgainstSpec, jsonLength, MAX_RESULT_LENGTH, shorten } from "../records.ts";
-import type { Entity, Fields, StoredRecord } from "../types.ts";
-import { aggregateColumn, COUNT, canAggregate } from "./aggregates.ts";
-import { type Column, columnOf, fragment, type Key, storedIn } from "./columns.ts";
-import { type Field, fieldsOf, findNamed, ID_FIELD } from "./fields.ts";
+import type { Fields, StoredRecord } from "../types.ts";
+import { aggregateColumn, COUNT } from "./aggregates.ts";
+import { type Column, columnOf, fragment, identityOf, type Key, type Term } from "./columns.ts";
+import { type Field, findNamed } from "./fields.ts";
 import { AGGREGATES, DEFAULT_RECORDS, MAX_ITEMS, type Query } from "./schemas.ts";
+import type { Source } from "./source.ts";
 
 /** JSON writes a character in at most this many. */
 const LONGEST_ESCAPE = 6;
@@ -32,14 +33,14 @@ export interface Plan {
   finish(item: Fields): Fields;
 }
 
-function findAll(allowed: Field[], names: string[] | undefined, argument: string): Field[] {
-  return [...new Set(names)].map((name) => findNamed(allowed, name, argument));
+function findAll(source: Source, names: string[] | undefined, argument: string): Term[] {
+  return [...new Set(names)].map((name) => source.find(name, argument));
 }
 
-function orderOf(sortable: Column[], sort: string[]): Ordering[] {
+function orderOf(find: (name: string) => Column, sort: string[]): Ordering[] {
   const order = new Map<string, Ordering>();
   for (const term of sort) {
-    const { name, key } = findNamed(sortable, term.replace(/^-/, ""), "sort");
+    const { name, key } = find(term.replace(/^-/, ""));
     if (!order.has(name)) {
       order.set(name, { name, key, isDescending: term.startsWith("-") });
     }
@@ -47,18 +48,16 @@ function orderOf(sortable: Column[], sort: string[]): Ordering[] {
   return [...order.values()];
 }
 
-function planRecords(
-  dialect: Dialect,
-  entity: Entity,
-  { fields: names = [], sort = [] }: Query,
-): Plan {
-  const fields = fieldsOf(entity);
-  const shown = names.length > 0 ? findAll(fields, ["id", ...names], "fields") : fields;
-  const sortable = fields.filter(({ isList }) => !isList).map((field) => columnOf(dialect, field));
+function planRecords(source: Source, { fields = [], sort = [] }: Query): Plan {
+  const { dialect, entity } = source;
+  const shown =
+    fields.length > 0 ? findAll(source, ["id", ...fields], "fields") : source.ownTerms();
+  const isSortable = ({ isList }: Field): boolean => !isList;
+  const sortable = (name: string) => columnOf(dialect, source.find(name, "sort", isSortable));
   return {
-    columns: shown.map((field) => columnOf(dialect, field)),
+    columns: shown.map((term) => columnOf(dialect, term)),
     order: orderOf(sortable, [...sort, "-id"]),
-    id: storedIn(dialect, ID_FIELD),
+    id: "record.id",
     join: "",
     groupBy: "",
     defaultLimit: DEFAULT_RECORDS,
@@ -67,23 +66,24 @@ function planRecords(
 }
 
 /** A list puts its record into a group for each of its items. */
-function groupedValue(dialect: Dialect, field: Field): string {
-  if (field.isList) {
-    return field.kind === "id" ? "CAST(item.value AS bigint)" : "item.value";
-  }
-  return storedIn(dialect, field);
+function itemOfList(term: Term): Term {
+  const stored = term.kind === "id" ? "CAST(item.value AS bigint)" : "item.value";
+  return { ...term, isList: false, stored };
 }
 
-/** The column that names a group, and the SQL for what the group's records share. */
-function groupingOf(dialect: Dialect, field: Field): { column: Column; shared: string } {
-  const stored = groupedValue(dialect, field);
-  const column = columnOf(dialect, field.isList ? { ...field, isList: false } : field, stored);
-  if (field.kind !== "datetime") {
-    return { column, shared: stored };
+function groupingColumn(dialect: Dialect, term: Term): Column {
+  const column = columnOf(dialect, term);
+  if (term.kind !== "datetime") {
+    return column;
   }
-  // One instant can be written in many ways, so one of them stands for the group.
-  const shown = fragment(`min(${dialect.inTextOrder(column.shown.text)})`);
-  return { column: { ...column, shown }, shared: column.key.text };
+  // One of the ways in which the instant is written stands for the group.
+  return { ...column, shown: fragment(`min(${dialect.inTextOrder(column.shown.text)})`) };
+}
+
+/** Texts that differ only in case or accents are separate groups with the same key. */
+function bySpelling(dialect: Dialect, { name, stored }: Term): Ordering {
+  const key: Key = { text: dialect.inTextOrder(stored), values: [], type: "text" };
+  return { name, key, isDescending: false };
 }
 
 function shortenGroup(group: Fields): Fields {
@@ -101,43 +101,46 @@ function shortenGroup(group: Fields): Fields {
   return shown;
 }
 
-function planGroups(dialect: Dialect, entity: Entity, query: Query): Plan {
+function planGroups(source: Source, query: Query): Plan {
   if (query.fields?.length) {
     throw new Refusal("fields is for records. Leave it out with group_by, sum, avg, min or max.");
   }
-  const fields = fieldsOf(entity);
-  const grouped = findAll(fields, query.group_by, "group_by");
+  const { dialect } = source;
+  const grouped = findAll(source, query.group_by, "group_by");
   const [list, secondList] = grouped.filter(({ isList }) => isList);
   if (secondList) {
     throw new Refusal(`group_by takes only one list. Leave out ${secondList.name}.`);
   }
 
-  const aggregates = AGGREGATES.flatMap((aggregate) => {
-    const allowed = fields.filter((field) => canAggregate(aggregate, field));
-    const chosen = findAll(allowed, query[aggregate], aggregate);
-    return chosen.map((field) => aggregateColumn(dialect, aggregate, field));
-  });
+  const aggregates = AGGREGATES.flatMap((aggregate) =>
+    [...new Set(query[aggregate])].map((name) => aggregateColumn(source, aggregate, name)),
+  );
   // A field may be called `count` or `sum_price`, but none starts with an underscore.
   const names = grouped.map(({ name }) => name);
   const computed = [COUNT, ...aggregates].map((column) =>
     names.includes(column.name) ? { ...column, name: `_${column.name}` } : column,
   );
 
-  const groupings = grouped.map((field) => groupingOf(dialect, field));
-  const columns = [...groupings.map(({ column }) => column), ...computed];
-  const shared = groupings.map((grouping) => grouping.shared).join(", ");
+  const terms = grouped.map((term) => (term.isList ? itemOfList(term) : term));
+  const columns = [...terms.map((term) => groupingColumn(dialect, term)), ...computed];
+  const order = orderOf(
+    (name) => findNamed(columns, name, "sort"),
+    [...(query.sort ?? []), ...names],
+  );
+  const texts = terms.filter(({ kind }) => kind === "text");
+  const shared = terms.map((term) => identityOf(dialect, term)).join(", ");
   return {
     columns,
-    order: orderOf(columns, [...(query.sort ?? []), ...names]),
-    id: `min(${storedIn(dialect, ID_FIELD)})`,
-    join: list ? dialect.joinListItems(storedIn(dialect, list)) : "",
+    order: [...order, ...texts.map((term) => bySpelling(dialect, term))],
+    id: "min(record.id)",
+    join: list ? dialect.joinListItems(list.stored) : "",
     groupBy: shared && `GROUP BY ${shared}`,
     defaultLimit: MAX_ITEMS,
     finish: shortenGroup,
   };
 }
 
-export function planOf(dialect: Dialect, entity: Entity, query: Query): Plan {
+export function planOf(source: Source, query: Query): Plan {
   const isGrouped = query.group_by?.length || AGGREGATES.some((each) => query[each]?.length);
-  return isGrouped ? planGroups(dialect, entity, query) : planRecords(dialect, entity, query);
+  return isGrouped ? planGroups(source, query) : planRecords(source, query);
 }

@@ -1,17 +1,19 @@
 // Runs a query. The database filters, groups and sorts, and only one page of rows comes back.
 import { parseArguments, Refusal } from "../../mcp/index.ts";
-import type { Db, Dialect, Fragment, Row } from "../engine.ts";
+import type { Db, Fragment, Row } from "../engine.ts";
 import { blameNewerSpec, checkEnumOrders, checkLayout } from "../newer-spec.ts";
 import { jsonLength, MAX_RESULT_LENGTH, searchWords } from "../records.ts";
 import type { Entity, Fields } from "../types.ts";
 import { sumTooLarge } from "./aggregates.ts";
 import { fragment, joinFragments } from "./columns.ts";
-import { type Criterion, parseWhere, sqlOf } from "./conditions.ts";
+import { conditionsOf, type Filter, parseFilter, sqlOf } from "./conditions.ts";
 import { isAfter, type Position, readCursor, writeCursor } from "./cursors.ts";
 import { type Plan, planOf } from "./plans.ts";
 import { type Query, type QueryResult, queryInputSchema } from "./schemas.ts";
+import { Source } from "./source.ts";
+import { noteOnSpelling } from "./spelling.ts";
 
-async function select(db: Db, entity: Entity, ...clauses: Fragment[]): Promise<Row[]> {
+async function run(db: Db, source: Source, ...clauses: Fragment[]): Promise<Row[]> {
   const { text, values } = joinFragments(clauses, " ");
   try {
     return await db.sql(text, ...values);
@@ -19,7 +21,11 @@ async function select(db: Db, entity: Entity, ...clauses: Fragment[]): Promise<R
     if (error instanceof Refusal && db.dialect.overflow.test(error.message)) {
       throw sumTooLarge();
     }
-    return blameNewerSpec(db, entity, error);
+    let cause = error;
+    for (const entity of source.entitiesRead()) {
+      cause = await blameNewerSpec(db, entity, cause).catch((blamed) => blamed);
+    }
+    throw cause;
   }
 }
 
@@ -33,15 +39,14 @@ function named({ text, values }: Fragment, name: string): Fragment {
 }
 
 /** Selects every item, with its id, its position and a value for each column. */
-function selectItems({ quote }: Dialect, entity: Entity, plan: Plan, where: Fragment): Fragment {
+function selectItems(plan: Plan, matching: Fragment): Fragment {
   const members = [
     fragment(`${plan.id} AS id`),
     ...plan.order.map(({ key }, index) => named(key, `key${index}`)),
     ...plan.columns.map(({ shown }, index) => named(shown, `value${index}`)),
   ];
   const { text, values } = joinFragments(members, ", ");
-  const items = `SELECT ${text} FROM ${quote(entity.name)} record ${plan.join}
-    ${where.text} ${plan.groupBy}`;
+  const items = `SELECT ${text} ${matching.text} ${plan.groupBy}`;
 
   // A whole number may have more digits than JSON keeps.
   const position = plan.order.map(({ key }, index) => {
@@ -50,7 +55,7 @@ function selectItems({ quote }: Dialect, entity: Entity, plan: Plan, where: Frag
   });
   const selected = ["id", ...position, ...plan.columns.map((_, index) => `value${index}`)];
   const query = `SELECT ${selected.join(", ")} FROM (${items}) items`;
-  return fragment(query, ...values, ...where.values);
+  return fragment(query, ...values, ...matching.values);
 }
 
 function orderClause({ order }: Plan): Fragment {
@@ -63,9 +68,11 @@ function orderClause({ order }: Plan): Fragment {
 }
 
 /** The conditions and the order as plain data, for a cursor to tell its own query by. */
-function summarize(criteria: Criterion[], { order }: Plan): unknown[] {
+function summarize({ all, any }: Filter, { order }: Plan): unknown[] {
   return [
-    criteria.map(({ field, operator, operand }) => [field.name, operator, operand]),
+    [all, ...any].map((criteria) =>
+      criteria.map(({ term, operator, operand }) => [term.name, operator, operand]),
+    ),
     order.map(({ name, isDescending, key }) => [name, isDescending, key.values]),
   ];
 }
@@ -104,18 +111,33 @@ export async function runQuery(db: Db, entity: Entity, given: Query): Promise<Qu
   // A call from code gets the same checks as one from a model.
   const query: Query = parseArguments(queryInputSchema({ entity }), given);
   const { dialect } = db;
-  const plan = planOf(dialect, entity, query);
-  const criteria = parseWhere(entity, query.where ?? {});
+  const source = new Source(dialect, entity, db.entities);
+  const plan = planOf(source, query);
+  const filter = parseFilter(source, query);
   const words = searchWords(query.query ?? "");
-  const conditions = criteria.map((criterion) => sqlOf(dialect, criterion));
-  const where = whereClause([...conditions, ...dialect.holdsWords(entity, words)]);
-  const allItems = selectItems(dialect, entity, plan, where);
+  const conditions = conditionsOf(filter, (criterion) => sqlOf(dialect, criterion));
 
-  const question = [entity.name, words, query.group_by ?? [], ...summarize(criteria, plan)];
+  /** The FROM and WHERE clauses. */
+  function matching(conditions: Fragment[], join = ""): Fragment {
+    const where = whereClause([...conditions, ...dialect.holdsWords(entity, words)]);
+    return joinFragments([source.from(), fragment(join), where], " ");
+  }
+  const select = (what: string, conditions: Fragment[], end = ""): Promise<Row[]> =>
+    run(db, source, fragment(`SELECT ${what}`), matching(conditions), fragment(end));
+  const allItems = selectItems(plan, matching(conditions, plan.join));
+
+  async function countGroups(): Promise<number> {
+    const { text, values } = matching(conditions, plan.join);
+    const count = `SELECT count(*) AS total FROM (SELECT 1 ${text} ${plan.groupBy}) items`;
+    const [counted] = await run(db, source, fragment(count, ...values));
+    return Number(counted?.total);
+  }
+
+  const question = [entity.name, words, query.group_by ?? [], ...summarize(filter, plan)];
   const start: Fragment[] = [];
   if (query.cursor !== undefined) {
     const position = await readCursor(question, query.cursor, async (id) => {
-      const rows = await select(db, entity, allItems, fragment("WHERE id = ?", id));
+      const rows = await run(db, source, allItems, fragment("WHERE id = ?", id));
       return rows.map((row) => positionOf(plan, row));
     });
     start.push(isAfter(plan.order, position));
@@ -124,17 +146,21 @@ export async function runQuery(db: Db, entity: Entity, given: Query): Promise<Qu
   // One more than the limit shows whether there is another page.
   const limit = query.limit ?? plan.defaultLimit;
   const end = fragment("LIMIT ?", limit + 1);
-  const rows = await select(db, entity, allItems, whereClause(start), orderClause(plan), end);
-
-  const count = fragment(`SELECT count(*) AS total FROM ${dialect.quote(entity.name)} record`);
-  const [counted] = await select(db, entity, count, where);
+  const rows = await run(db, source, allItems, whereClause(start), orderClause(plan), end);
+  const [counted] = await select("count(*) AS total", conditions);
   const total = Number(counted?.total);
-  checkEnumOrders(entity, await checkLayout(db, entity));
+  const hasAllRows = start.length === 0 && rows.length <= limit;
+  const groups = plan.groupBy ? { groups: hasAllRows ? rows.length : await countGroups() } : {};
+  const note = total === 0 && (await noteOnSpelling(dialect, filter, select));
+  for (const each of source.entitiesRead()) {
+    checkEnumOrders(each, await checkLayout(db, each));
+  }
 
   const items = fillPage(plan, rows.slice(0, limit));
+  const result = { items, total, ...groups, ...(note ? { note } : {}) };
   const last = rows[items.length - 1];
   if (!last || items.length === rows.length) {
-    return { items, total };
+    return result;
   }
-  return { items, total, nextCursor: writeCursor(question, positionOf(plan, last), last.id) };
+  return { ...result, nextCursor: writeCursor(question, positionOf(plan, last), last.id) };
 }

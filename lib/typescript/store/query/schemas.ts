@@ -8,6 +8,8 @@ import { type Field, fieldsOf } from "./fields.ts";
 export interface RecordQuery {
   /** For each field, conditions such as `{ gte: 1, lt: 10 }`. All must hold. */
   where?: Record<string, unknown>;
+  /** Several like `where`, of which at least one must hold. */
+  any?: Record<string, unknown>[];
   /** Words that the searched fields must hold. */
   query?: string;
   /** Names, each with a `-` before it for descending order. */
@@ -18,7 +20,7 @@ export interface RecordQuery {
   cursor?: string;
 }
 
-export const AGGREGATES = ["sum", "avg", "min", "max"] as const;
+export const AGGREGATES = ["sum", "avg", "min", "max", "count_distinct"] as const;
 export type Aggregate = (typeof AGGREGATES)[number];
 
 /** With any of these, the items are groups of records. */
@@ -26,14 +28,21 @@ export type Grouping = "group_by" | Aggregate;
 
 export type Query = RecordQuery & { [Name in Grouping]?: string[] };
 
-/** `total` counts all matching records, even where the items are groups. */
-export type QueryResult<Item> = { items: Item[]; total: number; nextCursor?: string };
+export type QueryResult<Item> = {
+  items: Item[];
+  /** Counts all matching records, even where the items are groups. */
+  total: number;
+  /** With `group_by`, how many there are on all pages. */
+  groups?: number;
+  nextCursor?: string;
+  note?: string;
+};
 
 export const DEFAULT_RECORDS = 10;
 export const MAX_ITEMS = 50;
 
 /** Some hosts cut an argument's description at 1,024 characters. */
-const MAX_FIELD_LIST_LENGTH = 750;
+const MAX_FIELD_LIST_LENGTH = 680;
 const MAX_CHOICES_LENGTH = 150;
 
 function describeField({ name, kind, isList, choices }: Field): string {
@@ -60,9 +69,12 @@ function describeWhere(entity: Entity): string {
     }
     described.push(description);
   }
+  const ref = fields.find(({ name, kind, isList }) => kind === "id" && name !== "id" && !isList);
+  const byRef = ref ? ` and ${ref.name}.FIELD of the record referred to` : "";
   return (
     'Conditions by field, such as {"id":{"gt":5,"lte":9}}: eq, ne, in, lt, lte, gt, gte, ' +
-    `empty (true or false), has (an item of a list). Fields: ${described.join(", ")}`
+    "contains, empty (boolean), has (a list's item). Any argument takes " +
+    `DATE:month (or year, quarter, week, day)${byRef}. Fields: ${described.join(", ")}`
   );
 }
 
@@ -75,17 +87,24 @@ export function queryInputSchema({ entity }: { entity: Entity }) {
   const search: Record<string, Schema> = entity.search.length > 0 ? { query: querySchema } : {};
   return object({
     where: { type: "object", description: describeWhere(entity) },
+    any: {
+      type: "array",
+      description: "Each like where; one must hold",
+      items: { type: "object" },
+      maxItems: 20,
+    },
     ...search,
-    sort: names(5, "Fields, or keys of a group such as count; -name is descending"),
+    sort: names(5, "Fields or a group's keys; -name is descending"),
     fields: names(200, "Return only these and id"),
-    group_by: names(5, "Return groups, each with count and any sum_FIELD, avg_FIELD and so on"),
-    sum: names(10),
+    group_by: names(5, "Return groups, each with count and any sum_FIELD and so on"),
+    sum: names(10, "Fields, or products such as a*b"),
     avg: names(10),
     min: names(10),
     max: names(10),
+    count_distinct: names(10),
     limit: {
       type: "integer",
-      description: `Page size; by default ${DEFAULT_RECORDS} records or ${MAX_ITEMS} groups`,
+      description: `By default ${DEFAULT_RECORDS} records or ${MAX_ITEMS} groups`,
       minimum: 1,
       maximum: MAX_ITEMS,
     },
@@ -101,7 +120,9 @@ export const queryOutputSchema = object(
   {
     items: { type: "array", items: { type: "object" } },
     total: { type: "integer", description: "How many records match, on all pages" },
+    groups: { type: "integer" },
     nextCursor: { type: "string" },
+    note: { type: "string" },
   },
   ["items", "total"],
 );

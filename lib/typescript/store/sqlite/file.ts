@@ -108,12 +108,29 @@ async function useWriteAheadLog(connection: Connection): Promise<void> {
   }
 }
 
+const PLAIN_LETTERS: Record<string, string> = { Ø: "O", Ł: "L", Đ: "D", Ħ: "H", Æ: "AE", Œ: "OE" };
+
+/** What a query sorts a text by. SQLite's own `upper` knows only ASCII. */
+function fold(text: unknown): string {
+  return String(text)
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toUpperCase()
+    .replace(/[ØŁĐĦÆŒ]/g, (letter) => String(PLAIN_LETTERS[letter]))
+    .normalize("NFC");
+}
+
+export function withFold(connection: Connection): Connection {
+  connection.function("fold", { deterministic: true }, fold);
+  return connection;
+}
+
 function connect(file: string): Connection {
   // SQLite takes a file of one byte for an empty one.
   if (statSync(file, { throwIfNoEntry: false })?.size === 1) {
     throw new Error("not a database");
   }
-  const connection = new DatabaseSync(file, { timeout: START_WAIT_MS });
+  const connection = withFold(new DatabaseSync(file, { timeout: START_WAIT_MS }));
   checkSqlite(connection);
   return connection;
 }
@@ -165,7 +182,7 @@ export async function openFile(file: string, variable: string): Promise<StoreFil
     isStillAtItsPath: () => identify(file) === openedStore && identify(logPath) === openedLog,
     openWriter() {
       if (!writer) {
-        const connection = new DatabaseSync(file, { timeout: START_WAIT_MS });
+        const connection = withFold(new DatabaseSync(file, { timeout: START_WAIT_MS }));
         connection.exec("PRAGMA synchronous = FULL; PRAGMA busy_timeout = 0");
         writer = connection;
       }
@@ -180,7 +197,7 @@ export async function openForRehearsal(file: string, variable: string): Promise<
     let connection = existsSync(file) ? connect(file) : undefined;
     if (!connection || isEmpty(connection)) {
       connection?.close();
-      connection = new DatabaseSync("");
+      connection = withFold(new DatabaseSync(""));
       createOwnTables(connection);
     }
     const opened = connection;

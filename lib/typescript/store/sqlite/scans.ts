@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { parentPort, Worker, workerData } from "node:worker_threads";
 import { DatabaseSync } from "../../data/sqlite/driver.ts";
 import type { Row } from "../engine.ts";
+import { withFold } from "./file.ts";
 
 type Request = { text: string; parameters: (string | number | bigint | null)[] };
 type Reply = { rows: Row[] } | { failure: string };
@@ -67,7 +68,11 @@ function answer(file: string, { text, parameters }: Request): Reply {
   try {
     const connection = new DatabaseSync(file, { readOnly: true, timeout: LOCK_WAIT_MS });
     try {
-      return { rows: connection.prepare(text).all(...parameters) };
+      return {
+        rows: withFold(connection)
+          .prepare(text)
+          .all(...parameters),
+      };
     } finally {
       connection.close();
     }
