@@ -21,7 +21,7 @@ test("graduate changes the runtime and the manifest, shows that, and keeps the u
   assertRan(result);
   assert.match(result.stdout, /change +src\/mcp\/serve\.ts/);
   const changed = Object.entries(snapshot(dir))
-    .filter(([file, text]) => before[file] !== text && !file.startsWith("src/mcp/"))
+    .filter(([file, text]) => before[file] !== text && !/^(src|vendor)\/mcp\//.test(file))
     .map(([file]) => file);
   assert.deepEqual(changed, [".mcp-server.lock", "README.md", "mcp-server.json", "package.json"]);
   const { version, dependencies } = JSON.parse(read(dir, "package.json"));

@@ -117,7 +117,7 @@ describe("update", { concurrency: 2 }, () => {
 
   test("an edited file that is no longer rendered is not lost, and data is never removed", async () => {
     const dir = await written("--runtime", "sdk");
-    edit(dir, "src/mcp/app.ts", (text) => `${text}// mine\n`);
+    edit(dir, "vendor/mcp/sdk/app.ts", (text) => `${text}// mine\n`);
     mkdirSync(path.join(dir, "data"));
     writeFileSync(path.join(dir, "data/sample.md"), "sample");
     editJson(dir, LOCK, ({ files }) => {
@@ -125,8 +125,11 @@ describe("update", { concurrency: 2 }, () => {
     });
     assert.match(await refused(dir, 1, "update", "--runtime", "stdlib"), /app.ts: you edited it/);
     const { removed, kept } = await grown(dir, "update", "--runtime", "stdlib", "--force");
-    assert.ok(removed.includes("src/mcp/app.ts") && !existsSync(path.join(dir, "src/mcp/app.ts")));
-    assert.deepEqual(kept, ["src/mcp/app.ts.orig"]);
+    assert.ok(
+      removed.includes("vendor/mcp/sdk/app.ts") &&
+        !existsSync(path.join(dir, "vendor/mcp/sdk/app.ts")),
+    );
+    assert.deepEqual(kept, ["vendor/mcp/sdk/app.ts.orig"]);
     assert.equal(read(dir, "data/sample.md"), "sample");
   });
 

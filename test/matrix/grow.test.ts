@@ -114,7 +114,7 @@ test("after a kill at any point, the project is the old one or the next run comp
     assert.equal(status, null);
     await grown(dir, "update");
     const now = snapshot(dir);
-    const outcome = now["src/mcp/app.ts"] ? 0 : 1;
+    const outcome = now["vendor/mcp/sdk/app.ts"] ? 0 : 1;
     assert.deepEqual(now, outcomes[outcome], `killed before change ${nth}`);
     seen.add(outcome);
   }
