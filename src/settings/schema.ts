@@ -39,6 +39,8 @@ const openapiSchema = z.strictObject({
   exclude: z.optional(z.array(z.string())),
   /** By operation, where the owner overrules the derived effect. */
   effects: z.optional(z.record(z.string(), z.enum(["read", "add", "change", "delete"]))),
+  /** Those that `add operation` has put into api/operations, for the owner's own tools. */
+  operations: z.optional(z.array(z.string())),
 });
 
 export const settingsSchema = z.strictObject({

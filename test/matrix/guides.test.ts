@@ -107,9 +107,9 @@ const guides = {
     const { tools } = await client.listTools();
     assert.deepEqual(
       tools.map(({ name }) => name),
-      ["borrow_book", "get_book", "list_books"],
+      ["borrow_book", "get_book", "history_books", "list_books"],
     );
-    assert.match(tools[2].description, /before you borrow it/);
+    assert.match(tools[3].description, /before you borrow it/);
   },
 
   async "database.md"(t, reader, page) {

@@ -1,6 +1,6 @@
 """What a project sees of the API library. The rest loads at the first call, for a quick start."""
 
-from typing import TYPE_CHECKING, Any, Protocol, overload
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, overload
 
 from ..mcp import Body, Context
 from .endpoint import (
@@ -39,6 +39,9 @@ __all__ = [
 
 AnyOperation = Endpoint | Operation[Any, Any, Any]
 
+Unsolved = TypeVar("Unsolved")
+"""With `Args | Unsolved`, mypy takes Args from the operation alone and holds a literal to it."""
+
 
 class CallApi(Protocol):
     def __call__(self, endpoint: Endpoint, arguments: Arguments, context: Context) -> ApiReply: ...
@@ -48,11 +51,21 @@ class Api:
     def __init__(self, settings: ApiSettings) -> None:
         self._settings = settings
 
-    def call(self, endpoint: AnyOperation, arguments: Arguments, context: Context) -> ApiReply:
-        """Sends one request, and gives a result that fits a model."""
+    def call(
+        self,
+        endpoint: AnyOperation,
+        arguments: Arguments,
+        context: Context,
+        fixed: Arguments | None = None,
+    ) -> ApiReply:
+        """Sends one request, and gives a result that fits a model.
+
+        `fixed` are further arguments, which the tool does not take, so `next` leaves them out.
+        """
         from .call import call_for_model
 
-        return call_for_model(self._call_of(endpoint, arguments, context))
+        fixed = fixed or {}
+        return call_for_model(self._call_of(endpoint, {**arguments, **fixed}, context), fixed)
 
     def read(self, endpoint: Endpoint, variables: Arguments, context: Context) -> Body:
         """Reads an endpoint as a resource."""
@@ -62,7 +75,7 @@ class Api:
 
     @overload
     def request(
-        self, operation: Operation[Args, Data, Any], arguments: Args, context: Context
+        self, operation: Operation[Args, Data, Any], arguments: Args | Unsolved, context: Context
     ) -> WholeReply[Data]: ...
 
     @overload
@@ -70,9 +83,7 @@ class Api:
         self, operation: Endpoint, arguments: Arguments, context: Context
     ) -> WholeReply[Any]: ...
 
-    def request(
-        self, operation: AnyOperation, arguments: Arguments, context: Context
-    ) -> WholeReply[Any]:
+    def request(self, operation: AnyOperation, arguments: Any, context: Context) -> WholeReply[Any]:
         """Sends one request, and gives the whole reply."""
         from .fetch import fetch_whole
 
@@ -81,7 +92,7 @@ class Api:
 
     @overload
     def all_items(
-        self, operation: Operation[Args, Any, Item], arguments: Args, context: Context
+        self, operation: Operation[Args, Any, Item], arguments: Args | Unsolved, context: Context
     ) -> list[Item]: ...
 
     @overload
@@ -89,9 +100,7 @@ class Api:
         self, operation: Endpoint, arguments: Arguments, context: Context
     ) -> list[Any]: ...
 
-    def all_items(
-        self, operation: AnyOperation, arguments: Arguments, context: Context
-    ) -> list[Any]:
+    def all_items(self, operation: AnyOperation, arguments: Any, context: Context) -> list[Any]:
         """The items of every page. It refuses rather than give a part."""
         from .paging.all_items import collect_items
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..mcp import Body, Refusal, Reply, to_json
-from .endpoint import effect_of
+from .endpoint import Arguments, effect_of
 from .fetch import Call, Fetched, fetch_reply
 from .paging.bookmark import REPEAT_PROBLEM, Bookmark, fields_of, read_bookmark, with_bookmark
 from .paging.next_page import next_page_of
@@ -79,7 +79,18 @@ def _add_body(shown: ApiReply, call: Call, reply: Fetched, bookmark: Bookmark) -
         _add_data(result, call, reply.body, bookmark)
 
 
-def call_for_model(given: Call) -> ApiReply:
+def _leave_out_fixed(result: Result, fixed: Arguments) -> None:
+    if "next" not in result:
+        return
+    following = result.pop("next")
+    for name, value in fixed.items():
+        if str(following.get(name, value)) != str(value):
+            _note_cut(result, f"This is not the last page, but this tool cannot change {name}.")
+            return
+    result["next"] = {name: value for name, value in following.items() if name not in fixed}
+
+
+def call_for_model(given: Call, fixed: Arguments | None = None) -> ApiReply:
     is_read = effect_of(given.endpoint) == "read"
     bookmark = read_bookmark(given) if is_read else Bookmark()
     call = replace(given, link=bookmark.link)
@@ -91,6 +102,8 @@ def call_for_model(given: Call) -> ApiReply:
     _add_body(shown, call, reply, bookmark)
     if is_read and "next" not in shown.data:
         _add_next_page(shown.data, call, reply)
+    if fixed:
+        _leave_out_fixed(shown.data, fixed)
     return shown
 
 

@@ -1,5 +1,6 @@
 // A call's result for a model. The body is never held to the document's schema: real APIs drift.
 import { type Body, type Content, Refusal, Reply } from "../mcp/index.ts";
+import type { Arguments } from "./endpoint.ts";
 import { type Call, type Fetched, fetchReply } from "./fetch.ts";
 import { effectOf, type Result } from "./index.ts";
 import {
@@ -97,7 +98,22 @@ function showBody(call: Call, reply: Fetched, bookmark: Bookmark, isRead: boolea
   return showData(call, body ?? null, bookmark, isRead);
 }
 
-export async function callForModel(given: Call): Promise<Reply<Result>> {
+function withoutFixed({ next, ...found }: Findings, fixed: Arguments): Findings {
+  if (!next) {
+    return found;
+  }
+  const moved = Object.keys(fixed).find(
+    (name) => name in next && String(next[name]) !== String(fixed[name]),
+  );
+  if (moved) {
+    const note = `This is not the last page, but this tool cannot change ${moved}.`;
+    return { ...found, truncated: true, notes: [...found.notes, note] };
+  }
+  const free = Object.entries(next).filter(([name]) => !Object.hasOwn(fixed, name));
+  return { ...found, next: Object.fromEntries(free) };
+}
+
+export async function callForModel(given: Call, fixed: Arguments = {}): Promise<Reply<Result>> {
   const isRead = effectOf(given.endpoint) === "read";
   const bookmark = isRead ? readBookmark(given) : {};
   const call = { ...given, link: bookmark.link };
@@ -105,8 +121,9 @@ export async function callForModel(given: Call): Promise<Reply<Result>> {
 
   const shown = showBody(call, reply, bookmark, isRead);
   const following = isRead && !shown.next ? pageAfter(call, reply) : { notes: [] };
-  const { notes: _, content = [], ...found } = { ...shown, ...following };
-  const note = [...shown.notes, ...following.notes].join(" ");
+  const all = { ...shown, ...following, notes: [...shown.notes, ...following.notes] };
+  const { notes, content = [], ...found } = withoutFixed(all, fixed);
+  const note = notes.join(" ");
   const headers = headersOf(call.endpoint, reply.headers);
   return new Reply({ status: reply.status, ...headers, ...found, ...(note && { note }) }, content);
 }

@@ -67,8 +67,16 @@ export function effectOf({ effect, method }: Pick<Endpoint, "effect" | "method">
 export type CallApi = Api["callApi"];
 
 export interface Api {
-  /** Sends one request, and gives a result that fits a model. */
-  callApi(endpoint: Endpoint, args: Arguments, context: Context): Promise<Reply<Result>>;
+  /**
+   * Sends one request, and gives a result that fits a model. `fixed` are further arguments, which
+   * the tool does not take, so `next` leaves them out.
+   */
+  callApi(
+    endpoint: Endpoint,
+    args: Arguments,
+    context: Context,
+    fixed?: Arguments,
+  ): Promise<Reply<Result>>;
   /** Reads an endpoint as a resource. */
   readApi(endpoint: Endpoint, variables: Arguments, context: Context): Promise<Body>;
   /** Sends one request, and gives the whole reply. */
@@ -87,9 +95,9 @@ export interface Api {
 
 export function openApi(settings: ApiSettings): Api {
   return {
-    async callApi(endpoint, args, context) {
+    async callApi(endpoint, args, context, fixed) {
       const { callForModel } = await import("./call.ts");
-      return callForModel({ settings, endpoint, args, context });
+      return callForModel({ settings, endpoint, args: { ...args, ...fixed }, context }, fixed);
     },
     async readApi(endpoint, args, context) {
       const { readResource } = await import("./call.ts");

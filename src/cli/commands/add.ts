@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Command, InvalidArgumentError, Option } from "commander";
-import { decideAddition } from "../../project/add/add.ts";
+import { currentLock, decideAddition } from "../../project/add/add.ts";
 import { type AddFlags, argumentTypes, requestOf } from "../../project/add/request.ts";
 import { type VariableFlags, withVariable } from "../../project/add/variable.ts";
 import { effects, type FeatureType } from "../../project/added.ts";
@@ -16,7 +16,7 @@ type Flags = ChangeFlags & { dir: string };
 
 export const command = new Command()
   .description(
-    "Add a tool, a resource, a prompt, a view, hooks or an environment variable to a project, or what publishes it.",
+    "Add a tool, a resource, a prompt, a view, hooks, an API's operation or an environment variable to a project, or what publishes it.",
   )
   .helpCommand(false);
 
@@ -41,16 +41,23 @@ function addition(kind: FeatureType, argumentHelp: string, ...options: Option[])
   each.option("--external", "it reaches beyond the server's own data, so no test runs it");
   addChangeOptions(each).action(async (givenName: string | undefined, given: Flags & AddFlags) => {
     requireProject(given.dir);
-    const { name, flags } = isInteractive(given)
-      ? await (await import("../../project/add/questions.ts")).askAbout(
-          path.resolve(given.dir),
-          kind,
-          givenName,
-          given,
-        )
-      : { name: givenName, flags: given };
+    const { name, flags } =
+      isInteractive(given) && given.operation === undefined
+        ? await (await import("../../project/add/questions.ts")).askAbout(
+            path.resolve(given.dir),
+            kind,
+            givenName,
+            given,
+          )
+        : { name: givenName, flags: given };
     if (name === undefined)
       throw new UsageError(`Name the ${kind}: create-mcp-server add ${kind} NAME`);
+    if (given.operation !== undefined) {
+      const { operationToolRequest } = await import("../../project/add/operation.ts");
+      return changeProject(given.dir, given, (dir) =>
+        decideAddition(dir, operationToolRequest(name, given, currentLock(dir).settings)),
+      );
+    }
     const request = requestOf(kind, name, flags);
     await changeProject(given.dir, given, (dir) => decideAddition(dir, request));
   });
@@ -62,6 +69,14 @@ addition(
   new Option("--effect <effect>", "what it does to data; default change").choices(effects),
   new Option("--idempotent", "a second, equal change or delete changes nothing more"),
   new Option("--confirm", "it asks the person before it runs"),
+  new Option("--operation <name>", "it runs this operation of the project's API").conflicts("arg"),
+  new Option(
+    "--set <arg=value>",
+    "with --operation: an argument that is fixed; repeat it",
+  ).argParser((assignment, earlier: string[] = []) => [...earlier, assignment]),
+  new Option("--reply-fields <a,b>", "with --operation: the fields that a result keeps").argParser(
+    (list, earlier: string[] = []) => [...earlier, ...list.split(/\s*,\s*/).filter(Boolean)],
+  ),
 );
 addition(
   "resource",
@@ -110,6 +125,22 @@ addChangeOptions(
   await changeProject(flags.dir, flags, decideHooks);
 });
 
+addChangeOptions(
+  subcommand(
+    "operation",
+    "Put operations of the API, with their types, into api/operations for your own tools. This runs an update.",
+  ).argument("<NAME...>", "an operation's name or id"),
+).action(async (names: string[], flags: Flags) => {
+  const { importAdvice, withOperations } = await import("../../project/add/operation.ts");
+  await changeProject(flags.dir, flags, async (dir) => {
+    const change = await decideUpdate(dir, {}, (settings) => ({
+      openapi: withOperations(settings, names),
+    }));
+    change.notices.push(importAdvice(change.settings, names));
+    return change;
+  });
+});
+
 function parseOwner(text: string): string {
   const { data, error } = ownerSchema.safeParse(text);
   if (data === undefined) throw new InvalidArgumentError(`It ${error?.issues[0]?.message}.`);
@@ -139,6 +170,6 @@ command
   .allowUnknownOption()
   .action(() => {
     throw new UsageError(
-      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME, view TOOL, env NAME, hooks or publish. See --help.",
+      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME, view TOOL, operation NAME, env NAME, hooks or publish. See --help.",
     );
   });

@@ -32,13 +32,13 @@ export function decideAddition(dir: string, request: Request): ProjectChange {
   const { settings } = lock;
   refuseTakenName(dir, lock, added);
   if (added.kind === "resource") refuseTakenUri(dir, lock, added.uri);
-  if (lock.format === 1 || (request.confirms && !holdsLibrary(lock))) {
+  if (lock.format === 1 || ((request.confirms || request.files) && !holdsLibrary(lock))) {
     throw new UsageError(
       `This project was made by version ${lock.generator}. Run \`create-mcp-server update\` first.`,
     );
   }
 
-  const files = renderAddition(request, lock);
+  const files = request.files ?? renderAddition(request, lock);
   const hashes = Object.fromEntries([...files].map(([file, text]) => [file, hashOf(text)]));
   const result = reconcile(NOTHING_RENDERED, { files: hashes, manifests: {} }, files, (file) =>
     textAt(path.join(dir, file)),
@@ -54,7 +54,9 @@ export function decideAddition(dir: string, request: Request): ProjectChange {
     warnings.push(`This server has only read until now, and ${tool.name} writes.`);
   }
   const [source] = files.keys();
-  result.notices.push(`Write what it does in ${source}.`);
+  result.notices.push(
+    request.files ? `${source} is yours to edit.` : `Write what it does in ${source}.`,
+  );
 
   return {
     ...result,

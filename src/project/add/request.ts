@@ -5,6 +5,7 @@ import { resolveField } from "../../settings/spec/field.ts";
 import { nameProblem, wireName } from "../../settings/spec/names.ts";
 import { descriptionSchema } from "../../settings/spec/schema.ts";
 import { fieldTypes } from "../../settings/spec/vocabulary.ts";
+import type { FileSet } from "../../system/disk/files.ts";
 import { UsageError } from "../../system/errors.ts";
 import type { Added, FeatureType } from "../added.ts";
 
@@ -17,6 +18,10 @@ export interface AddFlags {
   external?: boolean;
   confirm?: boolean;
   uri?: string;
+  operation?: string;
+  /** Each is ARG=VALUE. */
+  set?: string[];
+  replyFields?: string[];
 }
 
 export interface Request {
@@ -27,6 +32,8 @@ export interface Request {
   /** A tool that asks the person before it runs. */
   confirms?: boolean;
   warnings: string[];
+  /** Its source and its test, if they are finished as they are. */
+  files?: FileSet;
 }
 
 export const argumentTypes = fieldTypes.filter((type) => type !== "ref" && type !== "refs");
@@ -113,6 +120,9 @@ export function checkedText(text: string | undefined, flag: string): string | un
 }
 
 export function requestOf(kind: FeatureType, givenName: string, flags: AddFlags): Request {
+  if (flags.set || flags.replyFields) {
+    throw new UsageError(`--${flags.set ? "set" : "reply-fields"} needs --operation.`);
+  }
   const name = checkedName(givenName, `The ${kind}'s name`);
   const title = checkedText(flags.title, "--title") ?? sentenceCase(name);
   const description = checkedText(flags.description, "--description") ?? title;

@@ -1,14 +1,18 @@
 // What an update does to the operations that a server offers.
 import type { Settings } from "../../settings/schema.ts";
 import { accessFor } from "../plan/derive.ts";
-import type { ApiOperation } from "./document/catalog.ts";
+import type { ApiOperation, Catalog } from "./document/catalog.ts";
 import { routesOf } from "./domain.ts";
 import { apiOf } from "./kept.ts";
+import { repliesOf } from "./replies.ts";
 import { allowedOperations, baseUrlOf, modeOf } from "./selection.ts";
 
 /** All that the document says of it. Its effect is ours, and reported apart. */
-function contentOf(operation: ApiOperation): string {
-  return JSON.stringify({ ...operation, effect: undefined, reason: undefined });
+function contentOf(operation: ApiOperation, catalog: Catalog): string {
+  const replies = repliesOf(catalog);
+  const { reply = {} } = operation;
+  const fields = replies.membersOf(replies.listIn(reply)?.item ?? reply);
+  return JSON.stringify([{ ...operation, effect: undefined, reason: undefined }, fields]);
 }
 
 /** What every version of the generator reads alike. */
@@ -17,19 +21,25 @@ function outlineOf({ id, summary, description, endpoint, arguments: args }: ApiO
   return JSON.stringify([id, summary, description, endpoint.method, endpoint.path, names]);
 }
 
+function namesInUse(settings: Settings): string[] {
+  const served = allowedOperations(settings).map(({ name }) => name);
+  return [...new Set([...served, ...(apiOf(settings).operations ?? [])])];
+}
+
 /** What a new version of the document brings, among the operations that are or were served. */
 function documentChanges(old: Settings, next: Settings): string[] {
   const { isPartial } = apiOf(old).catalog;
   const printOf = isPartial ? outlineOf : contentOf;
-  const printsOf = (settings: Settings) =>
-    new Map(apiOf(settings).catalog.operations.map((each) => [each.name, printOf(each)]));
+  const printsOf = (settings: Settings) => {
+    const { catalog } = apiOf(settings);
+    return new Map(catalog.operations.map((each) => [each.name, printOf(each, catalog)]));
+  };
   const [before, after] = [printsOf(old), printsOf(next)];
-  const had = allowedOperations(old).map(({ name }) => name);
-  const has = allowedOperations(next).map(({ name }) => name);
+  const [had, has] = [namesInUse(old), namesInUse(next).filter((name) => after.has(name))];
 
   const groups = {
     added: has.filter((name) => !before.has(name)),
-    removed: had.filter((name) => !after.has(name)),
+    removed: had.filter((name) => before.has(name) && !after.has(name)),
     changed: has.filter((name) => before.has(name) && before.get(name) !== after.get(name)),
   };
   return Object.entries(groups).flatMap(([what, names]) =>

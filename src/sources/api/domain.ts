@@ -9,6 +9,7 @@ import { apiOf } from "./kept.ts";
 import {
   baseUrlOf,
   describeOperation,
+  findOperation,
   isAllowed,
   listBytes,
   MAX_LIST_BYTES,
@@ -28,7 +29,7 @@ export const RUNNERS: Record<Effect, string> = {
 };
 
 /** HTTP promises this of PUT and DELETE alone. */
-function isRepeatable({ endpoint }: ApiOperation): boolean {
+export function isRepeatable({ endpoint }: ApiOperation): boolean {
   return endpoint.method === "PUT" || endpoint.method === "DELETE";
 }
 
@@ -125,7 +126,8 @@ function searchTools(operations: ApiOperation[], noun: string): Operation[] {
     {
       name: "api_describe",
       title: "Describe an operation",
-      description: "Get an operation's description, its arguments, and the tool that runs it.",
+      description:
+        "Get an operation's description, its arguments, its reply's fields, and the tool that runs it.",
       effect: "read",
     },
     has("api_read") && {
@@ -176,6 +178,18 @@ function plainHttpWarnings(settings: Settings): string[] {
   ];
 }
 
+function missingWarnings(settings: Settings): string[] {
+  const { operations = [], catalog } = apiOf(settings);
+  const missing = operations.filter((name) => !findOperation(settings, name));
+  return [
+    missing.length > 0 &&
+      `The document does not have ${missing.join(", ")}, so api/operations lacks it and a tool that imports it stops the server. Change that tool, and remove the name from "operations" in mcp-server.json.`,
+    catalog.isPartial &&
+      operations.length > 0 &&
+      "The replies in api/operations have no types, since 0.2.0 did not keep them. Give the document to `update --openapi`.",
+  ].filter((warning) => typeof warning === "string");
+}
+
 function ignoredWarnings(settings: Settings, operations: ApiOperation[]): string[] {
   const whole = { name: "the document", ignored: apiOf(settings).catalog.ignored };
   return [whole, ...operations].flatMap(({ name, ignored }) =>
@@ -212,6 +226,7 @@ export function apiDomain(settings: Settings): Domain {
     notices: { subscribe: false, listChanged: false },
     warnings: [
       ...skippedLines(settings).map((line) => `Skipped ${line}.`),
+      ...missingWarnings(settings),
       ...ignoredWarnings(settings, operations),
       ...plainHttpWarnings(settings),
       ...(isEach ? sizeWarnings(operations) : []),

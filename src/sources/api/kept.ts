@@ -64,15 +64,21 @@ const catalogSchema = having({
   skipped: listOf(having({ tags: listOf(text), method: text, path: text, reason: text })),
 });
 
+const shapesSchema = listOf(having({ name: { type: "string", pattern: "^[A-Z][A-Za-z\\d]*$" } }));
+
 /** Names become files and code, so a file from someone else's repository is checked first. */
 function isCatalog(value: unknown): value is Catalog {
   if (value === undefined || findProblems(catalogSchema, value).length > 0) {
     return false;
   }
-  return (value as Catalog).operations.every((operation) =>
-    [...Object.keys(operation.arguments), ...operation.required].every((name) =>
-      ARGUMENT.test(name),
-    ),
+  const { operations, shapes = [] } = value as Catalog;
+  const argumentNames = operations.flatMap((each) => [
+    ...Object.keys(each.arguments),
+    ...each.required,
+  ]);
+  return (
+    argumentNames.every((name) => ARGUMENT.test(name)) &&
+    findProblems(shapesSchema, shapes).length === 0
   );
 }
 

@@ -5,7 +5,7 @@ import type { ApiOperation, PlainSchema } from "./document/catalog.ts";
 
 /** The names that a rendered file or its linter has another use for. */
 const RESERVED =
-  "False None True ENDPOINT arguments call_api context read_api variables with_details l I O";
+  "False None True ENDPOINT FIXED FIELDS arguments call_api context read_api variables with_details l I O";
 const RESERVED_FOR_FUNCTIONS =
   "tool resource open_world object_schema str int float bool list dict";
 
@@ -123,6 +123,7 @@ export function pythonToolScope(
   operation: ApiOperation,
   description: string,
   hints: string,
+  hasDefaultFields: boolean,
 ): object {
   const entries = Object.entries(operation.arguments);
   // Otherwise the schema stands in the file, and the function takes `**arguments`.
@@ -134,7 +135,7 @@ export function pythonToolScope(
 
   const types = parameters.map(({ type }) => type).join(" ");
   const typing = [
-    parameters.some(({ note }) => note) && "Annotated",
+    (hasDefaultFields || parameters.some(({ note }) => note)) && "Annotated",
     /\bAny\b/.test(types.replace(/"[^"]*"/g, "")) && "Any",
     types.includes("Literal[") && "Literal",
   ];

@@ -1,24 +1,29 @@
 // What the `api` layers' templates read.
 import { camelCase, constantCase } from "change-case";
 import type { Settings } from "../../settings/schema.ts";
-import { hintsName, type Plan } from "../plan/derive.ts";
+import { accessFor, hintsName, type Plan } from "../plan/derive.ts";
 import { credentialAdvice } from "./credentials.ts";
 import { type ApiOperation, catalogText } from "./document/catalog.ts";
+import { unlessEmpty } from "./document/json.ts";
 import { sampleCall, takesToken } from "./document/sample.ts";
 import { searchIndexText } from "./document/search-index.ts";
 import { apiNoun, RUNNERS, resourceEndpoint } from "./domain.ts";
 import { apiOf } from "./kept.ts";
 import { docstringOf, functionName, parameterName, pythonToolScope } from "./python-scope.ts";
+import { repliesOf } from "./replies.ts";
 import {
   baseUrlOf,
   describeOperation,
   includedOperations,
+  isAllowed,
   modeOf,
+  namedOperations,
   servedOperations,
   skippedLines,
 } from "./selection.ts";
+import { typedScope } from "./typed/scope.ts";
 
-type PlannedTool = Plan["tools"][number];
+type PlannedTool = Pick<Plan["tools"][number], "annotations" | "description">;
 
 function hintsScope({ annotations }: PlannedTool, isPython: boolean, ...imports: string[]) {
   const hints = hintsName(annotations);
@@ -28,7 +33,18 @@ function hintsScope({ annotations }: PlannedTool, isPython: boolean, ...imports:
   };
 }
 
-function toolScope(operation: ApiOperation, tool: PlannedTool, isPython: boolean): object {
+/** What the owner has decided for a tool of their own. */
+export interface Presets {
+  fixed: Record<string, unknown>;
+  replyFields: string[];
+}
+
+export function toolScope(
+  operation: ApiOperation,
+  tool: PlannedTool,
+  isPython: boolean,
+  { fixed, replyFields }: Presets = { fixed: {}, replyFields: [] },
+): object {
   const { hints, mcpImports } = hintsScope(tool, isPython, "object");
   const properties = Object.entries(operation.arguments).map(([name, schema]) => {
     return { name, key: /^[a-z_]\w*$/i.test(name) ? name : `"${name}"`, schema };
@@ -37,9 +53,11 @@ function toolScope(operation: ApiOperation, tool: PlannedTool, isPython: boolean
     endpoint: operation.endpoint,
     properties,
     required: operation.required,
+    fixed: unlessEmpty(fixed) ?? false,
+    replyFields,
     hints,
     mcpImports,
-    python: isPython && pythonToolScope(operation, tool.description, hints),
+    python: isPython && pythonToolScope(operation, tool.description, hints, replyFields.length > 0),
   };
 }
 
@@ -60,7 +78,8 @@ function resourceScope(operation: ApiOperation): object | undefined {
   );
 }
 
-function eachScope(operations: ApiOperation[], plan: Plan, isPython: boolean): object {
+function eachScope(operations: ApiOperation[], plan: Plan, settings: Settings): object {
+  const isPython = settings.language === "python";
   const planned = new Map(plan.tools.map((tool) => [tool.name, tool]));
   const tools = operations.map((operation) => {
     const tool = planned.get(operation.name);
@@ -70,17 +89,23 @@ function eachScope(operations: ApiOperation[], plan: Plan, isPython: boolean): o
   return { tools: Object.fromEntries(tools), resources: Object.fromEntries(resources) };
 }
 
-function searchScope(operations: ApiOperation[], plan: Plan, isPython: boolean): object {
+function searchScope(operations: ApiOperation[], plan: Plan, settings: Settings): object {
+  const isPython = settings.language === "python";
+  const replies = repliesOf(apiOf(settings).catalog);
   const runners = plan.tools.filter(({ external }) => external);
   const lines = operations.map((operation) => {
-    const { name, endpoint, arguments: args, required } = operation;
+    const { name, effect, endpoint, arguments: args, required } = operation;
     const description = describeOperation(operation);
-    return `${JSON.stringify({ name, description, endpoint, arguments: args, required })}\n`;
+    const replyFields = unlessEmpty(replies.fieldPaths(operation.reply));
+    const entry = { name, effect, description, endpoint, arguments: args, required, replyFields };
+    return `${JSON.stringify(entry)}\n`;
   });
   return {
     runners: Object.fromEntries(runners.map((tool) => [tool.name, hintsScope(tool, isPython)])),
     operationLines: lines.join(""),
-    searchIndex: searchIndexText(operations),
+    searchIndex: searchIndexText(namedOperations(settings), (each) =>
+      isAllowed(each, settings.access) ? undefined : accessFor[each.effect],
+    ),
     firstName: operations[0]?.name,
   };
 }
@@ -133,7 +158,8 @@ export function apiScope(settings: Settings, plan: Plan): object {
     isWhole: operations.length === total,
     barred: includedOperations(settings).length - operations.length,
     skipped: skippedLines(settings),
+    typed: typedScope(settings),
     sample: sampleScope(operations, isEach),
-    ...(isEach ? eachScope : searchScope)(operations, plan, settings.language === "python"),
+    ...(isEach ? eachScope : searchScope)(operations, plan, settings),
   };
 }

@@ -46,6 +46,19 @@ export function allowedOperations(settings: Pick<Settings, "openapi" | "access">
   return includedOperations(settings).filter((operation) => isAllowed(operation, settings.access));
 }
 
+/** One of the document's operations by its name, its tool's name or its id, whatever the filters say. */
+export function findOperation(settings: Settings, given: string): ApiOperation | undefined {
+  const { catalog, effects = {} } = apiOf(settings);
+  const lengths = [MAX_NAME_LENGTH, nameLengthOf(settings)];
+  const found =
+    catalog.operations.find(({ name }) => name === given) ??
+    catalog.operations.find(
+      ({ name, id }) => id === given || lengths.some((length) => shortName(name, length) === given),
+    );
+  const operation = found && withChosenEffect(found, effects);
+  return operation && { ...operation, endpoint: servedEndpoint(operation, settings) };
+}
+
 /** A line for each operation that was asked for and cannot be served. */
 export function skippedLines(settings: Settings): string[] {
   const { catalog, ...filters } = apiOf(settings);
@@ -88,12 +101,11 @@ export function nameLengthOf(settings: Settings): number {
 
 /** The included operations as a server has them, under the names that a model sees. */
 export function namedOperations(settings: Settings): ApiOperation[] {
-  const hasOwnUrl = apiOf(settings).baseUrl !== undefined;
   const maxLength = modeOf(settings) === "each" ? nameLengthOf(settings) : MAX_NAME_LENGTH;
   return includedOperations(settings).map((operation) => ({
     ...operation,
     name: shortName(operation.name, maxLength),
-    endpoint: servedEndpoint(operation, hasOwnUrl),
+    endpoint: servedEndpoint(operation, settings),
   }));
 }
 

@@ -83,6 +83,7 @@ export async function readApiSource(
     include: flags.include ?? old?.include,
     exclude: flags.exclude ?? old?.exclude,
     effects: chosenEffects(flags.effect, old?.effects),
+    operations: old?.operations,
   };
   return { openapi: withCatalog(options, catalog) };
 }

@@ -20,25 +20,28 @@ function describeField({ name, type, schema, required, to }: Field): string {
   return `${name}${required ? "" : "?"}: ${shown}`;
 }
 
-/** A large API has hundreds of operations with one reason. */
-const SHOWN_ROUTES = 6;
+/** More operations than this are only counted, unless the whole plan is asked for. */
+const SHOWN_ROUTES = 12;
 
 /** The operations that are not tools of their own. */
 function routeRows(routes: Route[], isWhole: boolean): [string, string][] {
-  const groups = new Map<string, string[]>();
-  for (const { name, effect, reason, tool } of routes.filter(({ name, tool }) => tool !== name)) {
-    const fate = tool ? `run by ${tool}` : `left out below --access ${accessFor[effect]}`;
-    const heading = `Operations: ${effect}, ${fate}\n  ${reason}.`;
-    groups.set(heading, [...(groups.get(heading) ?? []), name]);
+  const shown = routes.filter(({ name, tool }) => tool !== name);
+  const fateOf = ({ effect, tool }: Route): string =>
+    `${effect}, ${tool ? `run by ${tool}` : `left out below --access ${accessFor[effect]}`}`;
+  if (isWhole || shown.length <= SHOWN_ROUTES) {
+    return shown
+      .map((route): [string, string] => [
+        `Operations: ${fateOf(route)}\n  ${route.reason}.`,
+        route.name,
+      ])
+      .sort(([a], [b]) => a.localeCompare(b, "en"));
   }
-  return [...groups]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .flatMap(([heading, names]) => {
-      const more = `and ${names.length - SHOWN_ROUTES} more, which --dry-run lists`;
-      const isShort = isWhole || names.length <= SHOWN_ROUTES + 1;
-      const shown = isShort ? names : [...names.slice(0, SHOWN_ROUTES), more];
-      return shown.map((name): [string, string] => [heading, name]);
-    });
+
+  const fates = shown.map(fateOf);
+  return [...new Set(fates)].map((fate) => [
+    "Operations\n  --dry-run lists each with its effect and the reason.",
+    `${fates.filter((each) => each === fate).length} ${fate}`,
+  ]);
 }
 
 /** Rows that share a reason stand under it once, which keeps a plan on one screen. */

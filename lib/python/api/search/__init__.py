@@ -3,13 +3,30 @@
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
-from ...mcp import Context, Refusal, Schema, check_arguments, object_schema, to_json
-from .. import REPLY_FIELDS, ApiReply, Arguments, CallApi, Endpoint, effect_of
-from .ranking import Listing, SearchIndex, rank
+from ...mcp import (
+    ADDITIVE,
+    DESTRUCTIVE,
+    DESTRUCTIVE_IDEMPOTENT,
+    READ_ONLY,
+    Context,
+    Item,
+    Refusal,
+    Schema,
+    check_allowed,
+    check_arguments,
+    is_allowed,
+    object_schema,
+    open_world,
+    to_json,
+)
+from .. import REPLY_FIELDS, ApiReply, Arguments, CallApi, Effect, Endpoint
+from .ranking import Indexed, Listing, SearchIndex, rank
 
-__all__ = ["Catalog", "Description", "Listing"]
+__all__ = ["Catalog", "Description", "DescriptionWithReply", "Listing", "Matches"]
+
+MAX_BARRED = 3
 
 RUNNERS = {
     "read": ("read", "only reads"),
@@ -24,10 +41,12 @@ class Entry(TypedDict):
     """One line of operations.jsonl."""
 
     name: str
+    effect: Effect
     description: str
     endpoint: Endpoint
     arguments: dict[str, Schema]
     required: list[str]
+    replyFields: NotRequired[list[str]]
 
 
 class Description(TypedDict):
@@ -37,6 +56,40 @@ class Description(TypedDict):
     description: str
     tool: Annotated[str, "The tool that runs it"]
     inputSchema: dict[str, Any]
+
+
+class _OfReply(TypedDict):
+    replyFields: NotRequired[Annotated[list[str], "What reply_fields can name"]]
+
+
+class DescriptionWithReply(Description, _OfReply):
+    pass
+
+
+class Matches(TypedDict):
+    items: list[Listing]
+    note: NotRequired[str]
+
+
+def _item_of(name: str, effect: Effect, method: str) -> Item:
+    """An operation as the owner's `allow` sees it, with the hints that a tool for it would have."""
+    changing = DESTRUCTIVE_IDEMPOTENT if method in ("PUT", "DELETE") else DESTRUCTIVE
+    hints = {"read": READ_ONLY, "add": ADDITIVE}.get(effect, changing)
+    return Item("operation", name, open_world(hints))
+
+
+def _is_visible(operation: Indexed) -> bool:
+    return is_allowed(_item_of(operation["name"], operation["effect"], operation["method"]))
+
+
+def _listing_of(found: Indexed) -> Listing:
+    name, method, path, summary = found["name"], found["method"], found["path"], found["summary"]
+    return {"name": name, "method": method, "path": path, "summary": summary}
+
+
+def _note_on(barred: list[Indexed]) -> str:
+    named = ", ".join(f"{each['name']} (--access {each['needs']})" for each in barred[:MAX_BARRED])
+    return f"This server's access level leaves out {named}. Only its owner can raise that."
 
 
 def _input_schema_of(entry: Entry) -> Schema:
@@ -51,9 +104,14 @@ class Catalog:
         self._folder = folder
         self._call_api = call_api
 
+    def find_matches(self, query: str, limit: int) -> Matches:
+        """The best first, with a note on any good match that the access level leaves out."""
+        served, barred = rank(query, self._index, _is_visible)
+        items = [_listing_of(operation) for operation in served[:limit]]
+        return {"items": items, "note": _note_on(barred)} if barred else {"items": items}
+
     def search_operations(self, query: str, limit: int) -> list[Listing]:
-        """The best first."""
-        return rank(query, self._index)[:limit]
+        return self.find_matches(query, limit)["items"]
 
     def describe_operation(self, name: str) -> Description:
         entry = self._find_entry(name)
@@ -63,18 +121,23 @@ class Catalog:
             "method": endpoint["method"],
             "path": endpoint["path"],
             "description": entry["description"],
-            "tool": self._tool_for(endpoint),
+            "tool": self._tool_for(entry),
             "inputSchema": _input_schema_of(entry),
         }
+
+    def describe_with_reply(self, name: str) -> DescriptionWithReply:
+        fields = self._find_entry(name).get("replyFields")
+        reply: _OfReply = {"replyFields": fields} if fields else {}
+        return {**self.describe_operation(name), **reply}
 
     def check_call(self, tool_name: str, name: str, given: Arguments) -> tuple[Endpoint, Arguments]:
         """Refuses an operation that is not for this tool, and arguments that it does not take."""
         entry = self._find_entry(name)
         endpoint = entry["endpoint"]
-        if self._tool_for(endpoint) != tool_name:
-            _, verb = RUNNERS[effect_of(endpoint)]
+        if self._tool_for(entry) != tool_name:
+            _, verb = RUNNERS[entry["effect"]]
             what = f"{name} is a {endpoint['method']} operation that {verb}"
-            raise Refusal(f"{what}. Run it with {self._tool_for(endpoint)}.")
+            raise Refusal(f"{what}. Run it with {self._tool_for(entry)}.")
         return endpoint, check_arguments(_input_schema_of(entry), given)
 
     def run_operation(
@@ -92,8 +155,8 @@ class Catalog:
     def _lines(self) -> list[bytes]:
         return (self._folder / "operations.jsonl").read_bytes().splitlines()
 
-    def _tool_for(self, endpoint: Endpoint) -> str:
-        tool, _ = RUNNERS[effect_of(endpoint)]
+    def _tool_for(self, entry: Entry) -> str:
+        tool, _ = RUNNERS[entry["effect"]]
         return f"{self._prefix}_{tool}"
 
     def _find_entry(self, name: str) -> Entry:
@@ -102,9 +165,12 @@ class Catalog:
         for line in self._lines:
             if line.startswith(start):
                 entry: Entry = json.loads(line)
+                check_allowed(_item_of(name, entry["effect"], entry["endpoint"]["method"]))
                 return entry
 
-        similar = [operation["name"] for operation in self.search_operations(name, 3)]
+        matches = self.find_matches(name, 3)
+        similar = [operation["name"] for operation in matches["items"]]
         hint = f" The closest are {', '.join(similar)}." if similar else ""
+        hint += f" {matches['note']}" if "note" in matches else ""
         advice = f"Find one with {self._prefix}_search.{hint}"
         raise Refusal(f"This server has no operation {name}. {advice}")

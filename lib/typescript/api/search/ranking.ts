@@ -1,8 +1,17 @@
 // Finds operations by plain words. The generator has weighed every word, so this only adds up.
+import type { Effect } from "../endpoint.ts";
 import { stemsOf } from "./words.ts";
 
 /** A shorter word is part of too many others. */
 const MIN_PART_LENGTH = 4;
+/** So many of the best matches bring in the operations that supply their ids. */
+const SUPPLIED = 2;
+/** A supplier scores this share of the match that needs it, and OWN_SHARE of its own score. */
+const LIST_SHARE = 0.4;
+const SEARCH_SHARE = 0.9;
+const OWN_SHARE = 0.5;
+/** A match that is left out is good if it has this share of the best score. */
+const GOOD_SHARE = 0.9;
 
 export interface Listing {
   name: string;
@@ -11,8 +20,25 @@ export interface Listing {
   summary: string;
 }
 
+export interface Indexed extends Listing {
+  effect: Effect;
+  /** The access level that it needs, if the server's is lower. */
+  needs?: string;
+  /** The positions of the operations that list the things whose ids it takes. */
+  lists?: number[];
+  /** The positions of those that find such things by a name. */
+  searches?: number[];
+}
+
+export interface Ranking {
+  /** The best first. */
+  served: Indexed[];
+  /** Those that the access level leaves out, and that match about as well as any. */
+  barred: Indexed[];
+}
+
 export interface SearchIndex {
-  operations: Listing[];
+  operations: Indexed[];
   /** For each stem, "position:weight" of every operation that it speaks for, between spaces. */
   stems: Record<string, string>;
 }
@@ -38,20 +64,64 @@ function weightsOf(stem: string, index: SearchIndex): Map<number, number> {
   return weights;
 }
 
-/** The best first. An operation's exact name beats everything else. */
-export function rank(query: string, index: SearchIndex): Listing[] {
-  const scores = new Map<number, number>();
-  for (const stem of stemsOf(query)) {
-    for (const [position, weight] of weightsOf(stem, index)) {
-      scores.set(position, (scores.get(position) ?? 0) + weight);
+function bestFirst(scores: Map<number, number>): [position: number, score: number][] {
+  return [...scores].sort(([position, score], [other, rival]) => rival - score || position - other);
+}
+
+/** A supplier never passes the match that needs it. A search helps only if there is a name to find. */
+function withSuppliers(
+  scores: Map<number, number>,
+  { operations }: SearchIndex,
+  hasName: boolean,
+): Map<number, number> {
+  const raised = new Map(scores);
+  const served = bestFirst(scores).filter(([position]) => !operations[position]?.needs);
+  for (const [position, score] of served.slice(0, SUPPLIED)) {
+    const { lists = [], searches = [] } = operations[position] ?? {};
+    for (const supplier of [...lists, ...(hasName ? searches : [])]) {
+      const share = lists.includes(supplier) ? LIST_SHARE : SEARCH_SHARE;
+      const earned = Math.min(share * score + OWN_SHARE * (scores.get(supplier) ?? 0), score - 1);
+      raised.set(supplier, Math.max(earned, raised.get(supplier) ?? 0));
     }
   }
+  return raised;
+}
 
+/** An operation's exact name beats everything else. What is not visible has no part in the ranking. */
+export function rank(
+  query: string,
+  index: SearchIndex,
+  isVisible: (operation: Indexed) => boolean,
+): Ranking {
+  const stems = stemsOf(query);
+  const matched = new Map<number, number>();
+  for (const stem of stems) {
+    for (const [position, weight] of weightsOf(stem, index)) {
+      matched.set(position, (matched.get(position) ?? 0) + weight);
+    }
+  }
+  const visible = (scores: Map<number, number>) => {
+    const kept = [...scores].filter(([position]) => {
+      const operation = index.operations[position];
+      return operation && isVisible(operation);
+    });
+    return new Map(kept);
+  };
+
+  // A word that the API never uses is likely the name of something in it.
+  const hasName = stems.some((stem) => !/^\d+$/.test(stem) && knownForms(stem, index).length === 0);
+  const scores = withSuppliers(visible(matched), index, hasName);
   const named = index.operations.findIndex(({ name }) => name === query.trim());
   if (named >= 0) {
     scores.set(named, Number.MAX_SAFE_INTEGER);
   }
-  return [...scores]
-    .sort(([position, score], [other, otherScore]) => otherScore - score || position - other)
-    .flatMap(([position]) => index.operations[position] ?? []);
+
+  const ranked = bestFirst(visible(scores));
+  const least = GOOD_SHARE * (ranked[0]?.[1] ?? 0);
+  const operationsOf = (entries: typeof ranked) =>
+    entries.flatMap(([position]) => index.operations[position] ?? []);
+  return {
+    served: operationsOf(ranked).filter(({ needs }) => !needs),
+    barred: operationsOf(ranked.filter(([, score]) => score >= least)).filter(({ needs }) => needs),
+  };
 }

@@ -25,6 +25,23 @@ export interface PlainSchema {
   [constraint: string]: unknown;
 }
 
+/** The form of a reply, without its rules and prose. */
+export interface Shape {
+  /** Absent with `anyOf` and `ref`, and where anything may come. */
+  type?: JsonType;
+  /** The name of one of the catalog's `shapes`. */
+  ref?: string;
+  anyOf?: Shape[];
+  items?: Shape;
+  properties?: Record<string, Shape>;
+  required?: string[];
+  additionalProperties?: boolean | Shape;
+}
+
+export interface NamedShape extends Shape {
+  name: string;
+}
+
 /** What an operation does, and how we know. */
 export interface Judgement {
   effect: Effect;
@@ -44,6 +61,8 @@ export interface ApiOperation extends Judgement {
   endpoint: Endpoint;
   arguments: Record<string, PlainSchema>;
   required: string[];
+  /** Absent if the document gives no schema for a JSON reply. */
+  reply?: Shape;
   /** 201 is its only status of success. */
   answersCreated?: boolean;
   /** A variable of its own server that has no value, so that the user must say where it is. */
@@ -87,6 +106,8 @@ export interface Catalog {
   security: Security;
   operations: ApiOperation[];
   skipped: SkippedOperation[];
+  /** The objects that replies refer to. */
+  shapes?: NamedShape[];
 }
 
 /** Such as `GET /pets/{id}`. */

@@ -11,6 +11,7 @@ import { replyOf } from "./replies.ts";
 import { type Detail, SchemaConverter, SchemaTooLarge } from "./schemas.ts";
 import type { Credentials } from "./security.ts";
 import { firstServer, unsetVariableIn, wholeUrl } from "./servers.ts";
+import type { ShapeConverter } from "./shapes.ts";
 import { trimmedText } from "./text.ts";
 import { Unservable } from "./unservable.ts";
 
@@ -33,6 +34,7 @@ const DETAILS: Detail[] = [
 export interface Surroundings {
   resolver: Resolver;
   credentials: Credentials;
+  shapes: ShapeConverter;
   /** The document's first server. */
   server: string | undefined;
   /** What a relative server starts from. */
@@ -179,7 +181,7 @@ export function convertOperation(found: Found, around: Surroundings): Omit<ApiOp
     reserved,
   });
   const { parameters, headers, body, ...inputs } = fittedInputs(declared, requestBody, resolver);
-  const reply = replyOf(operation, resolver);
+  const reply = replyOf(operation, resolver, around.shapes);
   const ownServer = firstServer(operation.servers) ?? firstServer(item.servers);
 
   const endpoint = compact<Endpoint>({
@@ -200,6 +202,7 @@ export function convertOperation(found: Found, around: Surroundings): Omit<ApiOp
     deprecated: operation.deprecated === true || undefined,
     endpoint,
     ...inputs,
+    reply: reply.shape,
     answersCreated: reply.isCreated || undefined,
     unsetVariable: unsetVariableIn(ownServer),
     ignored: unlessEmpty(ignoredIn([requestBody, ...reply.responses], declared, resolver)),

@@ -13,6 +13,7 @@ import { convertOperation, labelsOf } from "./operation.ts";
 import { Resolver } from "./references.ts";
 import { credentialsOf } from "./security.ts";
 import { firstServer, unsetVariableIn, wholeUrl } from "./servers.ts";
+import { ShapeConverter } from "./shapes.ts";
 import { trimmedText } from "./text.ts";
 import { Unservable } from "./unservable.ts";
 import { upgradeSwagger } from "./upgrade.ts";
@@ -68,7 +69,8 @@ function catalogOf(
   const written = firstServer(root.servers) ?? "/";
   const server = wholeUrl(written, base);
   const credentials = credentialsOf(found, resolver);
-  const around = { resolver, credentials, server, base };
+  const shapes = new ShapeConverter(resolver);
+  const around = { resolver, credentials, shapes, server, base };
 
   const operations: Omit<ApiOperation, "name">[] = [];
   const skipped: Catalog["skipped"] = [];
@@ -98,6 +100,7 @@ function catalogOf(
     security: credentials.security,
     operations: withNames(operations, earlier),
     skipped,
+    shapes: shapes.namedShapes(),
   });
 }
 

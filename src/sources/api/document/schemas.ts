@@ -106,7 +106,7 @@ function valuesOf(schema: Fields): unknown[] {
 }
 
 /** None if any value will do. */
-function typesOf(schema: Fields): JsonType[] {
+export function typesOf(schema: Fields): JsonType[] {
   const isEither = schema["x-kubernetes-int-or-string"] === true && schema.type === undefined;
   if (isEither || schema.format === "int-or-string") {
     return ["integer", "string"];

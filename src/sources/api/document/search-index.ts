@@ -1,6 +1,10 @@
 // Weighs each word for each operation, so that a server's search only has to add up.
+
+import type { Indexed } from "../../../../lib/typescript/api/search/ranking.ts";
 import type { ApiOperation, Endpoint, PlainSchema } from "./catalog.ts";
+import { unlessEmpty } from "./json.ts";
 import { Stemmer } from "./stemmer.ts";
+import { suppliersOf } from "./suppliers.ts";
 import { LISTING_VERBS, VERBS } from "./vocabulary.ts";
 
 /** How much a word counts, by where it stands. The subject is the last word of the path. */
@@ -116,8 +120,7 @@ function raritiesOf(weighed: Map<string, number>[]): Map<string, number> {
 }
 
 /** For each stem, "position:score" of every operation that it speaks for. */
-function postingsOf(operations: ApiOperation[]): Map<string, string[]> {
-  const stemmer = new Stemmer();
+function postingsOf(operations: ApiOperation[], stemmer: Stemmer): Map<string, string[]> {
   const weighed = operations.map((operation) => weighStems(operation, stemmer));
   const rarities = raritiesOf(weighed);
   // A filler is listed with no operations, or a search would look for it inside longer words.
@@ -140,12 +143,32 @@ function postingsOf(operations: ApiOperation[]): Map<string, string[]> {
   return index;
 }
 
-/** The file that `search` in a project's library reads, with a line for each entry. */
-export function searchIndexText(operations: ApiOperation[]): string {
-  const listings = operations.map(({ name, summary, endpoint: { method, path } }) =>
-    JSON.stringify({ name, method, path, summary }),
-  );
-  const stems = [...postingsOf(operations)].map(
+/**
+ * The file that a project's search reads, with a line for each entry. `accessNeeded` gives the level
+ * that an operation needs, if the server's is lower.
+ */
+export function searchIndexText(
+  operations: ApiOperation[],
+  accessNeeded: (operation: ApiOperation) => string | undefined,
+): string {
+  const stemmer = new Stemmer();
+  const suppliers = suppliersOf(operations, stemmer);
+  const listings = operations.map((operation, position) => {
+    const { name, summary, effect, endpoint } = operation;
+    const { lists = [], searches = [] } = suppliers[position] ?? {};
+    const indexed: Indexed = {
+      name,
+      method: endpoint.method,
+      path: endpoint.path,
+      summary,
+      effect,
+      needs: accessNeeded(operation),
+      lists: unlessEmpty(lists),
+      searches: unlessEmpty(searches),
+    };
+    return JSON.stringify(indexed);
+  });
+  const stems = [...postingsOf(operations, stemmer)].map(
     ([stem, postings]) => `${JSON.stringify(stem)}:"${postings.join(" ")}"`,
   );
   return `{"operations":[\n${listings.join(",\n")}\n],"stems":{\n${stems.join(",\n")}\n}}\n`;

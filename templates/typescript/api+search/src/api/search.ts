@@ -6,6 +6,8 @@ export const {
   callSchema,
   checkCall,
   describeOperation,
+  describeWithReply,
+  findMatches,
   operationName,
   runOperation,
   searchOperations,

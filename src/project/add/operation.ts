@@ -1,0 +1,174 @@
+// `add operation` and `add tool --operation`: an API's operations, in the owner's own code.
+import { findProblems } from "../../../lib/typescript/mcp/validate.ts";
+import type { Settings } from "../../settings/schema.ts";
+import type { ApiOperation, PlainSchema } from "../../sources/api/document/catalog.ts";
+import { sampleFields } from "../../sources/api/document/sample.ts";
+import { isRepeatable } from "../../sources/api/domain.ts";
+import { servedEndpoint } from "../../sources/api/endpoint.ts";
+import { apiOf } from "../../sources/api/kept.ts";
+import { repliesOf } from "../../sources/api/replies.ts";
+import { toolScope } from "../../sources/api/scope.ts";
+import { describeOperation, findOperation } from "../../sources/api/selection.ts";
+import { typedScope } from "../../sources/api/typed/scope.ts";
+import { annotationsOf } from "../../sources/plan/derive.ts";
+import { UsageError } from "../../system/errors.ts";
+import { suggestName } from "../../system/terminal/suggest.ts";
+import { languages } from "../languages/index.ts";
+import { sourceOf, testOf } from "../layout.ts";
+import { renderTemplate } from "../render/render.ts";
+import { type AddFlags, checkedName, checkedText, type Request } from "./request.ts";
+
+const TOOL_TEMPLATES = {
+  typescript: "typescript/api+each/src/tools/__tool__.ts.hbs",
+  python: "python/api+each/src/__package__/tools/__tool__.py.hbs",
+};
+
+function requireOperation(settings: Settings, given: string): ApiOperation {
+  if (!settings.openapi) {
+    throw new UsageError("This project has no operations: it was not made with --openapi.");
+  }
+  const { catalog, baseUrl } = apiOf(settings);
+  const operation = findOperation(settings, given);
+  if (operation?.unsetVariable && baseUrl === undefined) {
+    throw new UsageError(
+      `The server of ${given} has the variable {${operation.unsetVariable}}, which has no value. Run \`update --base-url URL\` first.`,
+    );
+  }
+  if (operation) return operation;
+
+  const skipped = catalog.skipped.find(({ id }) => id === given);
+  if (skipped) throw new UsageError(`${given} cannot be served: ${skipped.reason}.`);
+  const names = catalog.operations.map(({ name }) => name);
+  const advice = suggestName(given, names) || " `update --dry-run --json` lists the names.";
+  throw new UsageError(`The API has no operation ${JSON.stringify(given)}.${advice}`);
+}
+
+/** The settings' `openapi`, with more operations. */
+export function withOperations(settings: Settings, given: string[]): Settings["openapi"] {
+  const names = given.map((name) => requireOperation(settings, name).name);
+  const { openapi } = settings;
+  return (
+    openapi && { ...openapi, operations: [...new Set([...(openapi.operations ?? []), ...names])] }
+  );
+}
+
+export function importAdvice(settings: Settings, given: string[]): string {
+  const names = given.map((name) => requireOperation(settings, name).name);
+  const constants = typedScope(settings)
+    .operations.filter(({ name }) => names.includes(name))
+    .map(({ identifier }) => identifier)
+    .sort()
+    .join(", ");
+  return settings.language === "python"
+    ? `For request_api, all_items or call_api in a tool: from ..api.operations import ${constants}`
+    : `For requestApi, allItems or callApi in a tool: import { ${constants} } from "../api/operations.ts";`;
+}
+
+function parsedOrNothing(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The first reading of the text that the schema takes: as JSON, as it is, or as a list of those. */
+function valueFor(name: string, text: string, schema: PlainSchema): unknown {
+  const parts = text.split(",");
+  const asJson = schema.type === "string" ? [] : [parsedOrNothing(text)];
+  const readings = [...asJson, text, parts.map(parsedOrNothing), parts];
+  const problemsOf = (value: unknown) => findProblems(schema, value, name);
+  const value = readings.find((each) => each !== undefined && problemsOf(each).length === 0);
+  if (value !== undefined && text !== "") return value;
+
+  const meant = schema.type === "array" && !text.startsWith("[") ? parts : (asJson[0] ?? text);
+  throw new UsageError(`--set: ${problemsOf(meant)[0] ?? `${name} needs a value`}.`);
+}
+
+function fixedArguments(operation: ApiOperation, assignments: string[]): Record<string, unknown> {
+  const names = Object.keys(operation.arguments);
+  const fixed = new Map<string, unknown>();
+  for (const assignment of assignments) {
+    const [, name = assignment, text] = /^([^=]*)=(.*)$/s.exec(assignment) ?? [];
+    const schema = names.includes(name) ? operation.arguments[name] : undefined;
+    if (!schema || text === undefined) {
+      throw new UsageError(
+        `--set takes ARG=VALUE, and ${operation.name} has ${names.length > 0 ? `the arguments ${names.join(", ")}` : "no arguments"}.${schema ? "" : suggestName(name, names)}`,
+      );
+    }
+    if (fixed.has(name)) throw new UsageError(`--set ${name} is given twice; remove one.`);
+    fixed.set(name, valueFor(name, text, schema));
+  }
+  return Object.fromEntries(fixed);
+}
+
+function fieldWarnings(
+  settings: Settings,
+  { reply = {} }: ApiOperation,
+  fields: string[],
+): string[] {
+  const replies = repliesOf(apiOf(settings).catalog);
+  return fields
+    .filter((field) => !replies.mayHave(reply, field))
+    .map(
+      (field) =>
+        `The document gives the reply no field ${field}.${suggestName(field, replies.fieldPaths(reply))}`,
+    );
+}
+
+export function operationToolRequest(
+  givenName: string,
+  flags: AddFlags,
+  settings: Settings,
+): Request {
+  const whole = requireOperation(settings, flags.operation ?? "");
+  const fixed = fixedArguments(whole, flags.set ?? []);
+  const replyFields = flags.replyFields ?? [];
+  const isFree = (name: string): boolean => !Object.hasOwn(fixed, name);
+
+  const name = checkedName(givenName, "The tool's name");
+  const title = checkedText(flags.title, "--title") ?? whole.summary;
+  const description = checkedText(flags.description, "--description") ?? describeOperation(whole);
+  const { effect = whole.effect, confirm: confirms = false } = flags;
+  const repeatable = flags.idempotent ?? isRepeatable(whole);
+  const added = {
+    kind: "tool",
+    name,
+    title,
+    description,
+    effect,
+    repeatable,
+    external: true,
+  } as const;
+
+  const operation: ApiOperation = {
+    ...whole,
+    name,
+    summary: title,
+    endpoint: servedEndpoint({ ...whole, effect }, settings),
+    arguments: Object.fromEntries(Object.entries(whole.arguments).filter(([key]) => isFree(key))),
+    required: whole.required.filter(isFree),
+  };
+  const tool = { ...added, confirms, annotations: annotationsOf(added) };
+  const file = toolScope(operation, tool, settings.language === "python", { fixed, replyFields });
+  const test = {
+    name,
+    method: whole.endpoint.method,
+    path: whole.endpoint.path.replace(/\?.*/, ""),
+    sample: sampleFields(operation.arguments, operation.required) ?? false,
+    required: operation.required,
+  };
+
+  const { language } = settings;
+  const [source, testFile] = [sourceOf(added, settings), testOf(added, settings)];
+  const testTemplate = `${language}/add/operation-test.${languages[language].extension}.hbs`;
+  const files = new Map([
+    [
+      source,
+      renderTemplate(TOOL_TEMPLATES[language], { api: { tools: { [name]: file } }, tool }, source),
+    ],
+    [testFile, renderTemplate(testTemplate, test, testFile)],
+  ]);
+  const warnings = fieldWarnings(settings, whole, replyFields);
+  return { added, args: [], external: true, confirms, warnings, files };
+}

@@ -1,1 +1,0 @@
-export { callSchema, describeOperation, operationName, runOperation } from "./search.ts";
