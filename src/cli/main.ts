@@ -5,6 +5,7 @@ import { refuseSwallowedFlags } from "../system/terminal/npm-flags.ts";
 
 const SUBCOMMANDS = [
   "add",
+  "backup",
   "call",
   "check",
   "config",
@@ -14,6 +15,7 @@ const SUBCOMMANDS = [
   "help",
   "import",
   "install",
+  "restore",
   "uninstall",
   "update",
 ];

@@ -11,6 +11,8 @@ Commands (each has its own --help):
   dev [dir]          serve a project, and reload it at each save
   import <file>      add records from CSV or JSON Lines
   export             print an entity's records as CSV or JSON Lines
+  backup FILE        copy the SQLite store, while servers run
+  restore FILE       put a backup's contents into the store
   check [dir]        conformance-test a project, a command or a URL
   config [dir]       print host config
   install [dir]      write it into a host's file

@@ -65,7 +65,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** Removes what exports to this file left when they were killed. */
+/** Removes what earlier runs left beside this file when they were killed. */
 function clearPartials(file: string): void {
   const folder = path.dirname(file);
   for (const name of readdirSync(folder)) {
@@ -76,12 +76,17 @@ function clearPartials(file: string): void {
   }
 }
 
+/** A name to write under until the file is whole. Nothing stays there once the process has ended. */
+export function partialOf(file: string): string {
+  const partial = `${file}.${process.pid}.partial`;
+  clearPartials(file);
+  process.once("exit", () => rmSync(partial, { force: true }));
+  return partial;
+}
+
 /** An earlier file of that name is replaced only by a complete export. */
 export async function exportToFile(request: Export, file: string): Promise<number> {
-  const partial = `${file}.${process.pid}.partial`;
-  const discard = (): void => rmSync(partial, { force: true });
-  clearPartials(file);
-  process.once("exit", discard);
+  const partial = partialOf(file);
   const count = await writeRecords(request, () => createWriteStream(partial));
   renameSync(partial, file);
   return count;

@@ -22,7 +22,7 @@ export function loadRecordProject(given: string): RecordProject {
   const kind = kindOf(settings);
   if (kind.name !== "records") {
     throw new UsageError(
-      `${dir} keeps no records. Import and export are for notes, tickets and the entities of a spec.`,
+      `${dir} keeps no records. This command is for notes, tickets and the entities of a spec.`,
     );
   }
   if (!loadLock(dir)) throw needsUpdate("has lost its lock file");

@@ -67,7 +67,7 @@ export class StoreProcess {
   /** Requests are answered in the order sent, so one need not wait for another. */
   ask<Sent extends Request>(request: Sent): Promise<Replies[Sent["do"]]> {
     if (this.#signal.aborted) throw new Cancelled();
-    this.#isCommitting = request.do === "commit";
+    this.#isCommitting = request.do === "commit" || request.do === "restore";
     this.#child.stdin.write(`${JSON.stringify(request)}\n`);
     const reply = this.#nextReply<Replies[Sent["do"]]>();
     // It may fail before the caller is ready to wait for it.

@@ -53,11 +53,11 @@ def prepare_file(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
 
     with closing(connect(path)) as connection:
-        if _is_empty(connection):
+        if is_empty(connection):
             with connection:
                 connection.execute("BEGIN IMMEDIATE")
                 # Another server may have been quicker.
-                if _is_empty(connection):
+                if is_empty(connection):
                     # A server whose store was deleted may hold this, with what it knew of that.
                     Path(f"{path}-shm").unlink(missing_ok=True)
                     _initialize(connection)
@@ -69,7 +69,7 @@ def open_as_it_is(path: Path) -> sqlite3.Connection:
     _check_before_opening(path)
     if path.exists():
         connection = connect(path)
-        if not _is_empty(connection):
+        if not is_empty(connection):
             return connection
         connection.close()
     connection = connect(":memory:")
@@ -92,7 +92,7 @@ def _check_before_opening(path: Path) -> None:
         raise sqlite3.DatabaseError("not a database")
 
 
-def _is_empty(connection: sqlite3.Connection) -> bool:
+def is_empty(connection: sqlite3.Connection) -> bool:
     query = """SELECT *, (SELECT count(*) FROM sqlite_master)
         FROM pragma_application_id, pragma_user_version"""
     [(application_id, version, objects)] = connection.execute(query)

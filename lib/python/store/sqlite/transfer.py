@@ -1,4 +1,4 @@
-"""The program that `create-mcp-server import` and `export` start, on SQLite."""
+"""The program that `import`, `export`, `backup` and `restore` start, on SQLite."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ from ..layout import Layout
 from ..transfer.bulk import Bulk, NewRow, column_names, rows_with_ids, search_text_of
 from ..transfer.serve import serve
 from ..unique import unique_key
+from .backup import copy
 
 MAX_VALUES = 10_000
 MAX_ROWS = 100
@@ -61,4 +62,4 @@ class SqliteBulk(Bulk):
 
 
 if __name__ == "__main__":
-    serve(SqliteBulk)
+    serve(SqliteBulk, copy)

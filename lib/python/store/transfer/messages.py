@@ -3,7 +3,7 @@
 TypeScript's store speaks the same.
 """
 
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 VERSION = 1
 """Sent at the start. It changes whenever a message does."""
@@ -37,3 +37,16 @@ class Outcome(TypedDict):
     problems: list[Problem]
     updated: list[int]
     """The places of the rows that met their record."""
+
+
+class CopyRequest(TypedDict):
+    do: Literal["backup", "restore"]
+    file: str
+    scratch: str
+    """A path that is free. A backup is written there, for the sender to give it its name."""
+
+
+class CopyReply(TypedDict):
+    store: str
+    kept: NotRequired[str]
+    """Where a restore has put what the store held."""

@@ -1,4 +1,4 @@
-"""Answers the requests of one import or export on stdin.
+"""Answers the requests of one import, export, backup or restore on stdin.
 
 When that ends, the process does, and whatever was not committed is rolled back.
 """
@@ -17,11 +17,14 @@ from ..engine import Engine
 from ..store import Store
 from .bulk import Bulk
 from .importer import Importer
-from .messages import VERSION, Destination, Keys
+from .messages import VERSION, CopyReply, CopyRequest, Destination, Keys
 from .scan import count_records, entity_named, page_after
 
 
-def serve(make_bulk: Callable[[Engine], Bulk]) -> None:
+def serve(
+    make_bulk: Callable[[Engine], Bulk],
+    copy: Callable[[Store, CopyRequest], CopyReply] | None = None,
+) -> None:
     # The generator decides what Ctrl+C means, so that a commit is never cut short.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
@@ -29,7 +32,9 @@ def serve(make_bulk: Callable[[Engine], Bulk]) -> None:
         store: Store = import_module(f"{PACKAGE}.store").store
         _reply({"version": VERSION})
         request = _next_request()
-        if request["do"] == "export":
+        if copy and request["do"] in ("backup", "restore"):
+            _reply(copy(store, request))
+        elif request["do"] == "export":
             _export_records(store, request["entity"], request["keys"])
         else:
             with store.rehearsal() if request["isRehearsal"] else store.transaction():

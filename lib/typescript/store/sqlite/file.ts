@@ -31,7 +31,7 @@ export function isLockError(error: unknown): boolean {
 }
 
 /** Tells a file from another that has taken its path. */
-function identify(file: string): string | undefined {
+export function identify(file: string): string | undefined {
   const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
   return stats && `${stats.dev}:${stats.ino}`;
 }
@@ -51,7 +51,7 @@ function checkSqlite(connection: Connection): void {
 }
 
 /** Throws if the file holds something that this server must not touch. */
-function isEmpty(connection: Connection): boolean {
+export function isEmpty(connection: Connection): boolean {
   const query = `SELECT *, (SELECT count(*) FROM sqlite_master) AS objects
     FROM pragma_application_id, pragma_user_version`;
   const header = connection.prepare(query).get() ?? {};
@@ -145,18 +145,26 @@ function cannotUse(file: string, variable: string, error: unknown): Refusal {
   );
 }
 
-export async function openFile(file: string, variable: string): Promise<StoreFile> {
-  let reader: Connection;
+/** Makes the store if there is none. */
+export async function connectToStore(file: string): Promise<Connection> {
+  mkdirSync(path.dirname(file), { recursive: true });
+  const connection = connect(file);
   try {
-    mkdirSync(path.dirname(file), { recursive: true });
-    reader = connect(file);
-    if (isEmpty(reader)) {
-      initialize(reader, file);
+    if (isEmpty(connection)) {
+      initialize(connection, file);
     }
-    await useWriteAheadLog(reader);
+    await useWriteAheadLog(connection);
+    return connection;
   } catch (error) {
-    throw cannotUse(file, variable, error);
+    connection.close();
+    throw error;
   }
+}
+
+export async function openFile(file: string, variable: string): Promise<StoreFile> {
+  const reader = await connectToStore(file).catch((error) => {
+    throw cannotUse(file, variable, error);
+  });
 
   let writer: Connection | undefined;
   const logPath = `${realpathSync(file)}-wal`;

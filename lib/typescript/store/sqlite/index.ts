@@ -33,10 +33,14 @@ const FILE_IS_GONE = "its file was deleted or replaced, so this server must be r
 const statements = new WeakMap<Connection, Map<string, Statement>>();
 
 export function sqlite(location: DataLocation): Engine {
+  return sqliteAt(() => resolveDataPath(location), location.variable);
+}
+
+export function sqliteAt(path: () => string, variable: string): Engine {
   return {
     async open({ isRehearsal = false } = {}) {
       const open = isRehearsal ? openForRehearsal : openFile;
-      return new SqliteDatabase(await open(resolveDataPath(location), location.variable));
+      return new SqliteDatabase(await open(path(), variable));
     },
   };
 }

@@ -1,9 +1,11 @@
-// The program that `create-mcp-server import` and `export` start, on SQLite. Its argument says
+// The program that `import`, `export`, `backup` and `restore` start, on SQLite. Its argument says
 // where the file is.
 import "../../mcp/startup.ts";
+import { resolveDataPath } from "../../data/path.ts";
 import { keyOf, uniqueKeys } from "../relations.ts";
 import { type Bulk, columnNames, type NewRow } from "../transfer/bulk.ts";
 import { serve } from "../transfer/serve.ts";
+import { copy } from "./backup.ts";
 import { sqlite } from "./index.ts";
 
 const MAX_VALUES = 10_000;
@@ -50,4 +52,7 @@ const bulk: Bulk = {
   async finish() {},
 };
 
-await serve(sqlite(JSON.parse(process.argv[2] ?? "")), bulk);
+const location = JSON.parse(process.argv[2] ?? "");
+await serve(sqlite(location), bulk, (entities, request) =>
+  copy(resolveDataPath(location), entities, request),
+);

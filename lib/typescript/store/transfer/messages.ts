@@ -38,7 +38,21 @@ export interface Outcome {
   updated: number[];
 }
 
+export interface CopyRequest {
+  do: "backup" | "restore";
+  file: string;
+  /** A path that is free. A backup is written there, for the sender to give it its name. */
+  scratch: string;
+}
+
+export interface CopyReply {
+  store: string;
+  /** Where a restore has put what the store held. */
+  kept?: string;
+}
+
 export type Request =
+  | CopyRequest
   | { do: "import"; destinations: Destination[]; isRehearsal: boolean }
   | { do: "add"; entity: string; rows: ArrivingRow[] }
   /** Gives rows that were added another try at refs whose targets came after them. */
@@ -48,6 +62,8 @@ export type Request =
   | { do: "page" };
 
 export interface Replies {
+  backup: CopyReply;
+  restore: CopyReply;
   import: object;
   add: Outcome;
   link: Outcome;

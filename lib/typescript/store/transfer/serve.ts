@@ -9,8 +9,18 @@ import type { Db, Engine } from "../engine.ts";
 import { openStore, rehearse, type StoreSettings } from "../index.ts";
 import type { Bulk } from "./bulk.ts";
 import { Importer } from "./importer.ts";
-import { type Destination, type Keys, linesOf, type Request, VERSION } from "./messages.ts";
+import {
+  type CopyReply,
+  type CopyRequest,
+  type Destination,
+  type Keys,
+  linesOf,
+  type Request,
+  VERSION,
+} from "./messages.ts";
 import { countRecords, entityNamed, pageAfter } from "./scan.ts";
+
+type Copy = (entities: StoreSettings["entities"], request: CopyRequest) => Promise<CopyReply>;
 
 const lines = linesOf(process.stdin.setEncoding("utf8"));
 
@@ -68,9 +78,11 @@ function onlyOnce(work: (db: Db) => Promise<void>): (db: Db) => Promise<void> {
   };
 }
 
-async function answer(settings: StoreSettings, bulk: Bulk): Promise<void> {
+async function answer(settings: StoreSettings, bulk: Bulk, copy?: Copy): Promise<void> {
   const request = await nextRequest();
-  if (request.do === "export") {
+  if (copy && (request.do === "backup" || request.do === "restore")) {
+    reply(await copy(settings.entities, request));
+  } else if (request.do === "export") {
     const store = await openStore(settings);
     await store.snapshot((db) => exportRecords(db, request.entity, request.keys));
   } else if (request.do === "import") {
@@ -82,14 +94,14 @@ async function answer(settings: StoreSettings, bulk: Bulk): Promise<void> {
   }
 }
 
-export async function serve(engine: Engine, bulk: Bulk): Promise<void> {
+export async function serve(engine: Engine, bulk: Bulk, copy?: Copy): Promise<void> {
   // The generator decides what Ctrl-C means, so that a commit is never cut short.
   process.removeAllListeners("SIGINT").on("SIGINT", () => {});
   try {
     const file = path.join(codeFolder, isCompiled ? "entities.js" : "entities.ts");
     const { entities } = await import(pathToFileURL(file).href);
     reply({ version: VERSION });
-    await answer({ entities, engine }, bulk);
+    await answer({ entities, engine }, bulk, copy);
     await nextRequest();
   } catch (error) {
     if (!(error instanceof EndOfRequests)) {
