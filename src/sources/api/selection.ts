@@ -99,14 +99,24 @@ export function nameLengthOf(settings: Settings): number {
   return apiOf(settings).nameLength ?? Math.min(Math.max(50 - length, 24), 57 - length);
 }
 
+/** A run asks for them many times, and a large API has over a thousand. */
+const named = new WeakMap<object, { maxLength: number; operations: ApiOperation[] }>();
+
 /** The included operations as a server has them, under the names that a model sees. */
 export function namedOperations(settings: Settings): ApiOperation[] {
   const maxLength = modeOf(settings) === "each" ? nameLengthOf(settings) : MAX_NAME_LENGTH;
-  return includedOperations(settings).map((operation) => ({
+  const key = settings.openapi ?? settings;
+  const known = named.get(key);
+  if (known?.maxLength === maxLength) {
+    return known.operations;
+  }
+  const operations = includedOperations(settings).map((operation) => ({
     ...operation,
     name: shortName(operation.name, maxLength),
     endpoint: servedEndpoint(operation, settings),
   }));
+  named.set(key, { maxLength, operations });
+  return operations;
 }
 
 export function servedOperations(settings: Settings): ApiOperation[] {

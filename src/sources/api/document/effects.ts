@@ -1,5 +1,4 @@
 // What an operation does to the API's data: what its method says, unless its words say more.
-import { split } from "change-case";
 import { stemOf } from "../../../../lib/typescript/api/search/words.ts";
 import type { Effect } from "../../../settings/spec/domain.ts";
 import type { ApiOperation, Judgement, Method } from "./catalog.ts";
@@ -29,8 +28,9 @@ const DETERMINER = /^(an?|the|this|all|one|your|my)$/;
 /** To create one of these is to do what it is named after, as with a "purge job". */
 const ERRAND = /^(job|task|request|operation|run)s?$/;
 
+/** `deleteURLList` is three words. The verbs are English, so other letters only part them. */
 function wordsOf(text: string): string[] {
-  return split(text).map((word) => word.toLowerCase());
+  return (text.match(/[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+/g) ?? []).map((word) => word.toLowerCase());
 }
 
 export function byMethod(method: Method): Judgement {
@@ -58,8 +58,11 @@ function segmentsOf(path: string): string[][] {
 function ownNameOf({ id = "", endpoint }: Described): string[] {
   const words = wordsOf(id);
   const method = endpoint.method.toLowerCase();
+  if (!words.includes(method)) {
+    return words;
+  }
   const route = new Set([method, "by", "using", ...wordsOf(endpoint.path)].map(stemOf));
-  return words.includes(method) && words.every((word) => route.has(stemOf(word))) ? [] : words;
+  return words.every((word) => route.has(stemOf(word))) ? [] : words;
 }
 
 /** The first verb says what is done, and later ones name its object: "create a remove token". */
@@ -119,10 +122,13 @@ function cluesOf(operation: Described, isRead: boolean): Clue[] {
   // The end of the path still counts, unless those words have made it the object of their own verb.
   const last = segments.at(-1) ?? [];
   const verb = verbOfSegment(last);
+  if (!verb) {
+    return said;
+  }
   const told = [...name, ...(isRead ? wordsOf(operation.summary) : [])].map(stemOf);
-  const isRetold = told.includes(stemOf(verb?.word ?? ""));
+  const isRetold = told.includes(stemOf(verb.word));
   const isPhrase = last.length > 1;
-  const isObject = isRead ? isPhrase || isRetold : isPhrase && (isRetold || verb?.isAlsoNoun);
+  const isObject = isRead ? isPhrase || isRetold : isPhrase && (isRetold || verb.isAlsoNoun);
   return isObject ? said : [...said, ...cluesAt("path", [verb])];
 }
 

@@ -10,6 +10,10 @@ const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 
 /** One line, without markup, the targets of links, or characters that cannot be seen. */
 function plainText(markup: string): string {
+  // Most texts are plain already.
+  if (/^[\w`][\w ,.:;'"()/`-]*$/.test(markup) && !/ {2}|```| $/.test(markup)) {
+    return markup;
+  }
   return markup
     .toWellFormed()
     .replace(/```.*?(```|$)/gs, " ")
