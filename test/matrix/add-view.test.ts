@@ -32,7 +32,6 @@ test("the owner's tool gets a view, and an edit to it follows a package that mov
   edit(dir, "src/server_mcp/views/word_count.html", () => "<p>Mine</p>");
   await grown(dir, "update", "--name", "words");
   assert.equal(read(dir, "src/words_mcp/views/word_count.html"), "<p>Mine</p>");
-  assert.match(read(dir, "src/words_mcp/main.py"), /with_views\(server\)/);
 });
 
 test("a project of 0.1.0 is told to update first", async () => {

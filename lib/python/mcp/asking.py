@@ -134,12 +134,6 @@ class LegacyInterview(Interview):
         self._start_round(question.state, {question.key: response})
 
 
-def is_cancelled() -> bool:
-    """Whether this task was told to stop. A function may raise CancelledError of its own accord."""
-    task = asyncio.current_task()
-    return task is not None and task.cancelling() > 0
-
-
 async def run_rounds(run_function: Callable[[], Awaitable[Any]], context: Context) -> Any:
     """Runs a function until it gets past its questions. Between two runs it holds no thread."""
     fresh_starts = 0
@@ -161,9 +155,11 @@ async def _run_round(run_function: Callable[[], Awaitable[Any]], context: Contex
     context.stop_reason = None
     try:
         result = await run_function()
+    except asyncio.CancelledError:
+        raise
     except BaseException:
         # On its way out, the stop may have been wrapped in another error, as by a task group.
-        if context.stop_reason and not is_cancelled():
+        if context.stop_reason:
             raise context.stop_reason from None
         raise
     if context.stop_reason:

@@ -15,7 +15,7 @@ from copy import deepcopy
 from functools import partial
 from typing import Any
 
-from .asking import InputRequired, is_cancelled, run_rounds
+from .asking import InputRequired, run_rounds
 from .call_log import note
 from .context import Context, serving
 from .definitions import Tool
@@ -70,10 +70,11 @@ class _Reads(_Lane):
 
             job = self._shared_thread.submit(_for_thread(work))
             timer = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._give_up_on, job)
+            earlier = _cancellations()
             try:
                 return await asyncio.wrap_future(job)
             except asyncio.CancelledError:
-                if is_cancelled() or not job.cancelled():
+                if _cancellations() > earlier or not job.cancelled():
                     raise
                 return await super()._in_thread(work)
             finally:
@@ -141,13 +142,20 @@ def _for_thread(work: Work) -> Work:
     return run
 
 
+def _cancellations() -> int:
+    """How often this task was told to stop. A CancelledError may have other causes."""
+    task = asyncio.current_task()
+    return task.cancelling() if task else 0
+
+
 @contextmanager
 def _only_exceptions() -> Iterator[None]:
     """A function that raises SystemExit, CancelledError or the like has failed, and no more."""
+    earlier = _cancellations()
     try:
         yield
     except BaseException as error:
-        is_cancellation = isinstance(error, asyncio.CancelledError) and is_cancelled()
+        is_cancellation = isinstance(error, asyncio.CancelledError) and _cancellations() > earlier
         if is_cancellation or isinstance(error, Exception | InputRequired):
             raise
         raise RuntimeError(f"A function raised {type(error).__name__}") from error

@@ -162,7 +162,7 @@ async def _list_templates(server: Server, params: Params, context: Context) -> P
 
 
 async def _read_resource(server: Server, params: Params, context: Context) -> Params:
-    resource, variables = locate(server, params.get("uri"))
+    _, resource, variables = locate(server, params.get("uri"))
     body = await call_by_name(resource.function, variables, context)
     if isinstance(body, str):
         body = {"text": body}

@@ -55,9 +55,13 @@ def explain_to_client(error: Exception) -> str:
     return RESTART if was_updated() else "The server failed unexpectedly. Its log has the details."
 
 
-def tidy_params(method: str, sent: Params) -> Params:
+def tidy_params(method: str, sent: object) -> Params:
     """Some clients send null, or an empty cursor, for what they mean to leave out."""
-    params = {name: member for name, member in sent.items() if member is not None}
+    if not isinstance(sent, dict | None):
+        raise invalid_params("params must be an object")
+    params = {name: member for name, member in (sent or {}).items() if member is not None}
+    if not isinstance(params.get("_meta", {}), dict):
+        raise invalid_params("_meta must be an object")
     if params.get("cursor") == "":
         del params["cursor"]
     if "cursor" in params and method in _UNPAGED_LISTS:
@@ -68,11 +72,14 @@ def tidy_params(method: str, sent: Params) -> Params:
 
 
 def _names_in(method: str, params: Params) -> list[str]:
-    names = [method, params.get("name"), params.get("uri")]
+    names = [
+        method,
+        params.get("name"),
+        params.get("uri"),
+        params.get("_meta", {}).get(VERSION_KEY),
+    ]
     if isinstance(params.get("ref"), dict):
         names += params["ref"].values()
-    if isinstance(params.get("_meta"), dict):
-        names.append(params["_meta"].get(VERSION_KEY))
     if method == "prompts/get" and isinstance(params.get("arguments"), dict):
         names.append(",".join(params["arguments"]))
     return [name for name in names if isinstance(name, str)]

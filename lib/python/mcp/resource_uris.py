@@ -11,8 +11,8 @@ from .json_values import is_text, shorten
 from .protocol import invalid_params
 
 
-def locate(server: Server, uri: object) -> tuple[Resource, dict[str, str]]:
-    """Gives the resource, with the values of its template's variables, if the caller may use it."""
+def locate(server: Server, uri: object) -> tuple[str, Resource, dict[str, str]]:
+    """Gives the resource's name, itself and the values of its variables, if the caller may use it."""
     if not is_text(uri):
         raise invalid_params("uri must be text")
 
@@ -24,7 +24,7 @@ def locate(server: Server, uri: object) -> tuple[Resource, dict[str, str]]:
                 note(outcome="denied")
                 break
             variables = {key: _decode(text, uri) for key, text in match.groupdict().items()}
-            return resource, variables
+            return name, resource, variables
     raise invalid_params(f"Resource not found: {shorten(uri)}", uri=uri)
 
 

@@ -4,9 +4,9 @@ import traceback
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 
-from .context import Caller, Context, Refusal, serving
+from .context import Caller, Context, Refusal, current_caller, serving
 from .definitions import Changed, Server, Stop
-from .hooks import is_allowed, item_of
+from .hooks import Item, is_allowed, item_of
 from .protocol import RpcError
 from .resource_uris import locate
 
@@ -18,8 +18,9 @@ def watch_resource(
     server: Server, uri: object, changed: Changed, caller: Caller | None = None
 ) -> list[Stop]:
     with _on_behalf_of(caller):
-        resource, variables = locate(server, uri)
-        return [resource.watch(variables, changed)] if resource.watch else []
+        name, resource, variables = locate(server, uri)
+        notify = _while_allowed(item_of(name, resource), changed)
+        return [resource.watch(variables, notify)] if resource.watch else []
 
 
 def watch_if_known(
@@ -39,11 +40,22 @@ def watch_lists(server: Server, changed: Changed, caller: Caller | None = None) 
     for name, resource in server.resources.items():
         try:
             with _on_behalf_of(caller):
-                if resource.watch_list and is_allowed(item_of(name, resource)):
-                    stops.append(resource.watch_list(changed))
+                if resource.watch_list and is_allowed(item := item_of(name, resource)):
+                    stops.append(resource.watch_list(_while_allowed(item, changed)))
         except Exception:
             traceback.print_exc()
     return stops
+
+
+def _while_allowed(item: Item, changed: Changed) -> Changed:
+    """A caller may lose the right to a resource while they follow it."""
+    caller = current_caller()
+
+    def notify() -> None:
+        if is_allowed(item, caller):
+            changed()
+
+    return notify
 
 
 def _on_behalf_of(caller: Caller | None) -> AbstractContextManager[Context]:

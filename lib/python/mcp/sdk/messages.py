@@ -10,7 +10,7 @@ from mcp.types import (
 from pydantic import ValidationError
 
 from ..json_values import from_json
-from ..protocol import Id, RpcError, invalid_params, tidy_params
+from ..protocol import Id, RpcError, tidy_params
 
 
 class BadMessage(Exception):
@@ -28,10 +28,8 @@ def read_message(data: bytes | bytearray) -> JSONRPCMessage:
     id = fields["id"] if type(fields.get("id")) in (str, int) else None
     try:
         match fields:
-            case {"method": str(method), "params": dict(params)} if id is not None:
+            case {"method": str(method), "params": params} if id is not None:
                 fields["params"] = tidy_params(method, params)
-            case {"method": _, "params": list()} if id is not None:
-                raise invalid_params("params must be an object")
             case {"result": result} if not isinstance(result, dict):
                 fields["result"] = {}  # A question's call must not wait for a better answer.
         message = jsonrpc_message_adapter.validate_python(fields)

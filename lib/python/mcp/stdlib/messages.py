@@ -45,13 +45,9 @@ def to_message(value: object) -> Message:
     """Raises what is wrong with a request, whatever its method."""
     match value:
         case {"jsonrpc": "2.0", "method": str(method), **rest} if _is_id(rest.get("id", 0)):
-            sent = rest.get("params")
+            params = tidy_params(method, rest.get("params"))
         case _:
             raise RpcError(INVALID_REQUEST, "A message must be one JSON-RPC 2.0 request")
-
-    if not isinstance(sent, dict | None):
-        raise invalid_params("params must be an object")
-    params = tidy_params(method, sent or {})
     _check_meta(params.get("_meta", {}))
     return Message(id_of(rest), method, params)
 
@@ -94,9 +90,7 @@ def _is_id(value: object) -> bool:
     return type(value) in (str, int)
 
 
-def _check_meta(meta: object) -> None:
-    if not isinstance(meta, dict):
-        raise invalid_params("_meta must be an object")
+def _check_meta(meta: Params) -> None:
     if not _is_id(meta.get("progressToken", 0)):
         raise invalid_params("progressToken must be a string or an integer")
     if VERSION_KEY not in meta:
