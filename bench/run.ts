@@ -6,6 +6,7 @@ import { measureGenerator, measureProjectTests } from "./generator.ts";
 import { measureLoad } from "./load.ts";
 import { measureOpenApi } from "./openapi.ts";
 import { measureQuestions } from "./questions.ts";
+import { measureRecordSearch } from "./record-search.ts";
 import { measureScale } from "./scale.ts";
 import { measurePython, measureTypeScript } from "./servers.ts";
 import { measureTransfer } from "./transfer.ts";
@@ -18,6 +19,7 @@ const groups: Record<string, () => Promise<void>> = {
   dev: measureDev,
   openapi: measureOpenApi,
   scale: measureScale,
+  "record-search": measureRecordSearch,
   questions: measureQuestions,
   transfer: measureTransfer,
   load: measureLoad,

@@ -9,6 +9,7 @@ import { edit, editJson, grown, interrupted, snapshot, written } from "../suppor
 import { assertRan } from "../support/project.ts";
 import { provided } from "../support/provided.ts";
 import { pythonTool } from "../support/python.ts";
+import { found } from "../support/records.ts";
 import { connect } from "../support/wire.ts";
 
 /** uv installs several times faster than pip, which python-install.test.ts covers. */
@@ -80,12 +81,8 @@ for (const [language, { edited, handEdit, manifest }] of Object.entries(language
     const server = await connect(t, graduated.launch);
     assert.deepEqual(await server.call("tickets_list"), { items: tickets });
     assert.deepEqual(await server.call("comments_list"), { items: [comment] });
-    assert.deepEqual(await server.call("tickets_search", { query: "wifi" }), {
-      items: [tickets[2]],
-    });
-    assert.deepEqual(await server.call("tickets_search", { query: "attic" }), {
-      items: [tickets[0]],
-    });
+    assert.deepEqual(await found(server, "tickets", "wifi"), [tickets[2]]);
+    assert.deepEqual(await found(server, "tickets", "attic"), [tickets[0]]);
     const { tools } = await server.result("tools/list");
     assert.equal(tools.find(({ name }) => name === "tickets_create").title, "File a new ticket");
     assert.match((await server.call("word_count", { text: "a b" })).message, /a b/);

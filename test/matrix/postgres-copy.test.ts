@@ -8,6 +8,7 @@ import { run, scratchFolder } from "../support/cli.ts";
 import { runSql } from "../support/postgres.ts";
 import { languages } from "../support/postgres-variants.ts";
 import { assertRan, specFile } from "../support/project.ts";
+import { found } from "../support/records.ts";
 import { connect, Wire } from "../support/wire.ts";
 
 const fields = {
@@ -80,7 +81,7 @@ for (const { name, sqlite, postgres, copyStore } of languages) {
       const expected = records.map(({ kept: _removed, ...record }) => ({ ...record, size: 3 }));
       assert.deepEqual(await allRecords(wire, "things_list"), expected);
       const first = { items: [expected.at(-1)] };
-      assert.deepEqual(await wire.call("things_search", { query: "žluť" }), first);
+      assert.deepEqual(await found(wire, "things", "žluť"), first.items);
       assert.deepEqual(await wire.call("things_list", { tags: "NULL", done: false }), first);
       assert.match(await wire.refusal("things_delete", { id: 9 }), /orphan/);
 

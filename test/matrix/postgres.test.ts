@@ -9,6 +9,7 @@ import { runSql } from "../support/postgres.ts";
 import { failedStart, languages, postgresData } from "../support/postgres-variants.ts";
 import { assertRan, runOwnTests, specFile } from "../support/project.ts";
 import { provided } from "../support/provided.ts";
+import { found } from "../support/records.ts";
 import { connect } from "../support/wire.ts";
 
 const UPDATED = "notifications/resources/updated";
@@ -131,7 +132,7 @@ for (const { postgres: variant } of languages) {
       await seed.end();
       // The label "old" and the assignee "old" are common, but only far from where a list starts.
       await sql(`INSERT INTO ticket (title, status, assignee, labels, _search)
-          SELECT 'Hay', 'open', age, ARRAY[age], 'HAY ' || n FROM generate_series(2, 50000) n,
+          SELECT 'Hay', 'open', age, ARRAY[age], 'hay ' || n FROM generate_series(2, 50000) n,
           LATERAL (SELECT CASE WHEN n < 25000 THEN 'old' ELSE 'new' END AS age) aged ORDER BY n;
         INSERT INTO _mcp_list_items SELECT 'ticket', 'labels', labels[1], id FROM ticket WHERE id > 1`);
       await sql("VACUUM ANALYZE");
@@ -173,7 +174,7 @@ for (const { postgres: variant } of languages) {
       await first.call("things_create", { title: "Lamp", tags: ["x"] });
       await first.call("things_create", { title: "Desk", note: "Walnut" });
       // Indexing a record again would wipe out this mark.
-      await sql("UPDATE thing SET _search = 'MARK'");
+      await sql("UPDATE thing SET _search = 'mark'");
 
       const wire = await start({
         note: { type: "text", search: true },
@@ -202,17 +203,17 @@ test("both languages share one store, also one whose layouts lack the newer keys
     const writer = await connect(t, first, { env });
     const ticket = await writer.call("tickets_create", { title: "Straße", labels: ["shared"] });
     // A row's xmin changes when it is written again.
-    const layouts = "SELECT xmin, layout FROM _mcp_entities ORDER BY name";
+    const layouts = "SELECT xmin, layout FROM _mcp_layouts ORDER BY name";
     const before = await sql(layouts);
 
     const reader = await connect(t, second, { env });
     assert.deepEqual(await sql(layouts), before);
-    assert.deepEqual((await reader.call("tickets_search", { query: "strasse" })).items[0], ticket);
+    assert.deepEqual((await found(reader, "tickets", "strasse"))[0], ticket);
     assert.deepEqual((await reader.call("tickets_list", { labels: "shared" })).items[0], ticket);
     await reader.result("resources/subscribe", { uri: `tickets://${ticket.id}` });
     await writer.call("tickets_update", { id: ticket.id, priority: "high" });
     await reader.notice(UPDATED);
 
-    await sql("UPDATE _mcp_entities SET layout = layout - 'required' - 'defaults'");
+    await sql("UPDATE _mcp_layouts SET layout = layout - 'required' - 'defaults'");
   }
 });

@@ -11,6 +11,7 @@ import { failedStart, languages } from "../support/postgres-variants.ts";
 import { addFixtures, languageOf } from "../support/probes.ts";
 import { assertRan, specFile, tool } from "../support/project.ts";
 import { assertClean } from "../support/python.ts";
+import { found, idsOf } from "../support/records.ts";
 import { releasedWithStore, releasesWithStores } from "../support/released.ts";
 import { connect } from "../support/wire.ts";
 
@@ -61,8 +62,6 @@ const ownChecks = {
   },
   python: { checks: assertClean, testArgs: ["-m", "unittest", "tests.test_shop"] },
 };
-
-const idsOf = ({ items }) => items.map(({ id }) => id);
 
 async function createAll(wire, plural, records) {
   for (const record of records) await wire.call(`${plural}_create`, record);
@@ -391,7 +390,7 @@ for (const release of releasesWithStores) {
     const wire = await connect(t, (await grown(dir, "update", "--force")).launch);
     const { title: summary, labels: tags, ...kept } = ticket;
     const page = { items: [{ ...kept, summary, tags, cost: "0.00" }] };
-    assert.deepEqual(await wire.call("issues_search", { query: "printer" }), page);
+    assert.deepEqual(await found(wire, "issues", "printer"), page.items);
     assert.deepEqual(await wire.call("issues_list", { tags: "office", status: "open" }), page);
     assert.match(await wire.refusal("issues_create", { summary }), /^issue 1 already has/);
     assert.equal((await wire.call("issues_create", { summary: "New" })).id, deletedId + 1);

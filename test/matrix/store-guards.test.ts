@@ -9,10 +9,8 @@ import pg from "pg";
 import { languages } from "../support/postgres-variants.ts";
 import { addFixtures } from "../support/probes.ts";
 import { specFile } from "../support/project.ts";
+import { CAN_ASK, YES } from "../support/records.ts";
 import { connect } from "../support/wire.ts";
-
-const CAN_ASK = { "io.modelcontextprotocol/clientCapabilities": { elicitation: {} } };
-const YES = { action: "accept", content: { confirm: true } };
 
 const job = {
   title: { type: "string", required: true, search: true, maxLength: 10, description: "In brief" },

@@ -88,7 +88,7 @@ for (const { name, sqlite: variant } of languages) {
       await first.call("things_create", { title: "Desk", note: "Walnut" });
       await first.end();
       // Indexing a record again would wipe out this mark.
-      withFile(env.MCP_DATABASE, (file) => file.exec(`UPDATE "thing:search" SET text = 'MARK'`));
+      withFile(env.MCP_DATABASE, (file) => file.exec(`UPDATE "thing:text" SET text = 'mark'`));
 
       const wire = await start({
         note: { type: "text", search: true },

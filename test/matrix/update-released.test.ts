@@ -7,6 +7,7 @@ import { cli, scratchFolder } from "../support/cli.ts";
 import { edit, editJson, grown, read, refused, snapshot, written } from "../support/grow.ts";
 import { assertRan, tool } from "../support/project.ts";
 import { borrowPackages } from "../support/python.ts";
+import { found } from "../support/records.ts";
 import {
   grownProject,
   projectOfVersion2,
@@ -37,9 +38,7 @@ describe("update", { concurrency: 2 }, () => {
       assert.deepEqual(kept, []);
       assert.doesNotMatch(warnings.join(), /failed/);
       const server = await connect(t, launch);
-      assert.deepEqual(await server.call("tickets_search", { query: "printer" }), {
-        items: [ticket],
-      });
+      assert.deepEqual(await found(server, "tickets", "printer"), [ticket]);
       const where = { created_at: { eq: ticket.created_at }, title: { eq: ticket.title } };
       assert.deepEqual(await server.call("tickets_query", { where }), {
         items: [ticket],

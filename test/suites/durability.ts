@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { specFile } from "../support/project.ts";
+import { found } from "../support/records.ts";
 import { connect, launchServer } from "../support/wire.ts";
 import { fullTickets } from "./variant.ts";
 
@@ -108,7 +109,7 @@ export function durabilitySuite(variant) {
       const [wire] = await Promise.all([0, 1, 2].map(() => connect(t, grown, { env })));
       const { kind: _removed, ...kept } = record;
       const expected = { items: [{ ...kept, owner: "O'Hara", state: "new" }] };
-      assert.deepEqual(await wire.call("things_search", { query: "lamp brass" }), expected);
+      assert.deepEqual(await found(wire, "things", "lamp brass"), expected.items);
       assert.deepEqual(await wire.call("things_list", { tags: "x", state: "new" }), expected);
       await wire.call("remarks_create", { thing_id: 1 });
       await wire.call("things_update", { id: 1, owner: "Grace" });
@@ -119,7 +120,7 @@ export function durabilitySuite(variant) {
 
       // A host may still run the old version.
       await old.call("things_update", { id: 1, title: "Lantern" });
-      assert.equal((await wire.call("things_search", { query: "lantern grace" })).items.length, 1);
+      assert.equal((await found(wire, "things", "lantern grace")).length, 1);
       // Its rows are right, or it refuses and says to restart.
       const { id } = await old.call("things_create", { title: "Stool" });
       const stool = await wire.call("things_get", { id });

@@ -151,8 +151,9 @@ function holds(record, name, operator, operand) {
 }
 
 function matches(record, { where = {}, any = [{}], query = "" }) {
-  const text = `${record.title ?? ""}\n${record.notes ?? ""}`.toUpperCase();
-  const words = query.toUpperCase().split(" ");
+  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toUpperCase();
+  const text = plain(`${record.title ?? ""}\n${record.notes ?? ""}`);
+  const words = plain(query).split(" ");
   const meets = (where) =>
     Object.entries(where).every(([name, conditions]) =>
       Object.entries(conditions).every(([operator, value]) => holds(record, name, operator, value)),

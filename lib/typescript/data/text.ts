@@ -31,12 +31,13 @@ const SCRIPTS = new RegExp(
   `(?<syllables>[${SYLLABLES}]+)|(?<letters>[${UNSPACED_LETTERS}]+)|[^${SYLLABLES}${UNSPACED_LETTERS}]+`,
   "gu",
 );
+const BEYOND_ASCII = /\P{ASCII}/u;
 const TOKEN = /[\p{L}\p{N}\p{M}]+/gu;
 /** After folding, no other kind of space is left. */
 const SPACES = /[\0- \u0085\u1680\u2028\u2029\ufeff]+/;
 
-/** The forms of a word tend to share this many letters, in any language. */
-const START_LENGTH = 5;
+/** The forms of a word tend to share their first five letters, in any language. */
+const WORD_START = /^.{5}/u;
 /** Follows the start of a word, so that it is neither stemmed nor taken for a word. */
 const START_MARK = "0";
 const MIN_PART_LENGTH = 3;
@@ -47,6 +48,9 @@ const MAX_WORD_REST = 15;
 
 /** Without case, accents and differences of width. */
 export function fold(text: string): string {
+  if (!BEYOND_ASCII.test(text)) {
+    return text.toLowerCase();
+  }
   // Going through upper case turns ß into ss.
   return text
     .normalize("NFKD")
@@ -58,31 +62,42 @@ export function fold(text: string): string {
     .normalize("NFC");
 }
 
-/** Every run of `size` characters or, where there are fewer, the one that they make. */
-function runsOf(characters: string[], size: number): string[] {
-  const count = Math.max(1, characters.length - size + 1);
-  return Array.from({ length: count }, (_, at) => characters.slice(at, at + size).join(""));
-}
-
 function termsOf(folded: string): Omit<Search, "words"> {
-  const terms: string[][] = [];
-  const hints: string[][] = [];
+  const terms: string[] = [];
+  const hints: string[] = [];
+
+  function addWord(word: string): void {
+    terms.push(word);
+    const start = !/[0-9]/.test(word) && WORD_START.exec(word);
+    if (start) {
+      hints.push(start[0] + START_MARK);
+    }
+  }
+
+  function addRuns(to: string[], characters: string[], size: number): void {
+    for (let at = 0; at === 0 || at + size <= characters.length; at++) {
+      to.push(characters.slice(at, at + size).join(""));
+    }
+  }
+
   for (const token of folded.match(TOKEN) ?? []) {
+    if (!BEYOND_ASCII.test(token)) {
+      addWord(token);
+      continue;
+    }
     for (const { 0: run, groups } of token.matchAll(SCRIPTS)) {
       const characters = [...run];
-      if (groups?.syllables) {
-        terms.push(runsOf(characters, 2));
-        hints.push(characters.length > 1 ? characters : []);
-      } else if (groups?.letters) {
-        terms.push(runsOf(characters, 3));
+      if (groups?.syllables || groups?.letters) {
+        addRuns(terms, characters, groups.syllables ? 2 : 3);
       } else {
-        const start = characters.slice(0, START_LENGTH).join("") + START_MARK;
-        terms.push([run]);
-        hints.push(characters.length >= START_LENGTH && !/[0-9]/.test(run) ? [start] : []);
+        addWord(run);
+      }
+      if (groups?.syllables && characters.length > 1) {
+        addRuns(hints, characters, 1);
       }
     }
   }
-  return { terms: terms.flat(), hints: hints.flat() };
+  return { terms, hints };
 }
 
 /** What a full-text index is given of a folded text: its terms and hints, between spaces. */

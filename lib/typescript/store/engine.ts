@@ -1,4 +1,5 @@
 // What the store needs from a database. `sqlite/` and `postgres/` each supply it.
+import type { Word } from "../data/text.ts";
 import type { Stop } from "../mcp/index.ts";
 import type { Layout, Layouts } from "./layout.ts";
 import type { Entity, Fields } from "./types.ts";
@@ -56,19 +57,26 @@ export interface Db {
   layoutsAtStart: Layouts;
 }
 
-/** Which records a page is taken from. The entity's table is called `record`. */
+/** Some records, in some order. The entity's table is called `record`. */
 export interface Selection {
   from: string;
   conditions: Fragment[];
+  order: Fragment;
+}
+
+/** The records of a list, which come newest first. */
+export interface Listing extends Omit<Selection, "order"> {
   /** The id column of whichever index should drive the query. */
   idColumn: string;
 }
 
 /** The SQL of reads and writes that differs between databases. */
-export interface Dialect extends QueryDialect {
+export interface Dialect extends QueryDialect, SearchDialect {
   quote(name: string): string;
   layoutsTable: string;
   listItemsTable: string;
+  changesTable: string;
+  historyTable: string;
   /** The condition that a column's value is in the list that one `?` is given. */
   isAmong(column: string): string;
   readList(selected: unknown): string[];
@@ -84,14 +92,30 @@ export interface Dialect extends QueryDialect {
   /** Tells watchers of a change, if and when the transaction commits. */
   announce(sql: Sql, entity: Entity, ids: number[], isListChanged: boolean): Promise<void>;
 
-  selectByFilters(entity: Entity, filters: Fields): Selection;
-  selectByWords(entity: Entity, words: string[]): Selection;
-  saveSearchTexts(sql: Sql, entity: Entity, texts: { id: number; text: string }[]): Promise<void>;
-  forgetSearchTexts(sql: Sql, entity: Entity, ids: number[]): Promise<void>;
+  selectByFilters(entity: Entity, filters: Fields): Listing;
   /** Indexes the items of a list field in some records or, without ids, in all. */
   indexItems(sql: Sql, entity: Entity, name: string, ids?: number[]): Promise<void>;
   /** Without a name, it forgets the items of all their lists. */
   forgetItems(sql: Sql, entity: Entity, ids: number[], name?: string): Promise<void>;
+}
+
+/** The full-text indexes. The conditions are on a table called `record`. */
+export interface SearchDialect {
+  /** With `isNarrowed`, another condition leaves few records, so no index is needed. */
+  holdsWords(entity: Entity, words: Word[], isNarrowed?: boolean): Fragment[];
+  /** It has one of the terms, or one of the parts, which are long enough for trigrams. */
+  holdsAny(entity: Entity, parts: string[], terms: string[]): Fragment;
+  /** The ids of the records that have any of the terms, the best match first. */
+  rank(sql: Sql, entity: Entity, terms: string[], limit: number): Promise<number[]>;
+  /** Puts records in the order of these ids. */
+  orderOf(ids: number[]): Fragment;
+  /** Each has a folded text, and its `indexTerms`. */
+  saveSearchTexts(
+    sql: Sql,
+    entity: Entity,
+    texts: { id: number; text: string; terms: string }[],
+  ): Promise<void>;
+  forgetSearchTexts(sql: Sql, entity: Entity, ids: number[]): Promise<void>;
 }
 
 /** What a query needs to give the same answer everywhere. Each `stored` is the SQL for a value. */
@@ -119,12 +143,11 @@ export interface QueryDialect {
   listHas(stored: string): string;
   /** Gives a record a row for each distinct `item.value` of a list, or one in which that is NULL. */
   joinListItems(stored: string): string;
-  holdsWords(entity: Entity, words: string[]): Fragment[];
 }
 
 /** The SQL of a migration that differs between databases. */
 export interface Structure {
-  /** Comes first: checks or makes the store's own tables, and keeps other migrations out. */
+  /** Comes first: checks, makes or upgrades the store's own tables, and keeps other migrations out. */
   claim(sql: Sql): Promise<void>;
   /** Keeps every other transaction out of a table. */
   lockTable(sql: Sql, table: string): Promise<void>;

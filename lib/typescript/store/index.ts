@@ -15,6 +15,7 @@ export {
   describeFilters,
   describeMoves,
   filterArguments,
+  foundSchema,
   idSchema,
   idsSchema,
   itemsSchema,
@@ -85,7 +86,8 @@ export async function openStore<Entities extends Record<string, Entity>>(
       entities,
       get: (id) => use((store) => store.get(entity, id)),
       list: (filters, paging) => use((store) => store.list(entity, filters, paging)),
-      search: (query, paging) => use((store) => store.search(entity, query, paging)),
+      search: (query, paging) => use((store) => store.search(entity, query, paging, false)),
+      find: (query, paging) => use((store) => store.search(entity, query, paging, true)),
       query: (query) => use((store) => store.query(entity, query)),
       idsStartingWith: (digits, limit) =>
         use((store) => store.idsStartingWith(entity, digits, limit)),

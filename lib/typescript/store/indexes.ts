@@ -1,7 +1,7 @@
 // Keeps what search and list filters know of each record in step with its row.
+import { fold, indexTerms } from "../data/text.ts";
 import type { Db } from "./engine.ts";
 import { type Layout, listFilters } from "./layout.ts";
-import { foldCase } from "./records.ts";
 import type { Entity } from "./types.ts";
 
 export async function indexTexts(
@@ -17,7 +17,8 @@ export async function indexTexts(
     const parts = search.flatMap((name) =>
       types[name] === "array" && row[name] !== null ? dialect.readList(row[name]) : row[name],
     );
-    return { id: Number(row.id), text: foldCase(parts.join("\n")) };
+    const text = fold(parts.join("\n"));
+    return { id: Number(row.id), text, terms: indexTerms(text) };
   });
   await dialect.saveSearchTexts(sql, entity, texts);
 }

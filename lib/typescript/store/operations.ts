@@ -4,7 +4,7 @@ import { checkMayWrite, currentCall, type Page, withoutQuestions } from "../mcp/
 import type { Database, Db, Dialect, Sql } from "./engine.ts";
 import type { Layouts } from "./layout.ts";
 import type { Query, QueryResult } from "./query/schemas.ts";
-import { idsStartingWith, listRecords, readRecord, searchRecords } from "./reads.ts";
+import { idsStartingWith, listRecords, readRecord } from "./reads.ts";
 import { checkAgainstSpec } from "./records.ts";
 import type {
   ChangesFor,
@@ -12,6 +12,7 @@ import type {
   DeletionPreview,
   Entity,
   Fields,
+  Found,
   Paging,
   StoredRecord,
   WriteOptions,
@@ -33,6 +34,7 @@ function once<Module>(load: () => Promise<Module>): () => Promise<Module> {
 
 const loadWrites = once(() => import("./writes.ts"));
 const loadDeletes = once(() => import("./deletes.ts"));
+const loadSearch = once(() => import("./search.ts"));
 const loadQuery = once(() => import("./query/run.ts"));
 
 export class Operations {
@@ -55,8 +57,14 @@ export class Operations {
     return listRecords(db, entity, filters, paging);
   }
 
-  search(entity: Entity, query: string, paging: Paging): Promise<Page<StoredRecord>> {
-    return searchRecords(this.#forScan(entity), entity, query, paging);
+  async search(
+    entity: Entity,
+    query: string,
+    paging: Paging,
+    isForModel: boolean,
+  ): Promise<Found<StoredRecord>> {
+    const { searchRecords } = await loadSearch();
+    return searchRecords(this.#forScan(entity), entity, query, paging, isForModel);
   }
 
   idsStartingWith(entity: Entity, digits: string, limit: number): Promise<number[]> {

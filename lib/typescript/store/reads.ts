@@ -2,7 +2,7 @@
 import type { Page } from "../mcp/index.ts";
 import type { Db, Dialect, Row, Selection } from "./engine.ts";
 import { blameNewerSpec, checkLayout, isUnderstood, understoodValues } from "./newer-spec.ts";
-import { idBeforePage, notFound, searchWords, toPage } from "./records.ts";
+import { idBeforePage, notFound, takeFitting } from "./records.ts";
 import type { Entity, Fields, Paging, StoredRecord } from "./types.ts";
 import { allToStored, fromStored } from "./values.ts";
 
@@ -73,26 +73,38 @@ export async function readRecord(
   return record;
 }
 
-async function readPage(
+export function readSelection(
   db: Db,
   entity: Entity,
-  { from, conditions, idColumn }: Selection,
+  { from, conditions, order }: Selection,
+  limit: number,
+): Promise<StoredRecord[]> {
+  const where = conditions.map(({ text }) => text).join(" AND ") || "true";
+  const query = `${textsOf(db, entity).select} FROM ${from}
+    WHERE ${where} ORDER BY ${order.text} LIMIT ?`;
+  const values = [...conditions, order].flatMap((fragment) => fragment.values);
+  return selectRecords(db, entity, query, [...values, limit]);
+}
+
+export async function listRecords(
+  db: Db,
+  entity: Entity,
+  filters: Fields,
   paging: Paging,
 ): Promise<Page<StoredRecord>> {
-  const all = [...conditions, { text: `${idColumn} < ?`, values: [BigInt(idBeforePage(paging))] }];
-  const query = `${textsOf(db, entity).select} FROM ${from}
-    WHERE ${all.map(({ text }) => text).join(" AND ")} ORDER BY ${idColumn} DESC LIMIT ?`;
-  const values = [...all.flatMap((condition) => condition.values), paging.limit + 1];
-  return toPage(entity, await selectRecords(db, entity, query, values), paging.limit);
-}
-
-export function listRecords(db: Db, entity: Entity, filters: Fields, paging: Paging) {
-  const selection = db.dialect.selectByFilters(entity, allToStored(entity, filters));
-  return readPage(db, entity, selection, paging);
-}
-
-export function searchRecords(db: Db, entity: Entity, query: string, paging: Paging) {
-  return readPage(db, entity, db.dialect.selectByWords(entity, searchWords(query)), paging);
+  const listing = db.dialect.selectByFilters(entity, allToStored(entity, filters));
+  const isOlder = { text: `${listing.idColumn} < ?`, values: [idBeforePage(paging)] };
+  const selection = {
+    from: listing.from,
+    conditions: [...listing.conditions, isOlder],
+    order: { text: `${listing.idColumn} DESC`, values: [] },
+  };
+  // One more than the limit shows whether there is another page.
+  const records = await readSelection(db, entity, selection, paging.limit + 1);
+  const items = takeFitting(entity, records.slice(0, paging.limit));
+  return items.length < records.length
+    ? { items, nextCursor: String(items.at(-1)?.id) }
+    : { items };
 }
 
 export async function idsStartingWith(

@@ -1,5 +1,5 @@
 // How records are found, paged and shown, whichever database keeps them.
-import { type Page, Refusal } from "../mcp/index.ts";
+import { Refusal } from "../mcp/index.ts";
 import type { Entity, Fields, Paging, StoredRecord } from "./types.ts";
 
 /** Hosts cut results that are longer than about 40,000 characters. */
@@ -29,15 +29,6 @@ export function notFound(entityName: string, id: unknown): Refusal {
   );
 }
 
-/** Search compares text in this form. Upper case comes last, as it has no final sigma. */
-export function foldCase(text: string): string {
-  return text.toLowerCase().toUpperCase().normalize("NFC");
-}
-
-export function searchWords(query: string): string[] {
-  return foldCase(query).match(/[^\s\0]+/g) ?? [];
-}
-
 /** Refuses a record that a tool's output schema would not describe. */
 export function checkAgainstSpec(entity: Entity, record: StoredRecord): StoredRecord {
   for (const [name, field] of Object.entries(entity.fields)) {
@@ -57,32 +48,35 @@ export function checkAgainstSpec(entity: Entity, record: StoredRecord): StoredRe
   return record;
 }
 
+export function unknownCursor(): Refusal {
+  return new Refusal("Unknown cursor. Pass the nextCursor of the previous page, or none.");
+}
+
 /** Only ids below this one are on the page. */
 export function idBeforePage({ cursor }: Paging): number {
   if (cursor === undefined) {
     return Number.MAX_SAFE_INTEGER;
   }
   if (!ID_PATTERN.test(cursor)) {
-    throw new Refusal("Unknown cursor. Pass the nextCursor of the previous page, or none.");
+    throw unknownCursor();
   }
   return Number(cursor);
 }
 
-/** Makes a page of at most `limit` records, ending it early if it grows too long. */
-export function toPage(entity: Entity, records: StoredRecord[], limit: number): Page<StoredRecord> {
+/** The first records, as many as a result has room for, and at least one. */
+export function takeFitting(entity: Entity, records: StoredRecord[]): StoredRecord[] {
   const items: StoredRecord[] = [];
   let length = 0;
   for (const record of records) {
     const item = shorten({ entity }, record);
     length += jsonLength(item);
-    const last = items.at(-1);
-    if (last && (items.length === limit || length > MAX_RESULT_LENGTH)) {
-      return { items, nextCursor: String(last.id) };
+    if (items.length > 0 && length > MAX_RESULT_LENGTH) {
+      break;
     }
     checkAgainstSpec(entity, record);
     items.push(item);
   }
-  return { items };
+  return items;
 }
 
 /** What ends a value that `shorten` has cut. */

@@ -52,13 +52,13 @@ export const idsSchema = { type: "array", items: idSchema } as const;
 
 export const querySchema = {
   type: "string",
-  description: "Words that must all occur, in any case; part of a word is enough",
+  description: "Words to find, in any case; part of a word is enough",
   maxLength: 200,
 } as const;
 
 export const pagingArguments = {
   limit: { type: "integer", description: "Page size", minimum: 1, maximum: 50, default: 10 },
-  cursor: { type: "string", description: "The nextCursor of the previous page", maxLength: 20 },
+  cursor: { type: "string", description: "The nextCursor of the previous page", maxLength: 1200 },
 } as const;
 
 /** Hosts cut long descriptions. */
@@ -110,6 +110,20 @@ export function recordSchema<E extends Entity>({ entity }: HasEntity<E>) {
 export function pageSchema<E extends Entity>(table: HasEntity<E>) {
   const items = { type: "array", items: recordSchema(table) } as const;
   return object({ items, nextCursor: { type: "string" } }, ["items"]);
+}
+
+/** A field may be called `passage`, but none starts with an underscore. */
+export function passageName(entity: Entity): string {
+  return Object.hasOwn(entity.fields, "passage") ? "_passage" : "passage";
+}
+
+/** What `find` gives. */
+export function foundSchema<E extends Entity>(table: HasEntity<E>) {
+  const record = recordSchema(table);
+  const properties = { ...record.properties, [passageName(table.entity)]: { type: "string" } };
+  const items = { type: "array", items: { ...record, properties } as typeof record } as const;
+  const partial = { type: "boolean", description: "No record has every word" } as const;
+  return object({ items, partial, nextCursor: { type: "string" } }, ["items"]);
 }
 
 /** An argument for each filter. That of a list takes one item. */

@@ -42,8 +42,10 @@ export interface Table<E extends Entity = Entity> {
   get(id: number): Promise<RecordOf<E>>;
   /** The records that match every filter exactly, newest first. Long ones are shortened. */
   list(filters: Fields, paging: Paging): Promise<Page<RecordOf<E>>>;
-  /** The records that hold every word of the query, in pages like those of `list`. */
+  /** The records that hold every word of the query, the best match first. */
   search(query: string, paging: Paging): Promise<Page<RecordOf<E>>>;
+  /** The same, each with a `passage`. If none holds every word, it gives those that hold some. */
+  find(query: string, paging: Paging): Promise<Found<RecordOf<E>>>;
   /** Filters and sorts by any field. It takes what the query tool takes. */
   query(
     query: RecordQuery & { [Name in Grouping]?: never },
@@ -75,6 +77,8 @@ export interface Paging {
   /** The `nextCursor` of the previous page. */
   cursor?: string;
 }
+
+export type Found<Item> = Page<Item> & { partial?: true };
 
 /** A tool's context will do. */
 export interface WriteOptions {
@@ -131,10 +135,14 @@ export type ChangesFor = (current: StoredRecord) => Fields;
 
 /** A table of any entity. */
 export interface UntypedTable
-  extends Omit<Table, "get" | "list" | "search" | "query" | "create" | "createMany" | "update"> {
+  extends Omit<
+    Table,
+    "get" | "list" | "search" | "find" | "query" | "create" | "createMany" | "update"
+  > {
   get(id: number): Promise<StoredRecord>;
   list(filters: Fields, paging: Paging): Promise<Page<StoredRecord>>;
   search(query: string, paging: Paging): Promise<Page<StoredRecord>>;
+  find(query: string, paging: Paging): Promise<Found<StoredRecord>>;
   query(query: Query): Promise<QueryResult<Fields>>;
   create(fields: Fields, options?: WriteOptions): Promise<StoredRecord>;
   createMany(items: Fields[], options?: WriteOptions): Promise<number[]>;

@@ -57,7 +57,7 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
       title: `Search ${nouns}`,
       before: `Find ${nouns} by words in their `,
       phrase: searched,
-      after: ". Use it when you have no id.",
+      after: ", best match first. Use it when you have no id.",
       effect: "read",
     },
     query: {

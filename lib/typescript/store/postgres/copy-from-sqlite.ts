@@ -8,8 +8,8 @@ import { baseType, type Layout, parseLayout, readLayouts } from "../layout.ts";
 import { type Migration, saveLayout } from "../migration/changes.ts";
 import { migrate, restructure } from "../migration/index.ts";
 import type { Entity } from "../types.ts";
-import { quote } from "./dialect.ts";
 import { open } from "./index.ts";
+import { quote } from "./names.ts";
 
 type Source = DatabaseSync;
 type Types = Layout["types"];
@@ -17,7 +17,7 @@ type Types = Layout["types"];
 /** In a constant, since the type checker would look for it in projects that do not need it. */
 const DROP_IN = "@photostructure/sqlite";
 const SQLITE_APPLICATION_ID = 0x4d435053;
-const SQLITE_FORMAT = 1;
+const SQLITE_FORMAT = 2;
 const MAX_PARAMETERS = 10_000;
 
 async function openSource(file: string): Promise<Source> {
@@ -30,7 +30,7 @@ async function openSource(file: string): Promise<Source> {
   if (header?.application_id !== SQLITE_APPLICATION_ID) {
     throw new Error("it is not a record store");
   }
-  if (header.user_version !== SQLITE_FORMAT) {
+  if (Number(header.user_version) > SQLITE_FORMAT) {
     throw new Error("a newer version of this server wrote it");
   }
   return source;
@@ -93,7 +93,9 @@ async function copyRecords(db: Migration, source: Source): Promise<string[]> {
   const { sql, structure } = db;
   await structure.claim(sql);
   const existing = await readLayouts(db);
-  const copied = source.prepare("SELECT name, layout FROM _entities").all();
+  const isFormat1 = source.prepare("PRAGMA user_version").get()?.user_version === 1;
+  const layoutsTable = isFormat1 ? "_entities" : "_layouts";
+  const copied = source.prepare(`SELECT name, layout FROM ${layoutsTable}`).all();
   for (const { name } of [...copied, ...db.entities]) {
     if (existing.has(String(name))) {
       await lockEmptyTable(sql, String(name));

@@ -1,29 +1,16 @@
 // The SQL of reads and writes on PostgreSQL.
-import { createHash } from "node:crypto";
-import pg from "pg";
-import type { Dialect, Fragment, Selection } from "../engine.ts";
+import type { Dialect, Fragment, Listing } from "../engine.ts";
 import { fieldType } from "../layout.ts";
 import type { Entity, Fields } from "../types.ts";
+import { quote } from "./names.ts";
 import { queryDialect } from "./query.ts";
+import { searchDialect } from "./search.ts";
 import { listTopic, recordTopic } from "./watch.ts";
-
-const MAX_NAME_LENGTH = 63;
-const SYSTEM_COLUMN = /^([cx]min|[cx]max|ctid|tableoid)$/;
 
 /** An index entry must fit in a third of a page, so it holds only the start of a text. */
 const INDEXED_LENGTH = 200;
 /** Ordered by plain `id`, a query may walk the primary key past all newer records to an old match. */
 export const FILTERED_ID = "id + 0";
-
-/** Quotes a name, steering clear of PostgreSQL's own and of the length at which it cuts them. */
-export function quote(name: string): string {
-  const free = SYSTEM_COLUMN.test(name) ? `${name}_` : name;
-  if (free.length <= MAX_NAME_LENGTH) {
-    return pg.escapeIdentifier(free);
-  }
-  const digest = createHash("sha256").update(name).digest("hex");
-  return pg.escapeIdentifier(`${name.slice(0, MAX_NAME_LENGTH - 9)}_${digest.slice(0, 8)}`);
-}
 
 /** What a filter's index holds, and so what a query must compare. */
 export function indexKey(column: string, type: unknown): string {
@@ -50,7 +37,7 @@ function indexedCondition(entity: Entity, name: string, value: unknown): Fragmen
   return { text: `${indexKey(column, type)} = ${indexKey("?", type)}`, values: [value] };
 }
 
-function selectByFilters(entity: Entity, filters: Fields): Selection {
+function selectByFilters(entity: Entity, filters: Fields): Listing {
   // The items of one list drive the query. Any other list is looked at in the record itself.
   const drivingList = Object.keys(filters).find(
     (name) => isList(entity, name) && entity.filters.includes(name),
@@ -75,18 +62,14 @@ function selectByFilters(entity: Entity, filters: Fields): Selection {
   return { from: table, conditions, idColumn };
 }
 
-function holdsWords(_entity: Entity, words: string[]): Fragment[] {
-  return words.map((word) => ({
-    text: "record._search LIKE ?",
-    values: [`%${word.replace(/[\\%_]/g, "\\$&")}%`],
-  }));
-}
-
 export const dialect: Dialect = {
   ...queryDialect,
+  ...searchDialect,
   quote,
-  layoutsTable: "_mcp_entities",
+  layoutsTable: "_mcp_layouts",
   listItemsTable: "_mcp_list_items",
+  changesTable: "_mcp_changes",
+  historyTable: "_mcp_history",
   isAmong: (column) => `${column} = ANY(?)`,
   readList: (selected) => selected as string[],
 
@@ -103,7 +86,7 @@ export const dialect: Dialect = {
   },
 
   async lockUniqueValues(sql, entity) {
-    await sql("SELECT 1 FROM _mcp_entities WHERE name = ? FOR NO KEY UPDATE", entity.name);
+    await sql("SELECT 1 FROM _mcp_layouts WHERE name = ? FOR NO KEY UPDATE", entity.name);
   },
 
   // Each schema has its own channel.
@@ -114,23 +97,6 @@ export const dialect: Dialect = {
   },
 
   selectByFilters,
-  holdsWords,
-
-  selectByWords(entity, words) {
-    const from = `${quote(entity.name)} record`;
-    return { from, conditions: holdsWords(entity, words), idColumn: "id" };
-  },
-
-  async saveSearchTexts(sql, entity, texts) {
-    const update = `UPDATE ${quote(entity.name)} record SET _search = folded.text
-      FROM json_to_recordset(?) AS folded (id bigint, text text)
-      WHERE record.id = folded.id AND record.id = ANY(?) AND _search != folded.text`;
-    const ids = texts.map(({ id }) => id);
-    await sql(update, JSON.stringify(texts), ids);
-  },
-
-  // The text is in the record's own row.
-  async forgetSearchTexts() {},
 
   async indexItems(sql, entity, name, ids) {
     const item = indexKey(`unnest(${quote(name)})`, "string");

@@ -22,7 +22,7 @@ function formatShifted(date: string, year: string, rest: string): string {
   return `(${ownYear} || to_char(${date}, '${rest}'))`;
 }
 
-export const queryDialect: Omit<QueryDialect, "holdsWords"> = {
+export const queryDialect: QueryDialect = {
   overflow: /bigint out of range|out of range: overflow/,
   inTextOrder: (stored) => `(${stored} COLLATE "C")`,
 

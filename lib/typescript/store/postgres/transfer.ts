@@ -5,8 +5,8 @@ import { fieldType } from "../layout.ts";
 import { keyOf } from "../relations.ts";
 import { type Bulk, columnNames } from "../transfer/bulk.ts";
 import { serve } from "../transfer/serve.ts";
-import { quote } from "./dialect.ts";
 import { postgres } from "./index.ts";
+import { quote } from "./names.ts";
 import { columnType } from "./structure.ts";
 
 /** A table called `given`, made of `asJson(rows)`. Its columns are "0", "1" and so on. */

@@ -1,8 +1,9 @@
 // Runs a query. The database filters, groups and sorts, and only one page of rows comes back.
+import { parseSearch } from "../../data/text.ts";
 import { parseArguments, Refusal } from "../../mcp/index.ts";
 import type { Db, Fragment, Row } from "../engine.ts";
 import { blameNewerSpec, checkEnumOrders, checkLayout } from "../newer-spec.ts";
-import { jsonLength, MAX_RESULT_LENGTH, searchWords } from "../records.ts";
+import { jsonLength, MAX_RESULT_LENGTH } from "../records.ts";
 import type { Entity, Fields } from "../types.ts";
 import { sumTooLarge } from "./aggregates.ts";
 import { fragment, joinFragments } from "./columns.ts";
@@ -114,7 +115,7 @@ export async function runQuery(db: Db, entity: Entity, given: Query): Promise<Qu
   const source = new Source(dialect, entity, db.entities);
   const plan = planOf(source, query);
   const filter = parseFilter(source, query);
-  const words = searchWords(query.query ?? "");
+  const words = parseSearch(query.query ?? "").words;
   const conditions = conditionsOf(filter, (criterion) => sqlOf(dialect, criterion));
 
   /** The FROM and WHERE clauses. */

@@ -1,17 +1,13 @@
 // The SQL of reads and writes on SQLite. A transaction holds the only lock, so it takes no others.
-import type { Dialect, Fragment, Selection } from "../engine.ts";
+import type { Dialect, Fragment, Listing } from "../engine.ts";
 import type { Entity, Fields } from "../types.ts";
 import { quote } from "./file.ts";
 import { queryDialect } from "./query.ts";
-
-/** The search index holds runs of this many characters. */
-const TRIGRAM_LENGTH = 3;
-
-export const searchTable = (table: string): string => quote(`${table}:search`);
+import { searchDialect } from "./search.ts";
 
 const isAmong = (column: string): string => `${column} IN (SELECT value FROM json_each(?))`;
 
-function selectByFilters(entity: Entity, filters: Fields): Selection {
+function selectByFilters(entity: Entity, filters: Fields): Listing {
   const itemTables: string[] = [];
   const conditions: Fragment[] = [];
   for (const [name, value] of Object.entries(filters)) {
@@ -33,28 +29,14 @@ function selectByFilters(entity: Entity, filters: Fields): Selection {
   return { from, conditions, idColumn: itemTables.length > 0 ? "item0.id" : "record.id" };
 }
 
-/** What a search table called `found` must hold. */
-function wordConditions(words: string[]): Fragment[] {
-  const conditions: Fragment[] = [];
-  const indexedWords: string[] = [];
-  for (const word of words) {
-    if ([...word].length >= TRIGRAM_LENGTH) {
-      indexedWords.push(quote(word));
-    } else {
-      conditions.push({ text: "instr(found.text, ?)", values: [word] });
-    }
-  }
-  if (indexedWords.length > 0) {
-    conditions.push({ text: "found.text MATCH ?", values: [indexedWords.join(" ")] });
-  }
-  return conditions;
-}
-
 export const dialect: Dialect = {
   ...queryDialect,
+  ...searchDialect,
   quote,
-  layoutsTable: "_entities",
+  layoutsTable: "_layouts",
   listItemsTable: "_list_items",
+  changesTable: "_changes",
+  historyTable: "_history",
   isAmong,
   readList: (selected) => JSON.parse(String(selected)),
 
@@ -70,39 +52,11 @@ export const dialect: Dialect = {
   // The watchers of a record need no word: they look at the row itself.
   async announce(sql, entity, _ids, isListChanged) {
     if (isListChanged) {
-      await sql("UPDATE _entities SET list_version = list_version + 1 WHERE name = ?", entity.name);
+      await sql("UPDATE _layouts SET list_version = list_version + 1 WHERE name = ?", entity.name);
     }
   },
 
   selectByFilters,
-
-  selectByWords(entity, words) {
-    const from = `${searchTable(entity.name)} found
-      CROSS JOIN ${quote(entity.name)} record ON record.id = found.rowid`;
-    return { from, conditions: wordConditions(words), idColumn: "found.rowid" };
-  },
-
-  holdsWords(entity, words) {
-    const conditions = wordConditions(words);
-    if (conditions.length === 0) {
-      return [];
-    }
-    const matches = `SELECT found.rowid FROM ${searchTable(entity.name)} found
-      WHERE ${conditions.map(({ text }) => text).join(" AND ")}`;
-    const values = conditions.flatMap((condition) => condition.values);
-    return [{ text: `record.id IN (${matches})`, values }];
-  },
-
-  async saveSearchTexts(sql, entity, texts) {
-    const insert = `INSERT INTO ${searchTable(entity.name)} (rowid, text) VALUES (?, ?)`;
-    for (const { id, text } of texts.filter((each) => each.text)) {
-      await sql(insert, BigInt(id), text);
-    }
-  },
-
-  async forgetSearchTexts(sql, entity, ids) {
-    await sql(`DELETE FROM ${searchTable(entity.name)} WHERE ${isAmong("rowid")}`, ids);
-  },
 
   async indexItems(sql, entity, name, ids) {
     const insert = `INSERT OR IGNORE INTO _list_items SELECT ?, ?, item.value, record.id

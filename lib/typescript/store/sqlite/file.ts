@@ -18,9 +18,19 @@ export interface StoreFile {
 }
 
 const APPLICATION_ID = 0x4d435053; // "MCPS"
-const FORMAT = 1;
+export const FORMAT = 2;
 const START_WAIT_MS = 60_000;
 const EXIT_WAIT_MS = 250;
+
+export const HISTORY_TABLES = [
+  `CREATE TABLE _changes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, at TEXT NOT NULL, caller TEXT, tool TEXT)`,
+  `CREATE TABLE _history (
+    position INTEGER PRIMARY KEY, change INTEGER NOT NULL, entity TEXT NOT NULL,
+    id INTEGER NOT NULL, action TEXT NOT NULL, owner TEXT, earlier TEXT, later TEXT)`,
+  "CREATE INDEX _history_by_change ON _history (change)",
+  "CREATE INDEX _history_by_record ON _history (entity, id)",
+];
 
 export function quote(name: string): string {
   return `"${name.replaceAll('"', '""')}"`;
@@ -61,7 +71,7 @@ export function isEmpty(connection: Connection): boolean {
   if (header.application_id !== APPLICATION_ID) {
     throw new Error("it is another program's database");
   }
-  if (header.user_version !== FORMAT) {
+  if (Number(header.user_version) > FORMAT) {
     throw new Error("a newer version of this server wrote it");
   }
   return false;
@@ -71,11 +81,12 @@ function createOwnTables(connection: Connection): void {
   connection.exec(`
     PRAGMA application_id = ${APPLICATION_ID};
     PRAGMA user_version = ${FORMAT};
-    CREATE TABLE _entities (name TEXT PRIMARY KEY, layout TEXT NOT NULL, list_version INTEGER DEFAULT 0);
+    CREATE TABLE _layouts (name TEXT PRIMARY KEY, layout TEXT NOT NULL, list_version INTEGER DEFAULT 0);
     CREATE TABLE _list_items (
       entity TEXT, field TEXT, value TEXT, id INTEGER, PRIMARY KEY (entity, field, value, id)
     ) WITHOUT ROWID;
-    CREATE INDEX _list_items_by_record ON _list_items (entity, id);`);
+    CREATE INDEX _list_items_by_record ON _list_items (entity, id);
+    ${HISTORY_TABLES.join(";")}`);
 }
 
 function initialize(connection: Connection, file: string): void {

@@ -6,7 +6,7 @@ import { Refusal, type Stop } from "../../mcp/index.ts";
 import type { Database, Engine, Row, Sql, TransactionOptions } from "../engine.ts";
 import { type Layouts, parseLayouts } from "../layout.ts";
 import type { Entity } from "../types.ts";
-import { isLockError, openFile, openForRehearsal, quote, type StoreFile } from "./file.ts";
+import { FORMAT, isLockError, openFile, openForRehearsal, quote, type StoreFile } from "./file.ts";
 import type { Scans } from "./scans.ts";
 import { Watchers } from "./watch.ts";
 
@@ -121,8 +121,11 @@ class SqliteDatabase implements Database {
   loadDialect = async () => (await import("./dialect.ts")).dialect;
   loadStructure = async () => (await import("./structure.ts")).structure;
 
-  peekLayouts(): Layouts {
-    return parseLayouts(this.#readNow("SELECT name, layout AS json FROM _entities"));
+  peekLayouts(): Layouts | undefined {
+    if (this.#readNow("PRAGMA user_version")[0]?.user_version !== FORMAT) {
+      return undefined;
+    }
+    return parseLayouts(this.#readNow("SELECT name, layout AS json FROM _layouts"));
   }
 
   watchRecord(entity: Entity, id: number, changed: () => void): Stop {
@@ -131,7 +134,7 @@ class SqliteDatabase implements Database {
   }
 
   watchList(entity: Entity, changed: () => void): Stop {
-    const query = "SELECT list_version AS version FROM _entities WHERE name = ?";
+    const query = "SELECT list_version AS version FROM _layouts WHERE name = ?";
     return this.#watchers.watch(query, entity.name, changed);
   }
 

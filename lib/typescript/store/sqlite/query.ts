@@ -7,7 +7,7 @@ const FIRST_MINUTE = Date.parse("0000-01-01T00:00Z") / 60_000;
 const LAST_MINUTE = Date.parse("9999-12-31T23:59Z") / 60_000;
 const FIRST_MONDAY = "0000-01-03";
 
-export const queryDialect: Omit<QueryDialect, "holdsWords"> = {
+export const queryDialect: QueryDialect = {
   overflow: /integer overflow/,
   inTextOrder: (stored) => stored,
 
