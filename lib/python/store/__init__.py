@@ -1,7 +1,7 @@
 """The record store: an entity's table, and the parts that its tools and resources are made of."""
 
 from .descriptions import allowed_moves, describe_fields, filter_clause, searched_fields
-from .entity import ID, IDS_SCHEMA, PAGING, QUERY, Entity, Stamps, batch_schema
+from .entity import ID, IDS_SCHEMA, PAGING, QUERY, Entity, Found, Stamps, batch_schema
 from .query.schemas import Query, QueryResult, query_input_schema, query_output_schema
 from .resources import complete_id, embed_record, list_records, read_record, watch_record
 from .results import shorten
@@ -14,6 +14,7 @@ __all__ = [
     "PAGING",
     "QUERY",
     "Entity",
+    "Found",
     "Query",
     "QueryResult",
     "Stamps",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, Literal, TypedDict, TypeVar
+from typing import Any, Generic, Literal, NotRequired, TypedDict, TypeVar
 
 from ..mcp import Schema, object_schema
 from ..mcp.json_values import MAX_SAFE_INTEGER
@@ -19,7 +19,7 @@ ID: Properties = {"id": {"type": "integer", "minimum": 1, "maximum": MAX_SAFE_IN
 QUERY: Properties = {
     "query": {
         "type": "string",
-        "description": "Words that must all occur, in any case; part of a word is enough",
+        "description": "Words to find, in any case; part of a word is enough",
         "maxLength": 200,
     },
 }
@@ -35,7 +35,7 @@ PAGING: Properties = {
     "cursor": {
         "type": "string",
         "description": "The nextCursor of the previous page",
-        "maxLength": 20,
+        "maxLength": 1200,
     },
 }
 STAMPS: Properties = {
@@ -61,6 +61,15 @@ class Stamps(TypedDict):
     id: int
     created_at: str
     updated_at: str
+
+
+class Found(TypedDict, Generic[Record]):
+    """A page of a search. Each item also has a `passage`."""
+
+    items: list[Record]
+    partial: NotRequired[bool]
+    """No record has every word, so these have some."""
+    nextCursor: NotRequired[str]
 
 
 @dataclass
@@ -103,6 +112,11 @@ class Entity(Generic[Record]):
         members = {"id": STAMPS["id"]} | self.fields | STAMPS
         return {name: str(schema["type"]) for name, schema in members.items()}
 
+    @property
+    def passage_name(self) -> str:
+        """A field may be called `passage`, but none starts with an underscore."""
+        return "_passage" if "passage" in self.fields else "passage"
+
     def is_reference_list(self, name: str) -> bool:
         return name in self.references and "items" in self.fields[name]
 
@@ -119,6 +133,16 @@ class Entity(Generic[Record]):
     def page_schema(self) -> Schema:
         items: Schema = {"type": "array", "items": self.record_schema()}
         return object_schema({"items": items, "nextCursor": {"type": "string"}}, ["items"])
+
+    def found_schema(self) -> Schema:
+        record = self.record_schema()
+        record["properties"] |= {self.passage_name: {"type": "string"}}
+        properties: Properties = {
+            "items": {"type": "array", "items": record},
+            "partial": {"type": "boolean", "description": "No record has every word"},
+            "nextCursor": {"type": "string"},
+        }
+        return object_schema(properties, ["items"])
 
     def deletion_schema(self) -> Schema:
         effects = _DELETE_EFFECTS if self.delete_has_effects else {}

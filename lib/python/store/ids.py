@@ -18,10 +18,14 @@ def parse_id(entity_name: str, text: str) -> int:
     return int(text)
 
 
+def unknown_cursor() -> Refusal:
+    return Refusal("Unknown cursor. Pass the nextCursor of the previous page, or none.")
+
+
 def parse_cursor(cursor: str | None) -> int:
     """Only ids below this one are on the page."""
     if cursor is None:
         return MAX_SAFE_INTEGER
     if not _ID.fullmatch(cursor):
-        raise Refusal("Unknown cursor. Pass the nextCursor of the previous page, or none.")
+        raise unknown_cursor()
     return int(cursor)

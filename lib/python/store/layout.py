@@ -13,7 +13,7 @@ from ..mcp import Refusal
 from .entity import Entity, Fields
 from .values import to_stored_fields
 
-FORMAT = 1
+FORMAT = 2
 """The version of the store's own tables."""
 APPLICATION_ID = 0x4D435053  # "MCPS"
 REFERENCE = "reference to "

@@ -1,12 +1,14 @@
-"""Finds records. Their values are in the stored form."""
+"""Finds records."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ..data.text import Word
 from .database import Fragment, Row, join_fragments
 from .entity import Entity, Fields
 from .rows import Rows
+from .values import from_stored_fields
 
 
 class Selection(NamedTuple):
@@ -23,17 +25,31 @@ class Reads(ABC):
         self._from_column = rows.from_column
 
     @abstractmethod
-    def holds_words(self, entity_name: str, words: Sequence[str]) -> list[Fragment]:
-        """The conditions for a table called `record`."""
+    def holds_words(
+        self, entity_name: str, words: Sequence[Word], is_narrowed: bool = False
+    ) -> list[Fragment]:
+        """The conditions for a table called `record`.
+
+        With `is_narrowed`, another condition leaves few records, so no index is needed.
+        """
+
+    @abstractmethod
+    def holds_any(self, entity_name: str, parts: Sequence[str], terms: Sequence[str]) -> Fragment:
+        """It has one of the terms, or one of the parts, which are long enough for trigrams."""
+
+    @abstractmethod
+    def rank(self, entity: Entity[Any], terms: Sequence[str], limit: int) -> list[int]:
+        """The ids of the records that have any of the terms, the best match first."""
+
+    @abstractmethod
+    def order_of(self, ids: list[int]) -> Fragment:
+        """Puts records in the order of these ids."""
 
     @abstractmethod
     def lacks_search_index(self, entity: Entity[Any]) -> bool: ...
 
     @abstractmethod
     def _matching(self, entity: Entity[Any], filters: Fields) -> Selection: ...
-
-    @abstractmethod
-    def _containing(self, entity: Entity[Any], words: Sequence[str]) -> Selection: ...
 
     def select_record(self, entity: Entity[Any], id: int) -> Fields | None:
         table = self.database.quote(entity.name)
@@ -43,13 +59,8 @@ class Reads(ABC):
 
     def select_matching(
         self, entity: Entity[Any], filters: Fields, before_id: int, limit: int
-    ) -> Iterator[Fields]:
-        return self._select_newest(entity, self._matching(entity, filters), before_id, limit)
-
-    def select_containing(
-        self, entity: Entity[Any], words: Sequence[str], before_id: int, limit: int
-    ) -> Iterator[Fields]:
-        return self._select_newest(entity, self._containing(entity, words), before_id, limit)
+    ) -> list[Fields]:
+        return self.select_newest(entity, self._matching(entity, filters), before_id, limit)
 
     def select_after(self, entity: Entity[Any], id: int, limit: int) -> list[Fields]:
         query = f"""SELECT {self._columns(entity)} FROM {self.database.quote(entity.name)} record
@@ -61,22 +72,34 @@ class Reads(ABC):
             WHERE CAST(id AS text) LIKE ? ORDER BY id LIMIT ?"""
         return [id for (id,) in self.database.sql(query, f"{digits}%", limit)]
 
-    def _select_newest(
+    def select_newest(
         self, entity: Entity[Any], selection: Selection, before_id: int, limit: int
-    ) -> Iterator[Fields]:
+    ) -> list[Fields]:
         source, conditions, order = selection
-        where = join_fragments([*conditions, Fragment(f"{order} < ?", [before_id])], " AND ")
+        conditions = [*conditions, Fragment(f"{order} < ?", [before_id])]
+        return self.select(entity, source, conditions, Fragment(f"{order} DESC"), limit)
+
+    def select(
+        self,
+        entity: Entity[Any],
+        source: str,
+        conditions: Sequence[Fragment],
+        order: Fragment,
+        limit: int,
+    ) -> list[Fields]:
+        where = join_fragments(conditions, " AND ")
         query = f"""SELECT {self._columns(entity)} FROM {source}
-            WHERE {where.sql} ORDER BY {order} DESC LIMIT ?"""
-        rows = self.database.sql(query, *where.values, limit)
-        return (self._to_record(entity, row) for row in rows)
+            WHERE {where.sql} ORDER BY {order.sql} LIMIT ?"""
+        rows = self.database.sql(query, *where.values, *order.values, limit)
+        return [self._to_record(entity, row) for row in rows]
 
     def _columns(self, entity: Entity[Any]) -> str:
         return ", ".join(f"record.{self.database.quote(name)}" for name in entity.column_types)
 
     def _to_record(self, entity: Entity[Any], row: Row) -> Fields:
-        return {
+        stored = {
             name: self._from_column(value, type)
             for (name, type), value in zip(entity.column_types.items(), row, strict=True)
             if value is not None
         }
+        return from_stored_fields(entity, stored)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, cast
 
-from ..mcp import Page, Refusal, Schema, to_json
+from ..mcp import Refusal, Schema, to_json
 from .entity import Entity, Fields, Record
 
 MAX_RESULT_LENGTH = 39_000
@@ -37,17 +37,17 @@ def shorten(entity: Entity[Record], record: Record) -> Record:
     return cast(Record, shown)
 
 
-def to_page(entity: Entity[Record], records: Iterable[Fields], limit: int) -> Page[Record]:
-    """Makes a page of at most `limit` records, ending it early if it grows too long."""
+def take_fitting(entity: Entity[Record], records: Iterable[Fields]) -> list[Record]:
+    """The first records, as many as a result has room for, and at least one."""
     items: list[Record] = []
     length = 0
     for record in records:
         item = shorten(entity, cast(Record, record))
         length += json_length(item)
-        if items and (len(items) == limit or length > MAX_RESULT_LENGTH):
-            return {"items": items, "nextCursor": str(items[-1]["id"])}
+        if items and length > MAX_RESULT_LENGTH:
+            break
         items.append(item)
-    return {"items": items}
+    return items
 
 
 def refuse_cut_values(entity: Entity[Any], record: Fields, changes: Fields) -> None:

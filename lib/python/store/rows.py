@@ -5,15 +5,15 @@ a newer version of this server runs beside this one.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal
 
+from ..data.text import fold
 from ..mcp import Refusal
 from .database import Database, placeholders
 from .entity import Entity, Fields
 from .layout import Layout, list_filters, parse_layout
-from .search import search_text
 
 BATCH_SIZE = 500
 
@@ -24,13 +24,23 @@ def in_batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
     return (ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE))
 
 
+def search_text(values: Iterable[str | list[str] | None]) -> str:
+    """What the index holds for a record with these values in its searched fields."""
+    return fold(
+        "\n".join("\n".join(each) if isinstance(each, list) else each or "" for each in values)
+    )
+
+
 class Rows(ABC):
-    ENTITIES: ClassVar[str]
+    LAYOUTS: ClassVar[str]
     """The table that holds each entity's layout."""
     LIST_ITEMS: ClassVar[str]
     """The table that holds the items of the lists that are filters."""
     LIST_ITEMS_BY_RECORD: ClassVar[str]
     """The same, for a statement that looks for one record's."""
+    CHANGES: ClassVar[str]
+    HISTORY: ClassVar[str]
+    """These two hold each change, and what it did to each record."""
     LOCKS: ClassVar[Mapping[Purpose, str]]
     """What a query ends with, to lock its rows for that purpose."""
 
@@ -74,11 +84,11 @@ class Rows(ABC):
         return item
 
     def layouts(self) -> dict[str, Layout]:
-        rows = self.database.sql(f"SELECT name, CAST(layout AS text) FROM {self.ENTITIES}")
+        rows = self.database.sql(f"SELECT name, CAST(layout AS text) FROM {self.LAYOUTS}")
         return {name: parse_layout(text) for name, text in rows}
 
     def layout(self, entity_name: str) -> Layout:
-        query = f"SELECT CAST(layout AS text) FROM {self.ENTITIES} WHERE name = ?"
+        query = f"SELECT CAST(layout AS text) FROM {self.LAYOUTS} WHERE name = ?"
         for (text,) in self.database.sql(query, entity_name):
             return parse_layout(text)
         raise renamed_by_newer_version(entity_name)

@@ -73,12 +73,12 @@ class Structure(ABC):
     def rename_entity(self, old: str, new: str) -> None:
         self.sql(f"ALTER TABLE {self.quote(old)} RENAME TO {self.quote(new)}")
         self.sql(f"UPDATE {self.rows.LIST_ITEMS} SET entity = ? WHERE entity = ?", new, old)
-        self.sql(f"UPDATE {self.rows.ENTITIES} SET name = ? WHERE name = ?", new, old)
+        self.sql(f"UPDATE {self.rows.LAYOUTS} SET name = ? WHERE name = ?", new, old)
 
     def drop_entity(self, entity_name: str) -> None:
         """For one without records."""
         self.sql(f"DROP TABLE {self.quote(entity_name)}")
-        self.sql(f"DELETE FROM {self.rows.ENTITIES} WHERE name = ?", entity_name)
+        self.sql(f"DELETE FROM {self.rows.LAYOUTS} WHERE name = ?", entity_name)
 
     def rename_field(self, entity_name: str, old: str, new: str) -> None:
         table = self.quote(entity_name)

@@ -5,15 +5,14 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Generic, Unpack, cast
 
 from ..mcp import Page, Refusal, Stop, current_context
-from .entity import Entity, Fields, Record
+from .entity import Entity, Fields, Found, Record
 from .ids import not_found, parse_cursor
 from .layout import Layout, check_against_layout, check_types
 from .query.schemas import Query, QueryResult
-from .results import refuse_cut_values, to_page
+from .results import refuse_cut_values, take_fitting
 from .rules import check_changes, check_new_record, differences
-from .search import words_of
 from .unique import Clash, refuse_duplicates
-from .values import from_stored_fields, to_stored_fields
+from .values import to_stored_fields
 
 if TYPE_CHECKING:
     from .store import Store
@@ -42,14 +41,18 @@ class Table(Generic[Record]):
         with self._reading():
             # One more than the limit shows whether there is another page.
             found = self._reads.select_matching(self.entity, filters, before_id, limit + 1)
-        return self._to_page(found, limit)
+        items = take_fitting(self.entity, found[:limit])
+        if len(items) < len(found):
+            return {"items": items, "nextCursor": str(items[-1]["id"])}
+        return {"items": items}
 
     def search(self, query: str, limit: int, cursor: str | None = None) -> Page[Record]:
-        """As `list`, for the records whose searched fields hold every word of the query."""
-        words, before_id = words_of(query), parse_cursor(cursor)
-        with self._reading():
-            found = self._reads.select_containing(self.entity, words, before_id, limit + 1)
-        return self._to_page(found, limit)
+        """The records that hold every word of the query, the best match first."""
+        return self._search(query, limit, cursor, for_model=False)
+
+    def find(self, query: str, limit: int, cursor: str | None = None) -> Found[Record]:
+        """As `search`, with passages. If none holds every word, it gives those that hold some."""
+        return self._search(query, limit, cursor, for_model=True)
 
     def query(self, **query: Unpack[Query]) -> QueryResult:
         """Filters, sorts and groups by any field. It takes what the query tool takes."""
@@ -138,14 +141,16 @@ class Table(Generic[Record]):
         self._check_layout()
 
     def _get(self, id: int) -> Record:
-        stored = self._reads.select_record(self.entity, id)
-        if stored is None:
+        record = self._reads.select_record(self.entity, id)
+        if record is None:
             raise not_found(self.entity.name, id)
-        return cast(Record, from_stored_fields(self.entity, stored))
+        return cast(Record, record)
 
-    def _to_page(self, found: Iterator[Fields], limit: int) -> Page[Record]:
-        records = (from_stored_fields(self.entity, stored) for stored in found)
-        return to_page(self.entity, records, limit)
+    def _search(self, query: str, limit: int, cursor: str | None, for_model: bool) -> Found[Record]:
+        from .search import search_records
+
+        with self._reading():
+            return search_records(self._reads, self.entity, query, limit, cursor, for_model)
 
     def _check_in_store(self, values: Fields, layout: Layout, id: int = 0) -> None:
         """The rules that depend on what else is stored."""

@@ -27,7 +27,7 @@ const words = (text: string): string[] => text.split(/\s+/);
 
 /** What an entity's constant and types stand beside, and the letters that ruff finds ambiguous. */
 const GLOBALS =
-  words(`I O Any Annotated Sequence TypedDict Unpack Content Context Entity Page Stamps ID
+  words(`I O Any Annotated Sequence TypedDict Unpack Content Context Entity Found Page Stamps ID
   IDS_SCHEMA PAGING QUERY ENTITIES READ_ONLY ADDITIVE DESTRUCTIVE DESTRUCTIVE_IDEMPOTENT`);
 /** What the functions that take a user's names need for themselves. */
 const LOCALS = words(`l list str prompt table record records text text_block change_state

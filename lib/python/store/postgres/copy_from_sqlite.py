@@ -47,7 +47,8 @@ def _open_source(file: Path) -> sqlite3.Connection:
 
 
 def _copy_store(source: sqlite3.Connection, store: Store) -> list[str]:
-    rows = source.execute("SELECT name, layout FROM _entities")
+    [(version,)] = source.execute("PRAGMA user_version")
+    rows = source.execute(f"SELECT name, layout FROM {'_entities' if version == 1 else '_layouts'}")
     layouts = {name: parse_layout(layout) for name, layout in rows}
     target = store.engine.load_structure()
     with store.engine.database.transaction():

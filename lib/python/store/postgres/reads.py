@@ -4,23 +4,43 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ..database import Fragment
+from ...data.text import Word
+from ..database import Fragment, join_fragments
 from ..entity import Entity, Fields
 from ..layout import type_of
 from ..reads import Reads, Selection
 from .database import PostgresDatabase
-from .rows import FILTERED_ID, INDEXED_LENGTH, index_key, search_index
+from .rows import FILTERED_ID, INDEXED_LENGTH, index_key
 
 
 class PostgresReads(Reads):
     database: PostgresDatabase
 
-    def holds_words(self, entity_name: str, words: Sequence[str]) -> list[Fragment]:
-        escaped = [re.sub(r"[\\%_]", r"\\\g<0>", word) for word in words]
-        return [Fragment("record._search LIKE ?", [f"%{word}%"]) for word in escaped]
+    def holds_words(
+        self, entity_name: str, words: Sequence[Word], is_narrowed: bool = False
+    ) -> list[Fragment]:
+        return [self.holds_any(entity_name, [text], [term] if term else []) for text, term in words]
+
+    def holds_any(self, entity_name: str, parts: Sequence[str], terms: Sequence[str]) -> Fragment:
+        escaped = [re.sub(r"[\\%_]", r"\\\g<0>", part) for part in parts]
+        ways = [Fragment("record._search LIKE ?", [f"%{part}%"]) for part in escaped]
+        if terms:
+            ways.append(Fragment("record._words @@ to_tsquery('english', ?)", [_any_of(terms)]))
+        either = join_fragments(ways, " OR ")
+        return Fragment(f"({either.sql})", either.values)
+
+    def rank(self, entity: Entity[Any], terms: Sequence[str], limit: int) -> list[int]:
+        query = f"""SELECT id FROM {self.database.quote(entity.name)},
+            to_tsquery('english', ?) AS _wanted
+            WHERE _words @@ _wanted ORDER BY ts_rank(_words, _wanted) DESC, id DESC LIMIT ?"""
+        return [id for (id,) in self.database.sql(query, _any_of(terms), limit)]
+
+    def order_of(self, ids: list[int]) -> Fragment:
+        return Fragment("array_position(?::bigint[], record.id)", [ids])
 
     def lacks_search_index(self, entity: Entity[Any]) -> bool:
-        return bool(entity.search) and not self.database.exists(search_index(entity.name))
+        indexes = [f"{entity.name}:search", f"{entity.name}:words"]
+        return bool(entity.search) and not all(map(self.database.exists, indexes))
 
     def _matching(self, entity: Entity[Any], filters: Fields) -> Selection:
         quote = self.database.quote
@@ -46,6 +66,7 @@ class PostgresReads(Reads):
                 conditions.append(Fragment(exact, [value]))
         return Selection(source, conditions, order)
 
-    def _containing(self, entity: Entity[Any], words: Sequence[str]) -> Selection:
-        source = f"{self.database.quote(entity.name)} record"
-        return Selection(source, self.holds_words(entity.name, words), "id")
+
+def _any_of(terms: Sequence[str]) -> str:
+    """A term has only letters and digits, so none holds a quote."""
+    return " | ".join(f"'{term}'" for term in terms)

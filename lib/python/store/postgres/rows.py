@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from psycopg.errors import UndefinedTable
 
+from ...data.text import index_terms
 from ...mcp.json_values import as_number
 from ..database import placeholders
 from ..entity import Fields
@@ -23,13 +24,16 @@ def index_key(column: str, type: str = "string") -> str:
     return f"left({column}, {INDEXED_LENGTH})" if type == "string" else column
 
 
-def search_index(entity_name: str) -> str:
-    return f"{entity_name}:search"
+def words_vector(terms: str) -> str:
+    """A vector holds at most a megabyte. The rest of a longer text is still found, as parts."""
+    return f"to_tsvector('english', left({terms}, 150000))"
 
 
 class PostgresRows(Rows):
-    ENTITIES = "_mcp_entities"
+    LAYOUTS = "_mcp_layouts"
     LIST_ITEMS = LIST_ITEMS_BY_RECORD = "_mcp_list_items"
+    CHANGES = "_mcp_changes"
+    HISTORY = "_mcp_history"
     LOCKS: ClassVar[Mapping[Purpose, str]] = {
         "refer": "FOR KEY SHARE",
         "update": "FOR NO KEY UPDATE",
@@ -46,7 +50,7 @@ class PostgresRows(Rows):
             raise renamed_by_newer_version(entity_name) from None
 
     def take_turn(self, entity_name: str) -> None:
-        lock = "SELECT 1 FROM _mcp_entities WHERE name = ? FOR NO KEY UPDATE"
+        lock = "SELECT 1 FROM _mcp_layouts WHERE name = ? FOR NO KEY UPDATE"
         self.database.sql(lock, entity_name)
 
     def in_lower_case(self, expression: str) -> str:
@@ -67,17 +71,19 @@ class PostgresRows(Rows):
         self.database.sql(notify, topics)
 
     def store_search_texts(self, entity_name: str, texts: Mapping[int, str]) -> None:
-        update = f"""UPDATE {self.database.quote(entity_name)} record SET _search = folded.text
-            FROM unnest(?::bigint[], ?::text[]) AS folded (id, text)
-            WHERE record.id = folded.id AND record.id = ANY(?) AND _search != folded.text"""
-        self.database.sql(update, list(texts), list(texts.values()), list(texts))
+        update = f"""UPDATE {self.database.quote(entity_name)} record
+            SET _search = folded.text, _words = {words_vector("folded.terms")}
+            FROM unnest(?::bigint[], ?::text[], ?::text[]) AS folded (id, text, terms)
+            WHERE record.id = folded.id AND record.id = ANY(?)"""
+        terms = [index_terms(text) for text in texts.values()]
+        self.database.sql(update, list(texts), list(texts.values()), terms, list(texts))
 
     def _insert_row(self, entity_name: str, values: Fields, text: str) -> int:
         quote = self.database.quote
         row = {"_search": text, **values}
-        insert = f"""INSERT INTO {quote(entity_name)} ({", ".join(map(quote, row))})
-            VALUES ({placeholders(row)}) RETURNING id"""
-        [(id,)] = self.database.sql(insert, *row.values())
+        insert = f"""INSERT INTO {quote(entity_name)} (_words, {", ".join(map(quote, row))})
+            VALUES ({words_vector("?")}, {placeholders(row)}) RETURNING id"""
+        [(id,)] = self.database.sql(insert, index_terms(text), *row.values())
         return int(id)
 
     def _update_row(self, entity_name: str, id: int, changes: Fields) -> None:

@@ -6,11 +6,12 @@ Many rows travel as one JSON value.
 import json
 from collections.abc import Iterable, Sequence
 
+from ...data.text import index_terms
 from ..layout import Layout
 from ..transfer.bulk import Bulk, NewRow, column_names, rows_with_ids, search_text_of
 from ..transfer.serve import serve
 from ..unique import unique_key
-from .rows import index_key
+from .rows import index_key, words_vector
 
 
 def _given_table(types: Iterable[str]) -> str:
@@ -69,9 +70,17 @@ class PostgresBulk(Bulk):
             "timestamptz",
             *map(self.column_type, layout["types"].values()),
         ]
-        insert = f"""INSERT INTO {quote(entity_name)} (_search, {", ".join(map(quote, names))})
-            SELECT * FROM {_given_table(["text", *types])} ON CONFLICT DO NOTHING RETURNING id"""
-        given = ([search_text_of(row, layout), *(row[name] for name in names)] for row in rows)
+        columns = ", ".join(map(quote, names))
+        values = ", ".join(f'"{index}"' for index in range(1, len(names) + 2))
+        words = words_vector('"0"')
+        insert = f"""INSERT INTO {quote(entity_name)} (_words, _search, {columns})
+            SELECT {words}, {values} FROM {_given_table(["text", "text", *types])}
+            ON CONFLICT DO NOTHING RETURNING id"""
+        texts = [search_text_of(row, layout) for row in rows]
+        given = (
+            [index_terms(text), text, *(row[name] for name in names)]
+            for text, row in zip(texts, rows, strict=True)
+        )
         return rows_with_ids(rows, [id for (id,) in self.database.sql(insert, _as_json(given))])
 
     def _index_items(self, entity_name: str, field: str, rows: Sequence[NewRow]) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from ...data.text import parse_search
 from ...mcp import Refusal, check_arguments
 from ..database import Fragment, Row, join_fragments
 from ..entity import Entity
 from ..layout import changed_by_newer_version, check_types
 from ..results import MAX_RESULT_LENGTH, json_length
-from ..search import words_of
 from ..store import Store
 from .aggregates import sum_too_large
 from .conditions import Criterion, conditions_of, parse_filter, sql_of
@@ -46,7 +46,7 @@ class _Run:
         self._source = Source(self._dialect, entity, store.entities)
         self._plan = plan_of(self._source, query)
         self._filter = parse_filter(self._source, query)
-        self._words = words_of(query.get("query", ""))
+        self._words = parse_search(query.get("query", "")).words
         self._conditions = conditions_of(self._filter, partial(sql_of, self._dialect))
 
     def answer(self) -> QueryResult:
@@ -86,7 +86,7 @@ class _Run:
         """All that decides the items and their order, for a cursor to tell its own query by."""
         return [
             self._source.entity.name,
-            self._words,
+            [word.text for word in self._words],
             self._query.get("group_by", []),
             [_summarize(criteria) for criteria in [self._filter.all, *self._filter.any]],
             [

@@ -43,12 +43,12 @@ def copy(store: Store, request: CopyRequest) -> CopyReply:
     kept = Path(f"{path}.before-restore-{datetime.now(UTC):%Y%m%dT%H%M%S%f}"[:-3])
     with _explaining(f"Cannot restore {path}"):
         try:
-            _replace_contents(path, ready, kept, store.engine.rows.ENTITIES)
+            _replace_contents(path, ready, kept, store.engine.rows.LAYOUTS)
         except sqlite3.DatabaseError as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
                 raise
             _move_aside(path, kept)
-            _replace_contents(path, ready, kept, store.engine.rows.ENTITIES)
+            _replace_contents(path, ready, kept, store.engine.rows.LAYOUTS)
     return {"store": str(path), "kept": str(kept)} if kept.exists() else {"store": str(path)}
 
 

@@ -13,6 +13,16 @@ from ..layout import APPLICATION_ID, FORMAT
 OLDEST_SQLITE = (3, 35)
 LOCK_WAIT_SECONDS = 30
 
+HISTORY_TABLES = [
+    """CREATE TABLE _changes (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, at TEXT NOT NULL, caller TEXT, tool TEXT)""",
+    """CREATE TABLE _history (
+        position INTEGER PRIMARY KEY, change INTEGER NOT NULL, entity TEXT NOT NULL,
+        id INTEGER NOT NULL, action TEXT NOT NULL, owner TEXT, earlier TEXT, later TEXT)""",
+    "CREATE INDEX _history_by_change ON _history (change)",
+    "CREATE INDEX _history_by_record ON _history (entity, id)",
+]
+
 _ACCENTS = dict.fromkeys(range(0x300, 0x370))
 _PLAIN_LETTERS = str.maketrans({"Ø": "O", "Ł": "L", "Đ": "D", "Ħ": "H", "Æ": "AE", "Œ": "OE"})
 
@@ -108,9 +118,11 @@ def is_empty(connection: sqlite3.Connection) -> bool:
 def _initialize(connection: sqlite3.Connection) -> None:
     connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     connection.execute(f"PRAGMA user_version = {FORMAT}")
-    connection.execute("""CREATE TABLE _entities (
+    connection.execute("""CREATE TABLE _layouts (
         name TEXT PRIMARY KEY, layout TEXT NOT NULL, list_version INTEGER DEFAULT 0)""")
     connection.execute("""CREATE TABLE _list_items (
         entity TEXT, field TEXT, value TEXT, id INTEGER, PRIMARY KEY (entity, field, value, id)
         ) WITHOUT ROWID""")
     connection.execute("CREATE INDEX _list_items_by_record ON _list_items (entity, id)")
+    for statement in HISTORY_TABLES:
+        connection.execute(statement)

@@ -38,7 +38,7 @@ class SqliteNotices:
         return self._watch(Fragment(query, [id]), changed)
 
     def watch_list(self, entity_name: str, changed: Callable[[], None]) -> Stop:
-        query = "SELECT list_version FROM _entities WHERE name = ?"
+        query = "SELECT list_version FROM _layouts WHERE name = ?"
         return self._watch(Fragment(query, [entity_name]), changed)
 
     def _watch(self, query: Fragment, changed: Callable[[], None]) -> Stop:

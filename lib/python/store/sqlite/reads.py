@@ -3,26 +3,49 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...data.text import Word, is_long_enough
 from ..database import Fragment, join_fragments
 from ..entity import Entity, Fields
 from ..reads import Reads, Selection
-from .rows import search_table
-
-SHORTEST_INDEXED_WORD = 3
+from .rows import text_table, words_table
 
 
 class SqliteReads(Reads):
-    def holds_words(self, entity_name: str, words: Sequence[str]) -> list[Fragment]:
-        if not words:
-            return []
-        where = join_fragments(self._word_conditions(words), " AND ")
-        table = self.database.quote(search_table(entity_name))
-        matches = f"SELECT found.rowid FROM {table} found WHERE {where.sql}"
-        return [Fragment(f"record.id IN ({matches})", where.values)]
+    def holds_words(
+        self, entity_name: str, words: Sequence[Word], is_narrowed: bool = False
+    ) -> list[Fragment]:
+        return [
+            self._holds_word(entity_name, word, drives=index == 0 and not is_narrowed)
+            for index, word in enumerate(words)
+        ]
+
+    def holds_any(self, entity_name: str, parts: Sequence[str], terms: Sequence[str]) -> Fragment:
+        lookups = [
+            Fragment(
+                f"SELECT rowid FROM {self.database.quote(table)} WHERE text MATCH ?",
+                [self._any_of(phrases)],
+            )
+            for table, phrases in (
+                (text_table(entity_name), parts),
+                (words_table(entity_name), terms),
+            )
+            if phrases
+        ]
+        found = join_fragments(lookups, " UNION ALL ")
+        return Fragment(f"record.id IN ({found.sql})", found.values)
+
+    def rank(self, entity: Entity[Any], terms: Sequence[str], limit: int) -> list[int]:
+        table = self.database.quote(words_table(entity.name))
+        query = f"""SELECT rowid FROM {table} WHERE text MATCH ?
+            ORDER BY bm25({table}), rowid DESC LIMIT ?"""
+        return [id for (id,) in self.database.sql(query, self._any_of(terms), limit)]
+
+    def order_of(self, ids: list[int]) -> Fragment:
+        return Fragment("instr(?, printf(',%d,', record.id))", [f",{','.join(map(str, ids))},"])
 
     def lacks_search_index(self, entity: Entity[Any]) -> bool:
         query = "SELECT 1 FROM sqlite_master WHERE name = ?"
-        return not self.database.sql(query, search_table(entity.name))
+        return not self.database.sql(query, words_table(entity.name))
 
     def _matching(self, entity: Entity[Any], filters: Fields) -> Selection:
         quote = self.database.quote
@@ -46,15 +69,19 @@ class SqliteReads(Reads):
         source = ", ".join([*item_tables, f"{quote(entity.name)} record"])
         return Selection(source, conditions, "item0.id" if item_tables else "record.id")
 
-    def _containing(self, entity: Entity[Any], words: Sequence[str]) -> Selection:
-        quote = self.database.quote
-        source = f"""{quote(search_table(entity.name))} found
-            CROSS JOIN {quote(entity.name)} record ON record.id = found.rowid"""
-        return Selection(source, self._word_conditions(words), "found.rowid")
+    def _holds_word(self, entity_name: str, word: Word, drives: bool) -> Fragment:
+        """One word may drive the query. For the others, reading a text is quicker than trigrams."""
+        terms = [word.term] if word.term else []
+        if not is_long_enough(word.text) and terms:
+            return self.holds_any(entity_name, [], terms)
+        if is_long_enough(word.text) and drives:
+            return self.holds_any(entity_name, [word.text], terms)
+        holds_part = f"""EXISTS (SELECT 1 FROM {self.database.quote(text_table(entity_name))} whole
+            WHERE whole.rowid = record.id AND instr(whole.text, ?))"""
+        if not terms:
+            return Fragment(holds_part, [word.text])
+        holds_term = self.holds_any(entity_name, [], terms)
+        return Fragment(f"({holds_part} OR {holds_term.sql})", [word.text, *holds_term.values])
 
-    def _word_conditions(self, words: Sequence[str]) -> list[Fragment]:
-        """What a search table called `found` must hold."""
-        indexed = [word for word in words if len(word) >= SHORTEST_INDEXED_WORD]
-        short = [Fragment("instr(found.text, ?)", [word]) for word in words if word not in indexed]
-        phrases = " ".join(map(self.database.quote, indexed))
-        return [*short, Fragment("found.text MATCH ?", [phrases])] if indexed else short
+    def _any_of(self, phrases: Sequence[str]) -> str:
+        return " OR ".join(map(self.database.quote, phrases))

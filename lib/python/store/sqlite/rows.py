@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any, ClassVar
 
+from ...data.text import index_terms
 from ...mcp.json_values import as_number
 from ..database import placeholders
 from ..entity import Fields
@@ -12,14 +13,22 @@ from ..layout import is_list
 from ..rows import Purpose, Rows, to_timestamp
 
 
-def search_table(entity_name: str) -> str:
-    return f"{entity_name}:search"
+def text_table(entity_name: str) -> str:
+    """Finds any part of a record's text."""
+    return f"{entity_name}:text"
+
+
+def words_table(entity_name: str) -> str:
+    """Finds and ranks a record's words."""
+    return f"{entity_name}:words"
 
 
 class SqliteRows(Rows):
-    ENTITIES = "_entities"
+    LAYOUTS = "_layouts"
     LIST_ITEMS = "_list_items"
     LIST_ITEMS_BY_RECORD = "_list_items INDEXED BY _list_items_by_record"
+    CHANGES = "_changes"
+    HISTORY = "_history"
     LOCKS: ClassVar[Mapping[Purpose, str]] = {"refer": "", "update": "", "delete": ""}
 
     def lock_layout(self, entity_name: str) -> None:
@@ -41,14 +50,21 @@ class SqliteRows(Rows):
     def announce(self, entity_name: str, id: int, *, is_list_changed: bool) -> None:
         """Leaves a mark for the watchers of the list. Those of the record see its `updated_at`."""
         if is_list_changed:
-            update = "UPDATE _entities SET list_version = list_version + 1 WHERE name = ?"
+            update = "UPDATE _layouts SET list_version = list_version + 1 WHERE name = ?"
             self.database.sql(update, entity_name)
 
     def store_search_texts(self, entity_name: str, texts: Mapping[int, str]) -> None:
-        table = self.database.quote(search_table(entity_name))
-        self.database.sql_each(f"DELETE FROM {table} WHERE rowid = ?", [(id,) for id in texts])
+        for table in map(self.database.quote, (text_table(entity_name), words_table(entity_name))):
+            self.database.sql_each(f"DELETE FROM {table} WHERE rowid = ?", [(id,) for id in texts])
+        self.add_search_texts(entity_name, texts)
+
+    def add_search_texts(self, entity_name: str, texts: Mapping[int, str]) -> None:
+        """For records that the index does not have."""
         filled = [(id, text) for id, text in texts.items() if text]
-        self.database.sql_each(f"INSERT INTO {table} (rowid, text) VALUES (?, ?)", filled)
+        terms = [(id, index_terms(text)) for id, text in filled]
+        for name, rows in ((text_table(entity_name), filled), (words_table(entity_name), terms)):
+            insert = f"INSERT INTO {self.database.quote(name)} (rowid, text) VALUES (?, ?)"
+            self.database.sql_each(insert, rows)
 
     def delete(self, entity_name: str, id: int) -> None:
         super().delete(entity_name, id)
@@ -61,7 +77,7 @@ class SqliteRows(Rows):
         insert = f"""INSERT INTO {quote(entity_name)} ({", ".join(map(quote, row))})
             VALUES ({placeholders(row)}) RETURNING id"""
         [(id,)] = self.database.sql(insert, *row.values())
-        self.store_search_texts(entity_name, {id: text})
+        self.add_search_texts(entity_name, {id: text})
         return int(id)
 
     def _update_row(self, entity_name: str, id: int, changes: Fields) -> None:

@@ -3,22 +3,24 @@
 from collections.abc import Mapping
 
 from ...mcp import to_json
-from ..layout import Layout, is_list
+from ..layout import FORMAT, Layout, is_list
 from ..structure import Structure
-from .rows import search_table
+from .file import HISTORY_TABLES
+from .rows import text_table, words_table
 
 _COLUMN_TYPES = {"string": "TEXT", "number": "REAL"}
 
 
 class SqliteStructure(Structure):
     def claim(self) -> None:
-        pass
+        if self.rows.database.stored_format() == 1:
+            self._upgrade_from_format_1()
 
     def lock_table(self, entity_name: str) -> None:
         pass
 
     def save_layout(self, entity_name: str, layout: Layout) -> None:
-        save = """INSERT INTO _entities (name, layout) VALUES (?, ?)
+        save = """INSERT INTO _layouts (name, layout) VALUES (?, ?)
             ON CONFLICT (name) DO UPDATE SET layout = excluded.layout"""
         self.sql(save, entity_name, to_json(layout))
 
@@ -48,14 +50,30 @@ class SqliteStructure(Structure):
         return self.quote(field)
 
     def create_search_index(self, entity_name: str) -> None:
-        self.sql(f"""CREATE VIRTUAL TABLE {self.quote(search_table(entity_name))}
+        self.sql(f"""CREATE VIRTUAL TABLE {self.quote(text_table(entity_name))}
             USING fts5(text, tokenize = 'trigram case_sensitive 1')""")
+        self.sql(f"""CREATE VIRTUAL TABLE {self.quote(words_table(entity_name))}
+            USING fts5(text, tokenize = 'porter ascii')""")
 
     def rename_entity(self, old: str, new: str) -> None:
         super().rename_entity(old, new)
-        old_table, new_table = self.quote(search_table(old)), self.quote(search_table(new))
-        self.sql(f"ALTER TABLE {old_table} RENAME TO {new_table}")
+        for table in (text_table, words_table):
+            self.sql(f"ALTER TABLE {self.quote(table(old))} RENAME TO {self.quote(table(new))}")
 
     def drop_entity(self, entity_name: str) -> None:
         super().drop_entity(entity_name)
-        self.sql(f"DROP TABLE {self.quote(search_table(entity_name))}")
+        for table in (text_table, words_table):
+            self.sql(f"DROP TABLE {self.quote(table(entity_name))}")
+
+    def _upgrade_from_format_1(self) -> None:
+        self.sql("ALTER TABLE _entities RENAME TO _layouts")
+        # A server of that format finds no layout in here, and asks to be restarted.
+        self.sql("CREATE TABLE _entities (name, layout, list_version)")
+        for statement in HISTORY_TABLES:
+            self.sql(statement)
+        for name, layout in self.rows.layouts().items():
+            self.sql(f"DROP TABLE {self.quote(f'{name}:search')}")
+            self.create_search_index(name)
+            # Nothing is indexed now, which the rest of the migration sees and makes good.
+            self.save_layout(name, {**layout, "search": []})
+        self.sql(f"PRAGMA user_version = {FORMAT}")

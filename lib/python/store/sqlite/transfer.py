@@ -8,12 +8,15 @@ from ..transfer.bulk import Bulk, NewRow, column_names, rows_with_ids, search_te
 from ..transfer.serve import serve
 from ..unique import unique_key
 from .backup import copy
+from .rows import SqliteRows
 
 MAX_VALUES = 10_000
 MAX_ROWS = 100
 
 
 class SqliteBulk(Bulk):
+    rows: SqliteRows
+
     def lock(self, entity_name: str) -> int:
         """The transaction holds the only lock."""
         ids = self.database.sql("SELECT seq FROM sqlite_sequence WHERE name = ?", entity_name)
@@ -57,7 +60,7 @@ class SqliteBulk(Bulk):
 
         if layout["search"]:
             texts = {row["id"]: search_text_of(row, layout) for row in inserted}
-            self.rows.store_search_texts(entity_name, texts)
+            self.rows.add_search_texts(entity_name, texts)
         return inserted
 
 

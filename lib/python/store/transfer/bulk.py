@@ -6,7 +6,7 @@ from typing import Any
 
 from ..engine import Engine
 from ..layout import Layout, list_filters
-from ..search import search_text
+from ..rows import search_text
 
 NewRow = dict[str, Any]
 """A stored value for each column of the layout, with the id and the timestamps."""

@@ -134,7 +134,12 @@ export async function runQuery(db: Db, entity: Entity, given: Query): Promise<Qu
     return Number(counted?.total);
   }
 
-  const question = [entity.name, words, query.group_by ?? [], ...summarize(filter, plan)];
+  const question = [
+    entity.name,
+    words.map(({ text }) => text),
+    query.group_by ?? [],
+    ...summarize(filter, plan),
+  ];
   const start: Fragment[] = [];
   if (query.cursor !== undefined) {
     const position = await readCursor(question, query.cursor, async (id) => {
