@@ -6,14 +6,11 @@ import { test } from "node:test";
 import { edit, grown, read, refused, snapshot, written } from "../support/grow.ts";
 import { releasedProject, writeFiles } from "../support/released.ts";
 
-test("a project has the code for views only while it has a view", async () => {
+test("a view is one file, and deleting it leaves no trace", async () => {
   const dir = await written();
   const before = snapshot(dir);
   const { files } = await grown(dir, "add", "view", "notes_list");
-  assert.deepEqual(files.filter((file) => !(file in before)).sort(), [
-    "src/mcp/views.ts",
-    "src/views/notes_list.html",
-  ]);
+  assert.deepEqual(files.filter((file) => !(file in before)).sort(), ["src/views/notes_list.html"]);
   assert.match(await refused(dir, 2, "add", "view", "notes_list"), /has a view already/);
 
   rmSync(path.join(dir, "src", "views", "notes_list.html"));

@@ -1,6 +1,7 @@
 """A product of fields, such as `price*quantity`. It is exact unless one of them is a float."""
 
 from ...mcp import Refusal
+from ...mcp.json_values import SPACES
 from .columns import Term
 from .fields import Field
 from .source import Source
@@ -13,7 +14,7 @@ def find_amount(source: Source, name: str, argument: str) -> Term:
     names = name.split("*")
     if len(names) > MAX_FACTORS:
         raise Refusal(f"{argument} takes a product of at most {MAX_FACTORS} fields.")
-    factors = [source.find(each.strip(), argument, _is_numeric) for each in names]
+    factors = [source.find(each.strip(SPACES), argument, _is_numeric) for each in names]
     if len(factors) == 1:
         return factors[0]
 
