@@ -90,7 +90,7 @@ for (const language of languages) {
     const stdio = await generate(flags);
     const http = await generate([...flags, "--transport", "http"]);
     const sources = stdio.files.filter(
-      (file) => /^src\//.test(file) && !/\/(main|serve)\./.test(file),
+      (file) => /^src\//.test(file) && !/\/(main|__main__|serve)\./.test(file),
     );
     assert.ok(sources.length > 10);
     for (const file of sources) assert.equal(read(http, file), read(stdio, file), file);
