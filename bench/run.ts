@@ -2,6 +2,7 @@
 import { cpus, type } from "node:os";
 import { printHeader } from "./compare.ts";
 import { measureDev } from "./dev.ts";
+import { measureFileSearch } from "./file-search.ts";
 import { measureGenerator, measureProjectTests } from "./generator.ts";
 import { measureLoad } from "./load.ts";
 import { measureOpenApi } from "./openapi.ts";
@@ -21,6 +22,7 @@ const groups: Record<string, () => Promise<void>> = {
   scale: measureScale,
   "record-search": measureRecordSearch,
   questions: measureQuestions,
+  files: measureFileSearch,
   transfer: measureTransfer,
   load: measureLoad,
   tests: measureProjectTests,

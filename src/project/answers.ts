@@ -90,6 +90,9 @@ export async function resolveAnswers(
   if ((flags.queries !== undefined || flags.onlyQueries) && !source.queries) {
     throw new UsageError("--queries and --only-queries apply to --domain database only.");
   }
+  if (flags.documents !== undefined && source.domain !== "files") {
+    throw new UsageError("--documents applies to --domain files only.");
+  }
   const language = flags.language ?? old?.language ?? "typescript";
   const transport = flags.transport ?? old?.transport ?? "stdio";
   const store = flags.store ?? (kind.hasStore ? (old?.store ?? "sqlite") : undefined);

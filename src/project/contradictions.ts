@@ -24,6 +24,9 @@ export function contradictionIn(settings: Settings, source: "flags" | "file"): s
   if ((settings.queries || settings.onlyQueries) && settings.domain !== "database") {
     return `"queries" and "onlyQueries" do not apply to ${kind.noun}. Remove them.`;
   }
+  if (settings.documents && settings.domain !== "files") {
+    return `"documents" does not apply to ${kind.noun}. Remove it.`;
+  }
   for (const list of ["hide", "show"] as const) {
     if (settings[list] && !kind.canHide) return `${key(list)} does not apply to ${kind.noun}.`;
   }

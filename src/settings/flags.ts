@@ -18,6 +18,7 @@ export interface ProjectFlags extends Chosen {
   hide?: string[];
   show?: string[];
   root?: string;
+  documents?: boolean;
   database?: string;
   queries?: string;
   onlyQueries?: boolean;
@@ -105,6 +106,13 @@ export function addProjectOptions(command: Command, isNew = true): Command {
     .addOption(choice("store", help("the database engine", "sqlite")))
     .addOption(choice("node", help("the oldest Node to run on", "what this one satisfies")))
     .option("--root <dir>", "the folder that the files domain serves")
+    .option(
+      "--documents",
+      help("read PDF, Word, Excel and PowerPoint files", "if the root has any"),
+    )
+    .addOption(
+      new Option("--no-documents", "leave them binary, and install nothing for them").hideHelp(),
+    )
     .option("--database <path>", "the SQLite file")
     .option(
       "--hide <what>",

@@ -80,6 +80,8 @@ export const settingsSchema = z.strictObject({
   hide: z.optional(z.array(z.string().check(z.regex(/\S/, "may not be blank")))),
   /** Globs of files, or columns, that are served although their names look secret. */
   show: z.optional(z.array(z.string().check(z.regex(/\S/, "may not be blank")))),
+  /** The files domain reads PDF, Word, Excel and PowerPoint files as text. */
+  documents: z.optional(z.boolean()),
   hosts: z.array(z.enum(choices.host)),
   /** The built-in tools that ask the person before they run. */
   confirm: z.optional(z.array(z.string())),

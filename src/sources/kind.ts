@@ -6,7 +6,10 @@ import type { Domain } from "../settings/spec/domain.ts";
 import type { Plan } from "./plan/derive.ts";
 
 /** The settings that say what a server is about. */
-export type Source = Pick<Settings, "domain" | "spec" | "openapi" | "queries" | "onlyQueries">;
+export type Source = Pick<
+  Settings,
+  "domain" | "spec" | "openapi" | "queries" | "onlyQueries" | "documents"
+>;
 
 /** One answer to the wizard's "What should it serve?". */
 export interface Offer {

@@ -8,7 +8,7 @@ description: A SQL database. Look at its tables before you query them.
 operations:
   - name: database_tables
     title: List tables
-    description: List the tables and views. Start here, since the other tools need their names.
+    description: List the tables and views, or find those that fit a query. Start here, since the other tools need their names.
     effect: read
 
   - name: database_describe

@@ -16,7 +16,7 @@ operations:
 
   - name: files_search
     title: Search files
-    description: Find files by name, lines by their text, or both, in a folder and all below it. Use it when you do not know the path. Case is ignored. Until nextCursor is absent, there may be more.
+    description: "Search a folder and all below it: query ranks files by words or a question, text finds every line with a literal text, and glob finds or narrows by name. Use it when you do not know the path. Case is ignored. Until nextCursor is absent, there may be more."
     effect: read
 
   - name: files_write

@@ -71,6 +71,7 @@ async function assertNotDescribed(wire, tables) {
   assert.doesNotMatch(JSON.stringify(said), /ssn|vault\b|numbers|sesame|123/);
   assert.match(JSON.stringify(said[1]), /vault_id integer/i);
 
+  assert.deepEqual(await wire.call("database_tables", { query: "ssn numbers" }), { items: [] });
   assert.match(await wire.refusal("database_describe", { table: "vault" }), /^There is no table/);
   const { completion } = await wire.result("completion/complete", {
     ref: { type: "ref/prompt", name: "explore_table" },

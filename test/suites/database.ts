@@ -165,6 +165,38 @@ export function databaseSuite(variant, engine) {
       assert.match(await wire.refusal("database_tables", { cursor: "1; --" }), /Unknown cursor/);
     });
 
+    test("a query finds its table among a thousand", async (t) => {
+      const comment =
+        engine.name === "sqlite"
+          ? "CREATE TABLE tb_77 (amt INT -- Money refunded to buyers\n);"
+          : "CREATE TABLE tb_77 (amt INT); COMMENT ON COLUMN tb_77.amt IS 'Money refunded to buyers';";
+      const filler = Array.from(
+        { length: 1000 },
+        (_, n) => `CREATE TABLE log_${n} (customer_id INT);`,
+      );
+      const script = `BEGIN; ${filler.join("")} ${comment}
+        CREATE TABLE "CustomerAddresses" ("postalCode" INT); CREATE TABLE customers (id INT);
+        CREATE TABLE categories (id INT); CREATE VIEW "订单明细" AS SELECT 1 AS "Café"; COMMIT`;
+      const { wire } = await serve(t, { script });
+      const find = (query, cursor?) => wire.call("database_tables", { query, cursor });
+
+      for (const [query, best] of [
+        ["customer", "customers"],
+        ["Which address does a customer have?", "CustomerAddresses"],
+        ["postal codes", "CustomerAddresses"],
+        ["category", "categories"],
+        ["refunds", "tb_77"],
+        ["订单", "订单明细"],
+        ["cafe", "订单明细"],
+      ]) {
+        assert.equal((await find(query)).items[0].name, best, query);
+      }
+      assert.deepEqual(await find("zebra"), { items: [] });
+      const first = await find("customer");
+      const items = [...first.items, ...(await find("customer", first.nextCursor)).items];
+      assert.equal(new Set(items.map(({ name }) => name)).size, 60);
+    });
+
     test("queries", async (t) => {
       const { wire, database, query, refused } = await serve(t, { env: { TZ: "Asia/Tokyo" } });
 

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { fullFiles, scratchRoot, serveRoot } from "../support/files.ts";
 import { confinementTests } from "./files-confinement.ts";
 import { encodingTests } from "./files-encodings.ts";
+import { rankingTests } from "./files-ranking.ts";
 import { readingTests } from "./files-reading.ts";
 import { writingTests } from "./files-writing.ts";
 
@@ -19,7 +20,13 @@ export function filesSuite(variant) {
       return { ...disk, wire: options ? await serveRoot(t, project, disk, options) : wire };
     }
     const tests = [];
-    for (const define of [confinementTests, readingTests, encodingTests, writingTests]) {
+    for (const define of [
+      confinementTests,
+      readingTests,
+      rankingTests,
+      encodingTests,
+      writingTests,
+    ]) {
       define((name, body) => tests.push([name, body]), open);
     }
     for (const [name, body] of tests) await suite.test(name, body);

@@ -33,8 +33,8 @@ export function scratchRoot(files = {}, name = "root") {
   };
 }
 
-export function serveRoot(t, { launch }, { root }, options) {
-  return connect(t, launch, { env: { MCP_ROOT: root }, ...options });
+export function serveRoot(t, { launch }, { root }, { envFor, ...options } = {}) {
+  return connect(t, launch, { env: { MCP_ROOT: root, ...envFor?.(root) }, ...options });
 }
 
 /** Every page of a tool's answer. */

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { repository } from "./cli.ts";
 
-/** The schemas of 0.1.0, which must not change. */
+/** The released schemas, which may only gain optional properties. */
 const released = JSON.parse(
   readFileSync(path.join(repository, "test", "fixtures", "listed-schemas.json"), "utf8"),
 );

@@ -49,3 +49,21 @@ def data_path_on(machine: Machine, variable: str, default_path: str, server_name
 def resolve_data_path(*, variable: str, default_path: str, server_name: str) -> Path:
     """The path in the variable, or else the default. An installed wheel has a folder by its name."""
     return Path(data_path_on(_this_machine(), variable, default_path, server_name))
+
+
+def cache_folder_on(machine: Machine, server_name: str) -> str:
+    if machine.env.get("MCP_CACHE"):
+        return data_path_on(machine, "MCP_CACHE", "", server_name)
+    # A server may have the name of another program.
+    names = ("mcp-server-cache", server_name)
+    if machine.platform == "win32":
+        return ntpath.join(_user_data_folder(machine), *names)
+    if machine.platform == "darwin":
+        return posixpath.join(machine.home(), "Library", "Caches", *names)
+    caches = machine.env.get("XDG_CACHE_HOME") or posixpath.join(machine.home(), ".cache")
+    return posixpath.join(caches, *names)
+
+
+def cache_folder_of(server_name: str) -> Path:
+    """Where a server keeps what it can make again. MCP_CACHE names another folder."""
+    return Path(cache_folder_on(_this_machine(), server_name))

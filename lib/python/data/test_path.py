@@ -1,7 +1,7 @@
 import unittest
 
 from ..mcp import Refusal
-from .path import Machine, data_path_on
+from .path import Machine, cache_folder_on, data_path_on
 
 LINUX = Machine("linux", {}, lambda: r"/home/\1", "/srv/shop")
 MAC = Machine("darwin", {}, lambda: "/Users/ada", "/srv/shop")
@@ -43,3 +43,13 @@ class DataPath(unittest.TestCase):
     def test_a_url_is_refused_without_being_quoted(self) -> None:
         with self.assertRaisesRegex(Refusal, r"^MCP_SHOP must be a path, not a URL\.$"):
             resolve(LINUX, MCP_SHOP="postgresql://ada:secret@localhost/shop")
+
+    def test_a_cache_is_in_the_users_folder_for_caches(self) -> None:
+        for machine, env, expected in [
+            (LINUX, {}, r"/home/\1/.cache/mcp-server-cache/shop"),
+            (LINUX, {"XDG_CACHE_HOME": "/xdg"}, "/xdg/mcp-server-cache/shop"),
+            (LINUX, {"MCP_CACHE": "cache"}, "/srv/shop/cache"),
+            (MAC, {}, "/Users/ada/Library/Caches/mcp-server-cache/shop"),
+            (WINDOWS, {}, r"C:\Users\Ada\AppData\Local\mcp-server-cache\shop"),
+        ]:
+            self.assertEqual(cache_folder_on(machine._replace(env=env), "shop"), expected)

@@ -105,7 +105,7 @@ def passage_of(text: str, search: Search) -> str:
         nearby = range(edge, edge + step * (MAX_WORD_REST + 1), step)
         return next((at for at in nearby if not 0 <= at < len(line) or line[at] == " "), edge)
 
-    first = _best_start(blocks, _needles_of(search)) * BLOCK_LENGTH
+    first = _best_start(blocks, needles_of(search)) * BLOCK_LENGTH
     start = to_word_edge(first - 1, -1) + 1
     end = to_word_edge(first + PASSAGE_BLOCKS * BLOCK_LENGTH, 1)
     return f"{'…' if start > 0 else ''}{line[start:end]}{'…' if end < len(line) else ''}"
@@ -154,7 +154,7 @@ def _word_of(text: str) -> Word:
     return Word(text, terms[0]) if is_long_enough(terms[0]) or is_syllables else Word(text)
 
 
-def _needles_of(search: Search) -> set[str]:
+def needles_of(search: Search) -> set[str]:
     """What to look for in a text. A term loses its last letters, which may be an ending."""
     stems = {term[: max(4, len(term) - 3)] for term in search.terms}
     return stems | {word.text for word in search.words}

@@ -59,6 +59,10 @@ class Database:
     async def list_tables(self, cursor: str | None = None) -> Page[dict[str, str]]:
         return await self._tables.named("", cursor)
 
+    async def search_tables(self, query: str, cursor: str | None = None) -> Page[dict[str, str]]:
+        """Those whose names, columns and comments match the words, the best first."""
+        return await self._tables.search(query, cursor)
+
     async def complete_table(self, typed: str) -> list[str]:
         """The names that hold what is typed."""
         page = await self._tables.named(typed)

@@ -68,6 +68,8 @@ class Structure(NamedTuple):
     find_table: str
     table_parts: str
     """Takes the `sql_name` of a table."""
+    comments: str | None = None
+    """Each is `{table, column, text}`. None where comments stand in the definitions."""
 
 
 class Engine(Protocol):

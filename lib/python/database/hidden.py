@@ -3,7 +3,7 @@
 from ..mcp import Refusal
 from .tokens import Token, list_at, names_at, places_after, word_at
 
-_CONSTRAINT_STARTS = ("CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK")
+CONSTRAINT_STARTS = ("CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK")
 
 
 class Hidden:
@@ -50,7 +50,7 @@ class Hidden:
         for part in parts:
             if not self.is_given_away(table, part):
                 kept.append(part)
-            elif part[0].word not in _CONSTRAINT_STARTS and not self.has(table, part[0].name):
+            elif part[0].word not in CONSTRAINT_STARTS and not self.has(table, part[0].name):
                 # The column itself is not hidden, so it stays, without its rules.
                 has_type = word_at(part, 1) not in ("REFERENCES", "CHECK", "AS")
                 kept.append(part[: 2 if has_type else 1])

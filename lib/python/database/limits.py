@@ -16,6 +16,8 @@ class Size(NamedTuple):
 
 RESULT_SIZE = Size(rows=200, bytes=38_000)
 STRUCTURE_SIZE = Size(rows=500, bytes=28_000)
+WHOLE_SCHEMA_SIZE = Size(rows=1_000_000, bytes=64_000_000)
+"""For what is searched, and never sent."""
 SAMPLE_SIZE = Size(rows=3, bytes=10_000)
 MEMORY_LIMIT_MIB = 256
 

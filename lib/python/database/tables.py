@@ -1,16 +1,26 @@
 """Lists and describes the tables and views."""
 
+import asyncio
 import json
 import re
+from collections import defaultdict
 from typing import Any
 from urllib.parse import quote
 
 from ..mcp import Page, Refusal
 from .hidden import Hidden
-from .limits import SAMPLE_SIZE, STRUCTURE_SIZE
+from .limits import SAMPLE_SIZE, STRUCTURE_SIZE, WHOLE_SCHEMA_SIZE
 from .rows import Statement
 from .runner import Runner
 from .tokens import quote_name
+
+MATCHES_PER_PAGE = 30
+
+
+def _offset_of(cursor: str | None) -> int:
+    if cursor and not re.fullmatch("[0-9]{1,9}", cursor):
+        raise Refusal("Unknown cursor. Start again without one.")
+    return int(cursor or 0)
 
 
 class Tables:
@@ -30,6 +40,30 @@ class Tables:
         page = await self._read_page(self._queries.tables, [text], cursor)
         page["items"] = [table for table in page["items"] if not hidden.has(table["name"])]
         return page
+
+    async def search(self, query: str, cursor: str | None) -> Page[dict[str, str]]:
+        from .table_ranking import details_of, rank_tables
+
+        start = _offset_of(cursor)
+        hidden = await self._runner.find_hidden()
+        comments: defaultdict[str, str] = defaultdict(str)
+        for comment in await self._read_all(self._queries.comments):
+            if not hidden.has(comment["table"], comment["column"]):
+                comments[comment["table"]] += f" {comment['text']}"
+        defined = await self._read_all(self._queries.definitions)
+        tables = [table for table in defined if not hidden.has(table["name"])]
+
+        def texts_of(table: dict[str, str]) -> tuple[str, str]:
+            self._trim_definition(hidden, table)
+            details = details_of(table["definition"], self._tokens_of(table["definition"]))
+            return table["name"], details + comments[table["name"]]
+
+        found = await asyncio.to_thread(lambda: rank_tables(list(map(texts_of, tables)), query))
+        end = start + MATCHES_PER_PAGE
+        items = [
+            {"name": tables[at]["name"], "type": tables[at]["type"]} for at in found[start:end]
+        ]
+        return {"items": items, "nextCursor": str(end)} if len(found) > end else {"items": items}
 
     async def describe_schema(self) -> dict[str, object]:
         hidden = await self._runner.find_hidden()
@@ -73,11 +107,16 @@ class Tables:
             description["nextCursor"] = page["nextCursor"]
         return description
 
-    async def _read_page(self, sql: str, params: list[str], cursor: str | None = None) -> Page[Any]:
-        if cursor and not re.fullmatch("[0-9]{1,9}", cursor):
-            raise Refusal("Unknown cursor. Start again without one.")
+    async def _read_all(self, sql: str | None) -> list[Any]:
+        if not sql:
+            return []
+        result = await self._runner.read(Statement(sql, show_secrets=True), WHOLE_SCHEMA_SIZE)
+        if result["truncated"]:
+            raise Refusal("The schema is too large to search. List the tables without a query.")
+        return [json.loads(str(text)) for (text,) in result["rows"]]
 
-        offset = int(cursor or 0)
+    async def _read_page(self, sql: str, params: list[str], cursor: str | None = None) -> Page[Any]:
+        offset = _offset_of(cursor)
         sql = f"{sql} LIMIT {STRUCTURE_SIZE.rows + 1} OFFSET {offset}"
         result = await self._runner.read(Statement(sql, params, show_secrets=True), STRUCTURE_SIZE)
         # A value too large for a page of its own arrives cut, and not as a string.
@@ -87,7 +126,7 @@ class Tables:
         return {"items": items}
 
     def _trim_definition(self, hidden: Hidden, table: dict[str, Any]) -> None:
-        if definition := table.get("definition"):
+        if (hidden.tables or hidden.columns) and (definition := table.get("definition")):
             tokens = self._tokens_of(definition)
             table["definition"] = hidden.visible_definition(table["name"], definition, tokens)
 

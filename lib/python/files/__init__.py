@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from ..mcp import Page, Stop
+from ..mcp import Context, Page, Stop
 from . import resources, watch
 from .delete import delete_entry
+from .document_text import with_document_text
 from .edit import replace_passage
 from .ignored import files_below
 from .move import move_entry
@@ -39,9 +40,24 @@ __all__ = [
     "refuse_disk_errors",
     "replace_passage",
     "resume_at",
+    "search_ranked",
     "uri_of",
+    "with_document_text",
     "write_atomically",
 ]
+
+
+def search_ranked(
+    top: Entry,
+    query: str,
+    context: Context | None = None,
+    glob: str = "*",
+    cursor: str | None = None,
+) -> FilePage[Match]:
+    """The files at or below `top` that match the words best, each with a passage."""
+    from .ranked_search import RankedSearch
+
+    return RankedSearch(top, query, glob, context).page(cursor)
 
 
 class Files(Root):

@@ -47,7 +47,7 @@ def _rules_in(root: Root, folder: Names) -> list[_Rule]:
     return [_parse_rule(line, len(folder)) for line in lines if line and not line.startswith("#")]
 
 
-class _IgnoredFolders:
+class IgnoredFolders:
     def __init__(self, top: Entry) -> None:
         """`top` was asked for by name, so it never counts as ignored itself."""
         self._top = top
@@ -77,7 +77,7 @@ class _IgnoredFolders:
         return _Folder(is_ignored=False, rules=parent.rules + _rules_in(self._top.root, names))
 
 
-def _walk_once(top: Entry, start: Position, ignored: _IgnoredFolders) -> Iterator[Step[Entry]]:
+def _walk_once(top: Entry, start: Position, ignored: IgnoredFolders) -> Iterator[Step[Entry]]:
     """One pass over the tree. It gives the files in ignored folders or the others, as `start` says."""
     is_ignored_pass = start.is_ignored_pass
 
@@ -96,7 +96,7 @@ def _walk_once(top: Entry, start: Position, ignored: _IgnoredFolders) -> Iterato
 def files_below(top: Entry, cursor: str | None = None) -> Iterator[Step[Entry]]:
     """Every file at or below `top`, from the cursor on."""
     start = resume_at(top, cursor)
-    ignored = _IgnoredFolders(top)
+    ignored = IgnoredFolders(top)
     yield from _walk_once(top, start, ignored)
 
     # After a cursor, an earlier page may have passed an ignored folder by.

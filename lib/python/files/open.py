@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from typing import BinaryIO
 
 from ..mcp import Refusal
@@ -26,9 +27,10 @@ SIGNATURES = {
 
 
 class OpenFile:
-    def __init__(self, stream: BinaryIO) -> None:
+    def __init__(self, stream: BinaryIO, holds_text: bool | None = None) -> None:
+        """Unless `holds_text` says, the first bytes do."""
         self.stream = stream
-        self.size = os.fstat(stream.fileno()).st_size
+        self.size = stream.seek(0, os.SEEK_END)
 
         head = self.read(0, HEAD_BYTES)
         known_types = [kind for kind, start in SIGNATURES.items() if re.match(start, head)]
@@ -40,6 +42,10 @@ class OpenFile:
         # No text has a NUL, but one may well start with "GIF89a".
         has_nul = "\0" in self.encoding.decode(head)
         self.is_binary = has_nul or (bool(known_types) and not UTF_8.is_valid(head))
+        self.is_searchable = not self.is_binary and self.mime_type != "application/pdf"
+        """A PDF is not, even if all of its bytes are text."""
+        if holds_text is not None:
+            self.is_binary, self.is_searchable = not holds_text, holds_text
 
     def read(self, offset: int, length: int) -> bytes:
         self.stream.seek(min(offset, self.size))
@@ -48,6 +54,10 @@ class OpenFile:
 
 @contextmanager
 def open_file(entry: Entry) -> Iterator[OpenFile]:
+    if entry.document and not entry.document.problem:
+        yield OpenFile(BytesIO(entry.document.text.encode()), holds_text=True)
+        return
+
     with refuse_disk_errors(entry.path):
         with TREE_LOCK:
             # Since it was found, a link may have come into its way, or a pipe taken its place.
@@ -56,4 +66,4 @@ def open_file(entry: Entry) -> Iterator[OpenFile]:
             descriptor = os.open(entry.target, OPEN_FLAGS)
 
         with open(descriptor, "rb") as stream:
-            yield OpenFile(stream)
+            yield OpenFile(stream, holds_text=False if entry.document else None)

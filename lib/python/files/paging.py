@@ -51,6 +51,9 @@ class FilePage(Page[Item]):
     """How many entries a list left out, if there were any."""
     unsearched: NotRequired[int]
     """How many files could not be read as text, if there were any."""
+    partial: NotRequired[bool]
+    """No file has every word of a query."""
+    note: NotRequired[str]
 
 
 def resume_at(entry: Entry, cursor: str | None) -> Position:

@@ -1,9 +1,10 @@
 """Reads one part of a file at a time: text by lines, and anything else byte for byte."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from ..mcp import Context
+from .document_text import with_document_text
 from .encoding import Encoding
 from .open import CHUNK_BYTES, OpenFile, open_file
 from .paging import Position, json_bytes, resume_at, stop_if_cancelled
@@ -23,14 +24,14 @@ class Part:
     mime_type: str
     next_cursor: str | None
     """None at the end of the file."""
+    note: str | None = field(default=None, kw_only=True)
+    """What a reader should know about this part."""
 
 
 @dataclass
 class TextPart(Part):
     start_line: int
     text: str
-    note: str | None = None
-    """What a reader should know about this text."""
 
 
 @dataclass
@@ -117,14 +118,13 @@ def _read_binary(file: OpenFile, start: Position) -> BinaryPart:
     return BinaryPart(file.size, file.mime_type, next_cursor, start.offset, data)
 
 
-def read_part(
+def _read_range(
     entry: Entry,
-    context: Context | None = None,
-    start_line: int = 1,
-    max_lines: int | None = None,
-    cursor: str | None = None,
+    context: Context | None,
+    start_line: int,
+    max_lines: int | None,
+    cursor: str | None,
 ) -> TextPart | BinaryPart:
-    """As much of these lines as fits in one reply. A cursor overrides `start_line`."""
     start = resume_at(entry, cursor)
     with open_file(entry) as file:
         if file.is_binary or start.line == 0:
@@ -135,3 +135,21 @@ def read_part(
             if start_line > 1 and start.offset >= file.size:
                 return _past_the_end(file, start, start_line)
         return _read_text(file, start, max_lines) or _read_binary(file, start)
+
+
+def read_part(
+    entry: Entry,
+    context: Context | None = None,
+    start_line: int = 1,
+    max_lines: int | None = None,
+    cursor: str | None = None,
+) -> TextPart | BinaryPart:
+    """As much of these lines as fits in one reply. A cursor overrides `start_line`."""
+    readable = with_document_text(entry, context)
+    part = _read_range(readable, context, start_line, max_lines, cursor)
+    if readable.document and readable.document.problem:
+        part.note = f"This document cannot be read as text: {readable.document.problem}."
+    elif readable.document:
+        part.size = entry.size
+        part.note = part.note or "The text of a document, without its layout and pictures."
+    return part

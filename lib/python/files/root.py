@@ -5,14 +5,15 @@ import os
 import re
 import stat
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ..data.path import resolve_data_path
-from ..mcp import Refusal
+from ..mcp import Context, Refusal
 from .hidden import HiddenFiles
 from .names import is_unsafe, names_between
 
@@ -33,6 +34,12 @@ TREE_LOCK = threading.RLock()
 """Held from checking a path to using it, so that no other call changes things in between."""
 
 
+class DocumentText(NamedTuple):
+    text: str = ""
+    """A page, slide or sheet starts with a line that has a form feed and `[Page 2]`."""
+    problem: str | None = None
+
+
 @dataclass(frozen=True)
 class Entry:
     """A file, a folder, or a free place for one."""
@@ -46,6 +53,8 @@ class Entry:
     """The same, unless it is a link."""
     stats: os.stat_result | None = None
     """None if the place is free."""
+    document: DocumentText | None = None
+    """Set by `with_document_text`."""
 
     @property
     def path(self) -> str:
@@ -91,7 +100,7 @@ def disk_name(name: str) -> str:
     return os.fsdecode(name.encode())
 
 
-def _is_reachable(root: "Root", target: str) -> bool:
+def is_reachable(root: "Root", target: str) -> bool:
     names = names_between(root.real_path, target)
     return names is not None and root.allows(names)
 
@@ -99,7 +108,7 @@ def _is_reachable(root: "Root", target: str) -> bool:
 def _follow_link(root: "Root", path: str, location: Path) -> Path:
     # Resolving also spells out a short name of Windows, such as GIT~1.
     target = os.path.exists(location) and os.path.realpath(location, strict=True)
-    if not target or (target != str(location) and not _is_reachable(root, target)):
+    if not target or (target != str(location) and not is_reachable(root, target)):
         raise Refusal(f"{path} is a link that is broken, off limits or leads outside the root.")
     return Path(target)
 
@@ -111,7 +120,7 @@ def child_of(folder: Entry, name: str) -> Entry:
     location = folder.target / disk_name(name)
     # Through a link to a folder, a file has a second path, which the owner's globs may not know.
     is_behind_link = str(location) != os.path.join(root.real_path, *map(disk_name, names))
-    if not root.allows(names) or (is_behind_link and not _is_reachable(root, str(location))):
+    if not root.allows(names) or (is_behind_link and not is_reachable(root, str(location))):
         raise Refusal(f"{path} is off limits.")
     if len(names) > MAX_DEPTH:
         raise Refusal(f"A path may have at most {MAX_DEPTH} parts.")
@@ -138,6 +147,8 @@ class Root:
     """Globs that are off limits, beside the names that look private."""
     show: Sequence[str] = ()
     """Globs that are served although their names look private."""
+    documents: Callable[[Entry, Context | None], DocumentText] | None = None
+    """With `read_document` from documents/, PDF and office files are read and searched as text."""
     tool_prefix: str = "files"
     uri_prefix: str = "file:///"
     optional: bool = False

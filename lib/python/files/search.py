@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NotRequired, TypedDict
 
 from ..mcp import Refusal
+from .document_text import page_at
 from .encoding import Encoding
 from .open import CHUNK_BYTES, OpenFile, open_file
 from .paging import Position, Step
@@ -23,7 +24,15 @@ EXCERPT_LEAD = 60
 class Match(TypedDict):
     path: str
     line: NotRequired[int]
+    page: NotRequired[int]
+    """In a document: the page, slide or sheet."""
     text: NotRequired[str]
+
+
+def match_at(path: str, line: int, page: int | None, text: str) -> Match:
+    if page is None:
+        return Match(path=path, line=line, text=text)
+    return Match(path=path, line=line, page=page, text=text)
 
 
 @dataclass
@@ -71,7 +80,10 @@ def _excerpt_of(line: str, wanted: str) -> str | None:
     return bare[start : start + EXCERPT_LENGTH]
 
 
-def _search_text(file: OpenFile, path: str, wanted: str, start: Position) -> Iterator[Step[Match]]:
+def _search_text(
+    file: OpenFile, entry: Entry, wanted: str, start: Position
+) -> Iterator[Step[Match]]:
+    document_lines = entry.document.text.split("\n") if entry.document else []
     last_matched_line = 0
 
     for chunk in _chunks_of(file, start):
@@ -84,7 +96,9 @@ def _search_text(file: OpenFile, path: str, wanted: str, start: Position) -> Ite
             text = _excerpt_of(file.encoding.decode(data), wanted)
             if text and line != last_matched_line:
                 position = start._replace(line=line, offset=offset)
-                yield Step(position, Match(path=path, line=line, text=text))
+                yield Step(
+                    position, match_at(entry.path, line, page_at(document_lines, line), text)
+                )
                 last_matched_line = line
             offset += len(data)
 
@@ -92,7 +106,7 @@ def _search_text(file: OpenFile, path: str, wanted: str, start: Position) -> Ite
 def matching_lines(entry: Entry, text: str, start: Position) -> Iterator[Step[Match]]:
     """Each line that holds the text, in any case. A binary or unreadable file has none."""
     with suppress(Refusal), open_file(entry) as file:
-        if not file.is_binary:
-            yield from _search_text(file, entry.path, fold_case(text), start)
+        if file.is_searchable:
+            yield from _search_text(file, entry, fold_case(text), start)
             return
     yield Step(start, is_unsearched=True)

@@ -22,7 +22,7 @@ def _names_in(folder: Entry, first_name: str) -> Iterator[bytes]:
         least = names[-1] + b"\0"
 
 
-def _readable_child(folder: Entry, name: bytes) -> Entry | None:
+def readable_child(folder: Entry, name: bytes) -> Entry | None:
     try:
         entry = child_of(folder, name.decode())
     except (Refusal, UnicodeDecodeError):
@@ -35,7 +35,7 @@ def entries_in(
 ) -> Iterator[Entry]:
     """What is in a folder and can be opened, from `first_name` on. `left_out` hears of the rest."""
     for name in _names_in(folder, first_name):
-        if entry := _readable_child(folder, name):
+        if entry := readable_child(folder, name):
             yield entry
         else:
             left_out()

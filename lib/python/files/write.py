@@ -9,6 +9,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from ..mcp import Context, Refusal, check_may_write, current_context
+from .document_text import is_document
 from .hidden import DRAFT_PREFIX
 from .paging import stop_if_cancelled
 from .root import TREE_LOCK, Entry, refuse_disk_errors, stats_at, version_of
@@ -46,6 +47,9 @@ def _copy_owner_and_mode(draft: Path, stats: os.stat_result) -> None:
 def write_atomically(file: Entry, content: bytes) -> None:
     """Writes beside the file and renames, so that a reader or a crash finds the old or the new."""
     check_may_write()
+    # A model that has read a document as text may take it for a text file.
+    if file.stats and is_document(file) and not content.startswith((b"%PDF-", b"PK")):
+        raise Refusal(f"{file.path} is a document, which plain text would destroy.")
     # A rename would replace even a file that is marked read-only.
     if file.stats and not os.access(file.target, os.W_OK):
         raise Refusal(f"Cannot use {file.path}: permission is denied.")

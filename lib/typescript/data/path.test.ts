@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { type Machine, resolveDataPath } from "./path.ts";
+import { cacheFolderOf, type Machine, resolveDataPath } from "./path.ts";
 
 const location = { variable: "MCP_SHOP", defaultPath: "data/store.db", serverName: "shop" };
 
@@ -50,4 +50,17 @@ test("a URL is refused without being quoted", () => {
   assert.throws(() => resolveDataPath(location, { ...linux, env }), {
     message: "MCP_SHOP must be a path, not a URL.",
   });
+});
+
+test("a cache is in the user's folder for caches", () => {
+  const cases: [Machine, NodeJS.ProcessEnv, string][] = [
+    [linux, {}, "/home/$&/.cache/mcp-server-cache/shop"],
+    [linux, { XDG_CACHE_HOME: "/xdg" }, "/xdg/mcp-server-cache/shop"],
+    [linux, { MCP_CACHE: "cache" }, "/srv/shop/cache"],
+    [mac, {}, "/Users/ada/Library/Caches/mcp-server-cache/shop"],
+    [windows, {}, "C:\\Users\\Ada\\AppData\\Local\\mcp-server-cache\\shop"],
+  ];
+  for (const [machine, env, expected] of cases) {
+    assert.equal(cacheFolderOf("shop", { ...machine, env }), expected);
+  }
 });

@@ -53,3 +53,20 @@ export function resolveDataPath(
   const base = machine.project ? [machine.project] : [...userDataFolder(machine), serverName];
   return resolve(...base, setting.replace(/^~(?=$|[\\/])/, machine.home));
 }
+
+/** Where a server keeps what it can make again. MCP_CACHE names another folder. */
+export function cacheFolderOf(serverName: string, machine: Machine = thisMachine()): string {
+  const { platform, env, home } = machine;
+  if (env.MCP_CACHE) {
+    return resolveDataPath({ variable: "MCP_CACHE", defaultPath: "", serverName }, machine);
+  }
+  // A server may have the name of another program.
+  const names = ["mcp-server-cache", serverName];
+  if (platform === "win32") {
+    return path.win32.join(...userDataFolder(machine), ...names);
+  }
+  if (platform === "darwin") {
+    return path.posix.join(home(), "Library", "Caches", ...names);
+  }
+  return path.posix.resolve(env.XDG_CACHE_HOME || path.posix.join(home(), ".cache"), ...names);
+}

@@ -131,7 +131,7 @@ export function parseSearch(query: string): Search {
 }
 
 /** What to look for in a text. A term loses its last letters, which may be an ending. */
-function needlesOf({ words, terms }: Search): string[] {
+export function needlesOf({ words, terms }: Search): string[] {
   const stems = terms.map((term) => {
     const characters = [...term];
     return characters.slice(0, Math.max(4, characters.length - 3)).join("");

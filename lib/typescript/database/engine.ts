@@ -59,6 +59,8 @@ export interface Structure {
   /** Those whose name holds the parameter. */
   TABLES: string;
   DEFINITIONS: string;
+  /** Each is `{table, column, text}`. Absent where comments stand in the definitions. */
+  COMMENTS?: string;
   FIND_TABLE: string;
   /** Takes the `sql_name` of a table. */
   TABLE_PARTS: string;

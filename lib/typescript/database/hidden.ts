@@ -10,7 +10,7 @@ export interface Hidden {
   columns: Map<string, Set<string>>;
 }
 
-const CONSTRAINT_STARTS = ["CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK"];
+export const CONSTRAINT_STARTS = ["CONSTRAINT", "PRIMARY", "FOREIGN", "UNIQUE", "CHECK"];
 
 export function nothingHidden(): Hidden {
   return { tables: new Set(), columns: new Map() };

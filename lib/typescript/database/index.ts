@@ -44,6 +44,10 @@ export function openDatabase(settings: Settings & { name: string }) {
 
     listTables: (cursor?: string, signal?: AbortSignal) => tables.list("", cursor, signal),
 
+    /** Those whose names, columns and comments match the words, the best first. */
+    searchTables: (query: string, cursor?: string, signal?: AbortSignal) =>
+      tables.search(query, cursor, signal),
+
     /** The names that hold what is typed. */
     completeTable: async (typed: string) =>
       (await tables.list(typed)).items.map(({ name }) => name),

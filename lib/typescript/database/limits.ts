@@ -8,6 +8,8 @@ export interface Size {
 
 export const RESULT_SIZE: Size = { rows: 200, bytes: 38_000 };
 export const STRUCTURE_SIZE: Size = { rows: 500, bytes: 28_000 };
+/** For what is searched, and never sent. */
+export const WHOLE_SCHEMA_SIZE: Size = { rows: 1_000_000, bytes: 64_000_000 };
 export const SAMPLE_SIZE: Size = { rows: 3, bytes: 10_000 };
 export const MEMORY_LIMIT_MIB = 256;
 

@@ -2,7 +2,7 @@
 import { type Page, Refusal } from "../mcp/index.ts";
 import type { Structure } from "./engine.ts";
 import { givesAway, type Hidden, isHidden, visibleDefinition } from "./hidden.ts";
-import { SAMPLE_SIZE, STRUCTURE_SIZE } from "./limits.ts";
+import { SAMPLE_SIZE, STRUCTURE_SIZE, WHOLE_SCHEMA_SIZE } from "./limits.ts";
 import type { Rows } from "./rows.ts";
 import type { Runner } from "./runner.ts";
 import { quoteName } from "./tokens.ts";
@@ -10,6 +10,7 @@ import { quoteName } from "./tokens.ts";
 type Table = { name: string; type: string };
 type DefinedTable = Table & { definition: string };
 type FoundTable = Table & { sql_name: string };
+type Comment = { table: string; column: string | null; text: string };
 type Column = { name: string };
 type ForeignKey = { columns: string[]; table: string; references: (string | null)[] };
 type Rule = { name: string; definition: string | null; columns?: (string | null)[] };
@@ -41,6 +42,15 @@ export interface SchemaDescription {
   tables: DefinedTable[];
   truncated: boolean;
   note?: string;
+}
+
+const MATCHES_PER_PAGE = 30;
+
+function offsetOf(cursor = "0"): number {
+  if (!/^\d{1,9}$/.test(cursor)) {
+    throw new Refusal("Unknown cursor. Start again without one.");
+  }
+  return Number(cursor);
 }
 
 function addPart(description: TableDescription, { kind, value }: Part): void {
@@ -77,6 +87,35 @@ export class Tables {
     const hidden = await this.#runner.findHidden(signal);
     const page = await this.#readPage<Table>("TABLES", [text], cursor, signal);
     return { ...page, items: page.items.filter(({ name }) => !isHidden(hidden, name)) };
+  }
+
+  async search(query: string, cursor?: string, signal?: AbortSignal): Promise<Page<Table>> {
+    const start = offsetOf(cursor);
+    const { detailsOf, rankTables } = await import("./table-ranking.ts");
+    const { structure, dialect } = this.#runner.engine;
+    const hidden = await this.#runner.findHidden(signal);
+
+    const comments = new Map<string, string>();
+    for (const { table, column, text } of await this.#readAll<Comment>(
+      structure.COMMENTS,
+      signal,
+    )) {
+      if (!isHidden(hidden, table, column)) {
+        comments.set(table, `${comments.get(table) ?? ""} ${text}`);
+      }
+    }
+    const tables = (await this.#readAll<DefinedTable>(structure.DEFINITIONS, signal))
+      .filter(({ name }) => !isHidden(hidden, name))
+      .map(({ name, type, definition }) => {
+        const visible = this.#visible(hidden, name, definition);
+        const details = detailsOf(visible, dialect.tokensOf(visible)) + (comments.get(name) ?? "");
+        return { name, type, details };
+      });
+
+    const found = rankTables(tables, query);
+    const end = start + MATCHES_PER_PAGE;
+    const items = found.slice(start, end).map(({ name, type }) => ({ name, type }));
+    return found.length > end ? { items, nextCursor: String(end) } : { items };
   }
 
   async describeSchema(signal?: AbortSignal): Promise<SchemaDescription> {
@@ -122,25 +161,37 @@ export class Tables {
     return { ...description, nextCursor: page.nextCursor };
   }
 
+  async #readAll<Item>(sql: string | undefined, signal?: AbortSignal): Promise<Item[]> {
+    if (!sql) {
+      return [];
+    }
+    const statement = { sql, showSecrets: true };
+    const { rows, truncated } = await this.#runner.read(statement, signal, WHOLE_SCHEMA_SIZE);
+    if (truncated) {
+      throw new Refusal("The schema is too large to search. List the tables without a query.");
+    }
+    return rows.map(([json]) => JSON.parse(String(json)));
+  }
+
   async #readPage<Item>(
     query: keyof Structure,
     params: string[],
-    cursor = "0",
+    cursor?: string,
     signal?: AbortSignal,
   ): Promise<Page<Item>> {
-    if (!/^\d{1,9}$/.test(cursor)) {
-      throw new Refusal("Unknown cursor. Start again without one.");
-    }
-
-    const sql = `${this.#runner.engine.structure[query]} LIMIT ${STRUCTURE_SIZE.rows + 1} OFFSET ${cursor}`;
+    const offset = offsetOf(cursor);
+    const sql = `${this.#runner.engine.structure[query]} LIMIT ${STRUCTURE_SIZE.rows + 1} OFFSET ${offset}`;
     const statement = { sql, params, showSecrets: true };
     const { rows, truncated } = await this.#runner.read(statement, signal, STRUCTURE_SIZE);
     // A value too large for a page of its own arrives cut, and not as a string.
     const items = rows.flatMap(([json]) => (typeof json === "string" ? [JSON.parse(json)] : []));
-    return truncated ? { items, nextCursor: String(Number(cursor) + rows.length) } : { items };
+    return truncated ? { items, nextCursor: String(offset + rows.length) } : { items };
   }
 
   #visible(hidden: Hidden, table: string, definition: string): string {
+    if (hidden.tables.size + hidden.columns.size === 0) {
+      return definition;
+    }
     const tokens = this.#runner.engine.dialect.tokensOf(definition);
     return visibleDefinition(hidden, table, definition, tokens);
   }

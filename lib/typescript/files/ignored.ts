@@ -45,7 +45,7 @@ function rulesIn(root: Root, folderNames: string[]): Rule[] {
     .map((line) => parseRule(line, folderNames.length));
 }
 
-class IgnoredFolders {
+export class IgnoredFolders {
   readonly #top: Entry;
   readonly #known = new Map<string, Folder>();
 

@@ -1,9 +1,12 @@
 // Works with the files in one folder, the root, and never with anything outside it.
+import type { Waiter } from "./indexing.ts";
+import type { Query, RankedPage } from "./ranked-search.ts";
 import { completePath, listResources } from "./resources.ts";
-import { locate, locateExisting, locateFile, Root, type RootSettings } from "./root.ts";
+import { type Entry, locate, locateExisting, locateFile, Root, type RootSettings } from "./root.ts";
 import { watchFile } from "./watch.ts";
 
 export { deleteEntry } from "./delete.ts";
+export { withDocumentText } from "./document-text.ts";
 export { replacePassage } from "./edit.ts";
 export { filesBelow } from "./ignored.ts";
 export { moveEntry } from "./move.ts";
@@ -15,6 +18,15 @@ export { type Entry, refuseDiskErrors } from "./root.ts";
 export { type Match, matchingLines } from "./search.ts";
 export { entriesIn } from "./tree.ts";
 export { pathToConfirm, writeAtomically } from "./write.ts";
+
+/** The files at or below `top` that match the words best, each with a passage. */
+export async function searchRanked(
+  top: Entry,
+  query: Query,
+  context: Waiter = {},
+): Promise<RankedPage> {
+  return (await import("./ranked-search.ts")).searchRanked(top, query, context);
+}
 
 type InRoot<Action> = Action extends (root: Root, ...rest: infer Rest) => infer Result
   ? (...rest: Rest) => Result

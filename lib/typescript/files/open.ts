@@ -21,6 +21,8 @@ const SIGNATURES = [
 export interface OpenFile {
   size: number;
   isBinary: boolean;
+  /** A PDF is not, even if all of its bytes are text. */
+  isSearchable: boolean;
   /** What it is, taken as binary data. */
   mimeType: string;
   /** What it is in, taken as text. */
@@ -29,16 +31,28 @@ export interface OpenFile {
   close(): void;
 }
 
-function inspect(head: Buffer): Pick<OpenFile, "isBinary" | "mimeType" | "encoding"> {
+function inspect(head: Buffer): Omit<OpenFile, "size" | "read" | "close"> {
   const hex = head.toString("hex", 0, 12);
   const signature = SIGNATURES.find(({ start }) => start.test(hex));
   const encoding = encodingOf(head);
   // No text has a NUL, but one may well start with "GIF89a".
   const isBinary = encoding.decode(head).includes("\0") || (Boolean(signature) && !isUtf8(head));
-  return { isBinary, encoding, mimeType: signature?.mimeType ?? "application/octet-stream" };
+  const mimeType = signature?.mimeType ?? "application/octet-stream";
+  const isSearchable = !isBinary && mimeType !== "application/pdf";
+  return { isBinary, isSearchable, encoding, mimeType };
 }
 
-export function openFile({ path, target }: Entry): OpenFile {
+function openText(text: string): OpenFile {
+  const bytes = Buffer.from(text);
+  const read = (offset: number, length: number) => bytes.subarray(offset, offset + length);
+  return { size: bytes.length, ...inspect(Buffer.alloc(0)), read, close() {} };
+}
+
+export function openFile({ path, target, document }: Entry): OpenFile {
+  if (document && "text" in document) {
+    return openText(document.text);
+  }
+
   const descriptor = refuseDiskErrors(path, () => {
     // Since the file was found, a link may have come into its way, or a pipe taken its place.
     if (realpathSync.native(target) !== target) {
@@ -58,7 +72,8 @@ export function openFile({ path, target }: Entry): OpenFile {
   }
 
   try {
-    return { size: fstatSync(descriptor).size, ...inspect(read(0, HEAD_BYTES)), read, close };
+    const file = { size: fstatSync(descriptor).size, ...inspect(read(0, HEAD_BYTES)), read, close };
+    return document ? { ...file, isBinary: true, isSearchable: false } : file;
   } catch (error) {
     close();
     throw error;

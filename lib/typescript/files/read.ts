@@ -1,5 +1,6 @@
 // Reads one part of a file at a time: text by lines, and anything else byte for byte.
 import { setImmediate } from "node:timers/promises";
+import { withDocumentText } from "./document-text.ts";
 import { countNewlines, type Encoding, isValidText, splitLines } from "./encoding.ts";
 import { CHUNK_BYTES, type OpenFile, openFile } from "./open.ts";
 import { cursorAt, jsonBytes, type Position, resumeAt } from "./paging.ts";
@@ -24,13 +25,13 @@ interface Part {
   mimeType: string;
   /** Absent at the end of the file. */
   nextCursor?: string;
+  /** What a reader should know about this part. */
+  note?: string;
 }
 
 export interface TextPart extends Part {
   startLine: number;
   text: string;
-  /** What a reader should know about this text. */
-  note?: string;
 }
 
 export interface BinaryPart extends Part {
@@ -143,10 +144,9 @@ function readBinary(file: OpenFile, start: Position): BinaryPart {
   return { size, mimeType, offset, bytes, nextCursor };
 }
 
-/** As much of the range as fits in one reply. */
-export async function readPart(
+async function readRange(
   entry: Entry,
-  { startLine = 1, maxLines = Infinity, cursor }: Range = {},
+  { startLine = 1, maxLines = Infinity, cursor }: Range,
   signal?: AbortSignal,
 ): Promise<TextPart | BinaryPart> {
   let start = resumeAt(entry, cursor);
@@ -171,4 +171,23 @@ export async function readPart(
   } finally {
     file.close();
   }
+}
+
+/** As much of the range as fits in one reply. */
+export async function readPart(
+  entry: Entry,
+  range: Range = {},
+  signal?: AbortSignal,
+): Promise<TextPart | BinaryPart> {
+  const readable = await withDocumentText(entry, signal);
+  const part = await readRange(readable, range, signal);
+  const { document, stats } = readable;
+  if (!document) {
+    return part;
+  }
+  if ("problem" in document) {
+    return { ...part, note: `This document cannot be read as text: ${document.problem}.` };
+  }
+  const note = part.note ?? "The text of a document, without its layout and pictures.";
+  return { ...part, size: stats?.size ?? part.size, note };
 }

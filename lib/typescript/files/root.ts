@@ -3,6 +3,7 @@ import { existsSync, lstatSync, realpathSync, type Stats, statSync } from "node:
 import { join } from "node:path";
 import { type DataLocation, resolveDataPath } from "../data/path.ts";
 import { Refusal } from "../mcp/index.ts";
+import type { DocumentText, ReadDocument } from "./document-text.ts";
 import { HiddenFiles } from "./hidden.ts";
 import { isUnsafe, namesBetween } from "./names.ts";
 
@@ -11,6 +12,8 @@ export interface RootSettings extends DataLocation {
   hide?: readonly string[];
   /** Globs that are served although their names look private. */
   show?: readonly string[];
+  /** With `readDocument` from documents/, PDF and office files are read and searched as text. */
+  documents?: ReadDocument;
   /** What the names of its tools start with. Default: `files`. */
   toolPrefix?: string;
   /** What the URIs of its files start with. Default: `file:///`. */
@@ -32,9 +35,11 @@ export interface Entry {
   target: string;
   /** Absent if the place is free. */
   stats?: Stats;
+  /** Set by `withDocumentText`. */
+  document?: DocumentText;
 }
 
-export type ExistingEntry = Required<Entry>;
+export type ExistingEntry = Entry & { stats: Stats };
 
 const MAX_DEPTH = 200;
 const CAUSES: Record<string, string> = {
@@ -53,22 +58,22 @@ export class Root {
   readonly hidden: HiddenFiles;
   readonly toolPrefix: string;
   readonly uriPrefix: string;
-  readonly #settings: RootSettings;
+  readonly settings: RootSettings;
   #paths: { given: string; real: string } | undefined;
 
   constructor(settings: RootSettings) {
     this.hidden = new HiddenFiles(settings.hide, settings.show);
     this.toolPrefix = settings.toolPrefix ?? "files";
     this.uriPrefix = settings.uriPrefix ?? "file:///";
-    this.#settings = settings;
+    this.settings = settings;
   }
 
   /** The folder as the owner named it, and where that leads. */
   get paths(): { given: string; real: string } {
     if (!this.#paths) {
-      const given = resolveDataPath(this.#settings);
+      const given = resolveDataPath(this.settings);
       if (!existsSync(given) || !statSync(given).isDirectory()) {
-        const { variable } = this.#settings;
+        const { variable } = this.settings;
         throw new Refusal(`${given} is not a folder. Set ${variable} to the folder to serve.`);
       }
       this.#paths = { given, real: realpathSync.native(given) };
@@ -111,7 +116,7 @@ export function unlessRefused<Result>(action: () => Result): Result | undefined 
   }
 }
 
-function isReachable(root: Root, target: string): boolean {
+export function isReachable(root: Root, target: string): boolean {
   const names = namesBetween(root.paths.real, target);
   return names !== undefined && root.allows(names);
 }

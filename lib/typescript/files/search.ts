@@ -1,4 +1,5 @@
 // Finds the lines of a file that hold a text, one chunk at a time.
+import { pageAt } from "./document-text.ts";
 import { countNewlines, splitLines } from "./encoding.ts";
 import { CHUNK_BYTES, type OpenFile, openFile } from "./open.ts";
 import type { Position, Step } from "./paging.ts";
@@ -14,6 +15,8 @@ const EXCERPT_LEAD = 60;
 export interface Match {
   path: string;
   line?: number;
+  /** In a document: the page, slide or sheet. */
+  page?: number;
   text?: string;
 }
 
@@ -71,10 +74,11 @@ function excerptOf(line: string, wanted: string): string | undefined {
 
 function* searchText(
   file: OpenFile,
-  path: string,
+  { path, document }: Entry,
   wanted: string,
   start: Position,
 ): Generator<Step<Match>> {
+  const documentLines = document && "text" in document ? document.text.split("\n") : [];
   let lastMatchedLine = 0;
 
   for (const chunk of chunksOf(file, start)) {
@@ -87,7 +91,8 @@ function* searchText(
     for (const bytes of splitLines(chunk.bytes, file.encoding)) {
       const text = excerptOf(file.encoding.decode(bytes), wanted);
       if (text && line !== lastMatchedLine) {
-        yield { position: { ...start, line, offset }, item: { path, line, text } };
+        const page = pageAt(documentLines, line);
+        yield { position: { ...start, line, offset }, item: { path, line, page, text } };
         lastMatchedLine = line;
       }
       line++;
@@ -104,8 +109,8 @@ export function* matchingLines(
 ): Generator<Step<Match>> {
   const file = unlessRefused(() => openFile(entry));
   try {
-    if (file && !file.isBinary) {
-      yield* searchText(file, entry.path, foldCase(text), start);
+    if (file?.isSearchable) {
+      yield* searchText(file, entry, foldCase(text), start);
     } else {
       yield { position: start, isUnsearched: true };
     }

@@ -49,7 +49,7 @@ async function* namesIn(folder: Entry, firstName: string): AsyncGenerator<string
   }
 }
 
-function readableChild(folder: Entry, name: string): ExistingEntry | undefined {
+export function readableChild(folder: Entry, name: string): ExistingEntry | undefined {
   return unlessRefused(() => {
     const { stats, ...child } = childOf(folder, name);
     refuseDiskErrors(child.path, () => accessSync(child.target, constants.R_OK));

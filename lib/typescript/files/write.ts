@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { checkMayWrite, currentCall, Refusal } from "../mcp/index.ts";
+import { isDocument } from "./document-text.ts";
 import { DRAFT_PREFIX } from "./hidden.ts";
 import { type Entry, refuseDiskErrors, versionOf } from "./root.ts";
 
@@ -23,8 +24,13 @@ function copyOwnerAndMode(draft: string, stats: fs.Stats): void {
 }
 
 /** Writes beside the file and renames, so that a reader or a crash finds the old or the new. */
-export function writeAtomically({ path, target, stats }: Entry, content: Buffer): void {
+export function writeAtomically(file: Entry, content: Buffer): void {
+  const { path, target, stats } = file;
   checkMayWrite();
+  // A model that has read a document as text may take it for a text file.
+  if (stats && isDocument(file) && !/^(%PDF-|PK)/.test(content.toString("latin1", 0, 5))) {
+    throw new Refusal(`${path} is a document, which plain text would destroy.`);
+  }
   const draft = join(dirname(target), DRAFT_PREFIX + randomUUID());
 
   refuseDiskErrors(path, () => {

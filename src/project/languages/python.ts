@@ -46,8 +46,8 @@ export function venvPython(dir: string, platform: NodeJS.Platform): string {
     : path.posix.join(dir, ".venv", "bin", "python");
 }
 
-const needsInstall = ({ runtime, store }: Settings): boolean =>
-  runtime === "sdk" || store === "postgres";
+const needsInstall = ({ runtime, store, documents }: Settings): boolean =>
+  runtime === "sdk" || store === "postgres" || documents === true;
 
 function launchOf(command: string, script: string): Launch {
   return { command, args: ["-u", script], env: { PYTHONUTF8: "1" } };

@@ -66,8 +66,8 @@ export const typescript: Language = {
 
   missingTool: ({ node }) => missingNode(node),
 
-  needsInstall: ({ node, runtime, store }) =>
-    node === "20" || runtime === "sdk" || store === "postgres",
+  needsInstall: ({ node, runtime, store, documents }) =>
+    node === "20" || runtime === "sdk" || store === "postgres" || documents === true,
 
   install: () => [
     { command: "npm", args: ["install", "--include=dev", "--no-audit", "--no-fund"] },

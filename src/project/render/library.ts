@@ -6,7 +6,17 @@ import { libraryPackage } from "../../system/templates.ts";
 import { languages } from "../languages/index.ts";
 
 /** A folder with one of these names goes only to the projects that have that trait. */
-const VARIANTS = ["stdlib", "sdk", "http", "token", "oauth", "sqlite", "postgres", "search"];
+const VARIANTS = [
+  "stdlib",
+  "sdk",
+  "http",
+  "token",
+  "oauth",
+  "sqlite",
+  "postgres",
+  "search",
+  "documents",
+];
 
 /** With a slash at its end. */
 export const libraryFolderOf = (settings: Settings): string =>

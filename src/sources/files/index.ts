@@ -1,8 +1,25 @@
+import type { ProjectFlags } from "../../settings/flags.ts";
 import type { Settings } from "../../settings/schema.ts";
-import type { Kind } from "../kind.ts";
+import { typedPath } from "../../system/disk/files.ts";
+import type { Kind, Source } from "../kind.ts";
 import { listedDomain } from "../listed.ts";
+import { holdsDocuments } from "./documents.ts";
 
 const listed = listedDomain("files");
+
+function read(flags: ProjectFlags, before?: Settings): Source | undefined {
+  const namesOtherSource = [flags.spec, flags.entity, flags.openapi].some(
+    (flag) => flag !== undefined,
+  );
+  const domain = flags.domain ?? (namesOtherSource ? undefined : before?.domain);
+  if (domain !== "files") return undefined;
+
+  const byDefault = () =>
+    before?.domain === domain
+      ? before.documents
+      : flags.root && holdsDocuments(typedPath(flags.root));
+  return { domain, documents: (flags.documents ?? byDefault()) || undefined };
+}
 
 /** A glob that can match nothing would leave its files served. */
 function problemIn(settings: Settings): string | undefined {
@@ -19,7 +36,10 @@ function problemIn(settings: Settings): string | undefined {
 export const files: Kind = {
   ...listed,
   library: "files",
+  read,
   problemIn,
+  // The index of its search is a SQLite file.
+  traits: ({ documents }) => (documents ? ["sqlite", "documents"] : ["sqlite"]),
   packages: ["data", "files"],
   offers: [{ label: "Files", hint: "a folder that you have", flags: () => ({ domain: "files" }) }],
   defaultAccess: "read",

@@ -27,6 +27,11 @@ _DEFINITIONS = f"""
       ), ', ')))
     FROM {_OBJECTS} WHERE NOT relispartition ORDER BY name COLLATE "C", oid"""
 
+_COMMENTS = f"""
+    SELECT json_build_object('table', name, 'column', attname, 'text', left(description, 4000))
+    FROM {_OBJECTS} JOIN pg_description ON classoid = 'pg_class'::regclass AND objoid = objects.oid
+    LEFT JOIN pg_attribute ON attrelid = objoid AND attnum = objsubid"""
+
 _FIND_TABLE = f"""
     SELECT json_build_object('name', name, 'type', type, 'sql_name', sql_name) FROM {_OBJECTS}
     WHERE $1 IN (name, sql_name, full_name) OR lower($1) = name
@@ -80,4 +85,4 @@ _TABLE_PARTS = f"""
       FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indrelid = $1::regclass
     ) AS parts ORDER BY kind, place"""
 
-STRUCTURE = Structure(_TABLES, _DEFINITIONS, _FIND_TABLE, _TABLE_PARTS)
+STRUCTURE = Structure(_TABLES, _DEFINITIONS, _FIND_TABLE, _TABLE_PARTS, _COMMENTS)

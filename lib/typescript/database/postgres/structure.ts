@@ -25,6 +25,11 @@ export const DEFINITIONS = `
     ), ', ')))
   FROM ${OBJECTS} WHERE NOT relispartition ORDER BY name COLLATE "C", oid`;
 
+export const COMMENTS = `
+  SELECT json_build_object('table', name, 'column', attname, 'text', left(description, 4000))
+  FROM ${OBJECTS} JOIN pg_description ON classoid = 'pg_class'::regclass AND objoid = objects.oid
+  LEFT JOIN pg_attribute ON attrelid = objoid AND attnum = objsubid`;
+
 export const FIND_TABLE = `
   SELECT json_build_object('name', name, 'type', type, 'sql_name', sql_name) FROM ${OBJECTS}
   WHERE $1 IN (name, sql_name, full_name) OR lower($1) = name

@@ -10,7 +10,7 @@ export async function scratchData() {
   await writeFile(path.join(root, "hello.txt"), "one\ntwo\nthree\n");
   await writeFile(path.join(root, "notes", "to do.md"), "Water the plants\n");
   return {
-    env: { MCP_ROOT: root },
+    env: { MCP_ROOT: root, MCP_CACHE: path.join(folder, "cache") },
     remove: () => rm(folder, { recursive: true, force: true, maxRetries: 5 }),
   };
 }

@@ -47,7 +47,8 @@ export default tool({
     const attachment: Content = isWholeImage
       ? { type: "image", data, mimeType }
       : { type: "resource", resource: { uri: uriOf(file), mimeType, blob: data } };
-    const note = `Not UTF-8 text, so ${bytes.length} bytes from offset ${offset} are attached.`;
+    const attached = `${bytes.length} bytes from offset ${offset} are attached.`;
+    const note = `${part.note ?? "Not UTF-8 text, so"} ${attached}`;
     return new Reply({ ...about, note }, [attachment]);
   },
 });

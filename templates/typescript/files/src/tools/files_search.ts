@@ -6,17 +6,20 @@ import {
   type Match,
   matchingLines,
   type Step,
+  searchRanked,
+  withDocumentText,
 } from "../files/index.ts";
 import { Refusal, readOnly, tool } from "../mcp/index.ts";
 
 export default tool({
   title: "Search files",
   description:
-    "Find files by name, lines by their text, or both, in a folder and all below it. Use it when you do not know the path. Case is ignored. Until nextCursor is absent, there may be more.",
+    "Search a folder and all below it: query ranks files by words or a question, text finds every line with a literal text, and glob finds or narrows by name. Use it when you do not know the path. Case is ignored. Until nextCursor is absent, there may be more.",
   annotations: readOnly,
   inputSchema: {
     type: "object",
     properties: {
+      query: { type: "string", description: "Words or a question", maxLength: 1000 },
       path: {
         type: "string",
         description: "A folder or a file; the root if left out",
@@ -48,6 +51,7 @@ export default tool({
           properties: {
             path: { type: "string" },
             line: { type: "integer" },
+            page: { type: "integer", description: "In a document: the page, slide or sheet" },
             text: { type: "string", description: "The line around the match" },
           },
           required: ["path"],
@@ -55,15 +59,23 @@ export default tool({
       },
       nextCursor: { type: "string", description: "Pass it as cursor for the rest" },
       unsearched: { type: "integer", description: "Files that could not be read as text" },
+      partial: { type: "boolean", description: "No file has every word of the query" },
+      note: { type: "string" },
     },
     required: ["items"],
   },
 
-  run({ path = ".", glob = "*", text = "", cursor }, { signal }) {
+  run({ query, path = ".", glob = "*", text = "", cursor }, context) {
+    if (query && text) {
+      throw new Refusal("Give either query or text.");
+    }
+    if (query) {
+      return searchRanked(locateExisting(path), { query, glob, cursor }, context);
+    }
     if (/[\r\n]/.test(text)) {
       throw new Refusal("text must be within one line.");
     }
-    return collectPage(findMatches(path, glob, text, cursor), signal);
+    return collectPage(findMatches(path, glob, text, cursor, context.signal), context.signal);
   },
 });
 
@@ -71,7 +83,8 @@ async function* findMatches(
   path: string,
   glob: string,
   text: string,
-  cursor?: string,
+  cursor: string | undefined,
+  signal: AbortSignal,
 ): AsyncGenerator<Step<Match>> {
   const top = locateExisting(path);
   const matchesGlob = globMatcher(glob);
@@ -82,7 +95,7 @@ async function* findMatches(
     if (!file || !matchesGlob(file.names.slice(depth))) {
       yield { position };
     } else if (text) {
-      yield* matchingLines(file, text, position);
+      yield* matchingLines(await withDocumentText(file, signal), text, position);
     } else {
       yield { position, item: { path: file.path } };
     }
