@@ -6,7 +6,7 @@ from typing import Any
 from ...mcp import Refusal
 from ..entity import Entity
 from ..store import Store
-from ..values import from_stored, from_stored_fields
+from ..values import from_stored
 from .messages import Keys
 
 MAX_PAGE_RECORDS = 1000
@@ -33,8 +33,7 @@ def count_records(store: Store, entity: Entity[Any]) -> int:
 def page_after(store: Store, entity: Entity[Any], keys: Keys, id: int) -> list[dict[str, Any]]:
     """The next records in the order of their ids, or none after the last."""
     size = min(MAX_PAGE_VALUES // len(entity.fields), MAX_PAGE_RECORDS)
-    stored = store.engine.reads.select_after(entity, id, size)
-    records = [from_stored_fields(entity, each) for each in stored]
+    records = [dict(each) for each in store.engine.reads.select_after(entity, id, size)]
     for field, key in keys.items():
         _name_targets(store, entity_named(store, entity.references[field]), key, field, records)
     return records
