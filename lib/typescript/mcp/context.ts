@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { userInfo } from "node:os";
 import type { InputRequired, Interview } from "./asking.ts";
 import { Refusal } from "./errors.ts";
-import type { Awaitable, Caller, Context } from "./index.ts";
+import type { Caller, Context } from "./index.ts";
 import { isObject } from "./schema.ts";
 
 /** One request from the client. A call takes one round, and another for each question. */
@@ -62,19 +62,19 @@ export function withoutQuestions<Result>(work: () => Promise<Result>): Promise<R
 export function withContext<Result>(
   round: Round,
   subject: Subject,
-  work: (context: Context) => Awaitable<Result>,
+  work: (context: Context) => Promise<Result>,
 ): Promise<Result | InputRequired> {
   return new Promise((resolve, reject) => {
     const context = new RoundContext(round, subject, resolve);
-    Promise.resolve(current.run({ caller: round.caller, call: context }, work, context))
-      .then((result) => {
-        context.finish();
-        resolve(result);
-      })
-      .catch((error) => {
-        context.abandon();
-        reject(error);
-      });
+    const fail = (error: unknown): void => {
+      context.abandon();
+      reject(error);
+    };
+    const scope = { caller: round.caller, call: context };
+    current.run(scope, work, context).then((result) => {
+      const mistake = context.findMistake();
+      return mistake ? fail(mistake) : resolve(result);
+    }, fail);
   });
 }
 
@@ -159,13 +159,11 @@ class RoundContext implements CurrentCall {
   }
 
   /** A function that returns while its question is open went ahead without the answer. */
-  finish(): void {
-    if (this.#misplacedQuestion) {
-      throw this.#misplacedQuestion;
-    }
+  findMistake(): Error | undefined {
     if (this.#openQuestions > 0) {
-      throw new Error("It returned before the person answered. Put await before ask and confirm.");
+      return new Error("It returned before the person answered. Put await before ask and confirm.");
     }
+    return this.#misplacedQuestion;
   }
 
   /** The call has failed, so no question of it is put any more. */

@@ -16,7 +16,7 @@ import {
   type Values,
 } from "./index.ts";
 import type { ServedPrompt, ServedResource, ServedTool, Server } from "./load.ts";
-import { type LogEntry, logCall, outcomeOf } from "./log.ts";
+import { type LogEntry, logCall, logged, logsJson } from "./log.ts";
 import { wasUpdated } from "./project.ts";
 import { isText, object, type Schema } from "./schema.ts";
 import { checkAsJson } from "./validate.ts";
@@ -97,56 +97,44 @@ export function unknownItem(kind: string, name: string): RpcError {
 }
 
 /** Every call of a tool, resource or prompt passes here, to be allowed, run and logged. */
-async function runCall<Result extends object>(
+function runCall<Result extends object>(
   item: Item,
   subject: Subject,
   round: Round,
   work: (context: Context, entry: LogEntry) => Promise<Result>,
 ): Promise<Result | InputRequired> {
-  const started = performance.now();
+  const { caller } = round;
   const entry: LogEntry = {
-    caller: round.caller.id,
+    caller: caller.id,
     method: subject.method,
     name: item.name,
     outcome: "ok",
   };
-  if (!isAllowed(item, round.caller)) {
-    logCall({ ...entry, outcome: "denied" }, started);
-    throw unknownItem(subject.method === "resources/read" ? "resource" : item.kind, subject.name);
+  if (!isAllowed(item, caller)) {
+    logCall({ ...entry, outcome: "denied" }, performance.now());
+    const kind = subject.method === "resources/read" ? "resource" : item.kind;
+    return Promise.reject(unknownItem(kind, subject.name));
   }
-
-  try {
-    const result = await withContext(round, subject, (context) => work(context, entry));
-    if (!("inputRequests" in result)) {
-      logCall(entry, started);
-    }
-    return result;
-  } catch (error) {
-    logCall({ ...entry, outcome: outcomeOf(error) }, started);
-    throw error;
-  }
+  const run = () => withContext(round, subject, (context) => work(context, entry));
+  return logsJson ? logged(entry, run) : run();
 }
 
 // Tools
 
 /** A failure is a result too, so that the model reads it. Only the protocol's errors are thrown. */
-export async function callTool(
+export function callTool(
   tool: ServedTool,
   given: unknown,
   round: Round,
 ): Promise<ToolResult | InputRequired> {
-  const { item } = tool;
-  try {
-    const subject = { method: "tools/call", name: item.name, args: given };
-    return await runCall(item, subject, round, (context, entry) =>
-      runTool(tool, given, context, entry),
-    );
-  } catch (error) {
+  const subject = { method: "tools/call", name: tool.item.name, args: given };
+  const work = (context: Context, entry: LogEntry) => runTool(tool, given, context, entry);
+  return runCall(tool.item, subject, round, work).catch((error) => {
     if (error instanceof RpcError) {
       throw error;
     }
     return toolError(error, round);
-  }
+  });
 }
 
 async function runTool(

@@ -29,7 +29,25 @@ export function logCall(entry: LogEntry, started: number): void {
   }
 }
 
-export function outcomeOf(error: unknown): Outcome {
+/** A round that ends in a question is not the end of its call, and so is left out. */
+export async function logged<Result extends object>(
+  entry: LogEntry,
+  run: () => Promise<Result>,
+): Promise<Result> {
+  const started = performance.now();
+  try {
+    const result = await run();
+    if (!("inputRequests" in result)) {
+      logCall(entry, started);
+    }
+    return result;
+  } catch (error) {
+    logCall({ ...entry, outcome: outcomeOf(error) }, started);
+    throw error;
+  }
+}
+
+function outcomeOf(error: unknown): Outcome {
   if (error instanceof Denial) {
     return "denied";
   }
