@@ -20,8 +20,8 @@ ROLES: dict[Role, str] = {
     "last_id": "start(ing)?after|afterid",
     "first_id": "endingbefore|beforeid",
     "cursor": (
-        "(?!.*(before|prev|sync)).*(cursor|marker|continu|bookmark|scroll|resume|(pag|next|skip).*token).*"
-        "|(page)?after|next"
+        "(?!.*(before|prev|sync)).*(cursor|continuation|marker$|(pag|next|skip|resume).*token).*"
+        "|(page)?after|next|continue|bookmark|scrollid"
     ),
 }
 
@@ -80,7 +80,7 @@ def slots_of(call: Call) -> list[Slot]:
     in_parameters = [
         Slot(call, each.get("name", argument), argument, each.get("type"), each.get("first", 1))
         for argument, each in call.endpoint.get("parameters", {}).items()
-        if each["in"] in ("query", "header")
+        if each["in"] in ("query", "header") and each.get("type") not in ("boolean", "array")
     ]
     fields = call.endpoint["body"].get("properties", {}) if "body" in call.endpoint else {}
     return in_parameters + [Slot(call, name, None, kind) for name, kind in fields.items()]

@@ -12,7 +12,7 @@ const ROLES = {
   lastId: /^(start(ing)?after|afterid)$/,
   firstId: /^(endingbefore|beforeid)$/,
   cursor:
-    /^(?!.*(before|prev|sync)).*(cursor|marker|continu|bookmark|scroll|resume|(pag|next|skip).*token)|^(page)?after$|^next$/,
+    /^(?!.*(before|prev|sync)).*(cursor|continuation|marker$|(pag|next|skip|resume).*token)|^((page)?after|next|continue|bookmark|scrollid)$/,
 };
 
 export type Role = keyof typeof ROLES;
@@ -41,6 +41,7 @@ export function slotsOf({ parameters = {}, body }: Endpoint, args: Arguments): S
   const named = (name: string) => ({ key: plainName(name), role: roleOf(name) });
   const inParameters = Object.entries(parameters)
     .filter(([, parameter]) => parameter.in === "query" || parameter.in === "header")
+    .filter(([, { type }]) => type !== "boolean" && type !== "array")
     .map(([argument, { name = argument, type, first }]) => ({
       ...named(name),
       type,
