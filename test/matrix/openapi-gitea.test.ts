@@ -1,9 +1,14 @@
 // A real API, through the official client, from the document that it serves itself.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { jobs } from "../../bench/jobs/jobs.js";
+import { Model } from "../../bench/jobs/model.js";
+import { ownersProject } from "../../bench/jobs/owner.js";
+import { fillRepository, REPO } from "../../bench/jobs/repository.js";
 import { withOfficialClient } from "../support/official-clients.ts";
 import { startGitea } from "../support/openapi-tools.ts";
 import { generate } from "../support/project.ts";
+import { connect } from "../support/wire.ts";
 
 async function workThrough(client, gitea, repo) {
   const owner = gitea.user;
@@ -130,4 +135,24 @@ test("a model can do a day's work on Gitea", async (t) => {
       );
     });
   }
+
+  await t.test(
+    "the benchmark's jobs are done, by the built-in tools and by an owner's",
+    async (t) => {
+      const facts = await fillRepository(gitea);
+      const flags = ["--openapi", `${gitea.url}/swagger.v1.json`, "--access", "write"];
+      const ways = {
+        withBuiltIn: await generate([...flags, "--language", "python"]),
+        withOwn: await ownersProject(flags),
+      };
+      for (const [way, { launch }] of Object.entries(ways)) {
+        const server = await connect(t, launch, { env: { MCP_API_TOKEN: gitea.token } });
+        for (const job of jobs) {
+          const where = { owner: gitea.user, repo: REPO };
+          const outcome = await job[way](new Model(server), where, { ...facts, tag: way });
+          assert.ok(job.isDone(outcome, facts), `${job.title}, ${way}`);
+        }
+      }
+    },
+  );
 });
