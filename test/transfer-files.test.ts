@@ -7,6 +7,7 @@ import fc from "fast-check";
 import { parse } from "yaml";
 import { resolveSpec } from "../src/settings/spec/resolve.ts";
 import { columnsOf, Headings } from "../src/sources/records/sheets/columns.ts";
+import { openFiles } from "../src/sources/records/sheets/files.ts";
 import { Mistakes } from "../src/sources/records/sheets/mistakes.ts";
 import { openSheet } from "../src/sources/records/sheets/open.ts";
 import { Records } from "../src/sources/records/sheets/records.ts";
@@ -14,7 +15,7 @@ import { csvFormat, jsonLinesFormat } from "../src/sources/records/sheets/write-
 import { repository, scratchFolder } from "./support/cli.ts";
 
 const spec = parse(readFileSync(path.join(repository, "test/fixtures/transfer.yaml"), "utf8"));
-const line = resolveSpec(spec).domain.entities[1];
+const line = resolveSpec(spec).domain.entities[2];
 const columns = columnsOf(line);
 const folder = scratchFolder();
 const STAMP = "2030-01-31T09:30:00.000Z";
@@ -23,7 +24,8 @@ const STAMP = "2030-01-31T09:30:00.000Z";
 async function read(content, { name = "in.csv", skip = [], entity = line, ...options } = {}) {
   const file = path.join(folder, name);
   writeFileSync(file, content);
-  const sheet = await openSheet(file, new Headings(entity, skip), options);
+  const [part] = await openFiles([file], options);
+  const sheet = openSheet(part, new Headings(entity, skip), options);
   const records = new Records(sheet, columnsOf(entity), options);
   const mistakes = new Mistakes();
   const all = [];
@@ -264,6 +266,34 @@ test("cells take the forms that spreadsheets write", async () => {
     same("done", ["False", "n", "0", "FAUX"], false),
     same("due", ["2030/1/31", "31.01.2030", "1/31/2030", "31-Jan-2030"], "2030-01-31"),
     same("due", ["January 31, 2030", "2030-01-31 00:00:00"], "2030-01-31"),
+    same(
+      "due",
+      [
+        "2030年1月31日",
+        "２０３０年１月３１日(木)",
+        "2030년 1월 31일",
+        "2030. 1. 31.",
+        "令和12年1月31日",
+        "民國119年1月31日",
+        "30年1月31日",
+        "31-Jan-30",
+        "1/31/30",
+      ],
+      "2030-01-31",
+    ),
+    ["due", ["30/01/31"], ["2030-01-31"], { dateOrder: "ymd" }],
+    [
+      "due",
+      ["1/31/55", "1/2/29", "1/2/99"],
+      ["1955-01-31", "2029-01-02", "1999-01-02"],
+      { firstYear: 1930 },
+    ],
+    same(
+      "seen_at",
+      ["2030年1月31日 21時30分", "2030. 1. 31. 오후 9:30:00"],
+      "2030-01-31T21:30:00Z",
+      zone("UTC"),
+    ),
     ["due", ["01/02/2030", "25/02/2030"], ["2030-02-01", "2030-02-25"]],
     ["due", ["01/02/2030", "02/25/2030"], ["2030-01-02", "2030-02-25"]],
     ["due", ["01/02/2030"], ["2030-01-02"], { dateOrder: "mdy" }],
@@ -311,7 +341,8 @@ test("an ambiguous or lossy cell gets a message, never a guess", async () => {
     ["due", ["01/02/2030"], /is 2030-02-01 with --date-order dmy, and 2030-01-02 with/],
     ["due", ["01/02/2030", "25/02/2030", "02/25/2030"], /row 2.*ambiguous.*\nFound 1 mistake/],
     ["due", ["02/25/2030"], /not a date in the order dmy/, { dateOrder: "dmy" }],
-    ["due", ["31/01/30"], /its year has two digits/],
+    ["due", ["31/01/30"], /2030-01-31 with --date-order dmy, and 2031-01-30 with --date-order ymd/],
+    ["due", ["1/31/55"], /its year is 1955 or 2055. Add --first-year/],
     ["due", ["2030-02-30", "47514", "31 Foo 2030", "2030-01-31 09:00"], /Found 4 mistakes/],
     ["seen_at", ["2030-01-31 09:30"], /has no time zone. Add --time-zone/],
     ["seen_at", ["2030-10-27 02:30"], /came twice/, zone("Europe/Paris")],

@@ -2,10 +2,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../system/errors.ts";
 import { type Choice, choices } from "./choices.ts";
+import { collect, type SheetFlags } from "./sheet-flags.ts";
 
 type Chosen = { [Name in Exclude<keyof typeof choices, "host">]?: Choice<Name> };
 
-export interface ProjectFlags extends Chosen {
+export interface ProjectFlags extends Chosen, SheetFlags {
+  /** Only a new project takes it. */
+  from?: string[];
   spec?: string;
   entity?: string;
   field?: string[];
@@ -53,8 +56,6 @@ function parseDocument(location: string, earlier?: string): string {
   }
   return location;
 }
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 const apiOption = (flags: string, description: string): Option =>
   new Option(flags, description).conflicts(["domain", "spec", "entity"]);

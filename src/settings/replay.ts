@@ -29,6 +29,8 @@ export function flagWords(
       return [`--${name}`, String(value).replace(/^(https?:[^?]*)\?.*/is, "$1")];
     const takesCommas = name === "host" || name === "confirm";
     const values = takesCommas && Array.isArray(value) ? [value.join(",")] : [value].flat();
-    return values.filter(Boolean).flatMap((each) => [`--${name}`, String(each)]);
+    return values
+      .filter((each) => each !== undefined)
+      .flatMap((each) => [`--${name}`, String(each)]);
   });
 }

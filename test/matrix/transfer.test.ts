@@ -152,7 +152,7 @@ test("a project that cannot take part says why", async () => {
     [
       (await python.sqlite.shared(works)).dir,
       2,
-      /no entity note. Use --entity with one of: person, line/,
+      /no entity note. Use --entity with one of: person, badge, line/,
     ],
   ]) {
     const result = await cli(["export", "--entity", "note", "--dir", dir]);

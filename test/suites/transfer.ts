@@ -123,6 +123,57 @@ export function transferSuite(variant) {
       );
     });
 
+    test("an upsert updates by a key and adds the rest, and refs go by their key", async (t) => {
+      const { wire, run } = await openStore(t);
+      const folder = folderWith({
+        "first.csv":
+          "number,label,fee,chip,replaces\nB1,Old,$5,1,B2\nB2,Same,NA,2,\nB3,Gone,1,3,B1",
+        "next.csv": "Number,Label,Replaces\nB1,Renamed,B4\nB2,Same,\nB4,New,B2\nB3,Gone,",
+        "bad.csv": "id,number,chip,replaces\n,B1,2,\n,B1,9,\n,B5,,\n9,B2,,\n,B3,3,B9\n,,7,",
+      });
+      const upsert = (file) =>
+        run(folder, "import", file, "--entity=badge", "--upsert=number", "--json");
+      assertRan(await upsert("first.csv"));
+      const [first, second] = [
+        await wire.call("badges_get", { id: 1 }),
+        await wire.call("badges_get", { id: 2 }),
+      ];
+      assert.deepEqual([first.replaces, first.updated_at], [2, first.created_at]);
+
+      const { files } = JSON.parse((await upsert("next.csv")).stdout);
+      assert.deepEqual([files[0].added, files[0].updated], [1, 3]);
+      assert.deepEqual(await wire.call("badges_get", { id: 2 }), second);
+      assert.equal((await wire.call("badges_search", { query: "renamed" })).items[0].replaces, 4);
+
+      const { mistakes } = JSON.parse((await upsert("bad.csv")).stdout);
+      assert.deepEqual(
+        mistakes.map(({ row, message }) => `${row} ${message.split(/[.,] /)[0]}`),
+        [
+          "2 badge 2 already has this chip",
+          "3 Row 2 already has this number",
+          "4 The row is a new badge",
+          "5 The row updates badge 2",
+          '6 There is no badge with number "B9"',
+          "7 number is required",
+          "7 The row is a new badge",
+        ],
+      );
+      const { stdout } = await run(folder, "export", "--entity=badge");
+      assert.deepEqual(
+        stdout
+          .trimEnd()
+          .split("\n")
+          .map((row) => row.split(",").slice(0, -2).join()),
+        [
+          "id,number,label,fee,chip,replaces",
+          "1,B1,Renamed,5.00,1,B4",
+          "2,B2,Same,,2,",
+          "3,B3,Gone,1.00,3,",
+          "4,B4,New,,,B2",
+        ],
+      );
+    });
+
     test("each mistake has its row and column, and no row is stored", async (t) => {
       const { wire, run } = await openStore(t);
       await wire.call("people_create", { name: "Ada", email: "Ada@example.com" });

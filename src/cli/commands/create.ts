@@ -1,6 +1,9 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { addProjectOptions } from "../../settings/flags.ts";
+import { flagWords } from "../../settings/replay.ts";
+import { addSheetOptions, sheetFlagsIn } from "../../settings/sheet-flags.ts";
 import { typedPath } from "../../system/disk/files.ts";
+import { UsageError } from "../../system/errors.ts";
 import { isInteractive } from "../../system/terminal/interactive.ts";
 import type { CreateFlags } from "../create/create.ts";
 import { createUnattended } from "../create/unattended.ts";
@@ -9,7 +12,7 @@ const otherCommands = `
 Commands (each has its own --help):
   call [tool]        call a tool, or list what a server offers
   dev [dir]          serve a project, and reload it at each save
-  import <file>      add records from CSV or JSON Lines
+  import <file>      add records from CSV, .xlsx or JSON
   export             print an entity's records as CSV or JSON Lines
   backup FILE        copy the SQLite store, while servers run
   restore FILE       put a backup's contents into the store
@@ -21,7 +24,14 @@ Commands (each has its own --help):
   update [dir]       render again after a change of spec, option or version
   graduate [dir]     move to the SDK runtime`;
 
-export const command = addProjectOptions(new Command())
+const from = new Option(
+  "--from <file...>",
+  "a domain with the rows of CSV or .xlsx files; takes import's flags for them",
+).conflicts(["domain", "spec", "entity", "field", "openapi"]);
+
+export const command = addSheetOptions(addProjectOptions(new Command().addOption(from)), {
+  areHidden: true,
+})
   .description(
     "Create a Model Context Protocol server. In a terminal, it asks for what the flags leave open.",
   )
@@ -39,6 +49,10 @@ export const command = addProjectOptions(new Command())
   .addHelpText("after", otherCommands)
   .action(async (given: string | undefined, flags: CreateFlags) => {
     const dir = given && typedPath(given);
+    const [sheetFlag] = flagWords(sheetFlagsIn(flags));
+    if (sheetFlag && !flags.from) throw new UsageError(`${sheetFlag} applies to --from only.`);
+    if (flags.from)
+      flags.from = flags.from.map((file) => (file.startsWith("~") ? typedPath(file) : file));
     if (isInteractive(flags)) await (await import("../wizard/wizard.ts")).runWizard(dir, flags);
     else await createUnattended(dir, flags);
   });

@@ -11,9 +11,11 @@ import type { Project } from "../../settings/project.ts";
 import type { Answers } from "../../settings/schema.ts";
 import type { Domain } from "../../settings/spec/domain.ts";
 import type { Plan } from "../../sources/plan/derive.ts";
+import { describePlan } from "../../sources/plan/describe.ts";
 import type { FileSet } from "../../system/disk/files.ts";
 import { obstacleAt, writeNewProject } from "../../system/disk/new-project.ts";
 import { Failure, UsageError } from "../../system/errors.ts";
+import type { Spreadsheets } from "./spreadsheets.ts";
 
 export interface Steps {
   install: boolean;
@@ -38,6 +40,8 @@ export interface Draft {
   files: FileSet;
   steps: Steps;
   warnings: string[];
+  /** The files of --from. */
+  spreadsheets?: Spreadsheets;
 }
 
 /** Shows a slow step while it runs. */
@@ -71,7 +75,7 @@ export async function draftProject(
   const { domain, plan, files } = projectFiles(answers);
   const unchecked = isWizard && flags.check === undefined && untestable;
   const warnings = [...plan.warnings, missingTool ?? (unchecked && `Not tested. ${unchecked}`)];
-  return {
+  const draft = {
     flags,
     answers,
     domain,
@@ -81,6 +85,9 @@ export async function draftProject(
     project: projectOf(dir, answers),
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };
+  return flags.from
+    ? (await import("./spreadsheets.ts")).withSpreadsheets(draft, flags.from)
+    : draft;
 }
 
 /** Returns what the user should know of how it went. */
@@ -89,15 +96,20 @@ export async function createProject(
   progress: Progress,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const { project, files, steps, answers, flags } = draft;
+  const { project, files, steps, answers, flags, spreadsheets } = draft;
   const kept = await writeNewProject(project.dir, files, flags.force ?? false, signal);
   const notices = kept.map((file) => `Your earlier file is kept as ${file}`);
-  if (!steps.install && !steps.check && !steps.git) return notices;
+  if (!steps.install && !steps.check && !steps.git && !spreadsheets) return notices;
 
   const { commitProject, installDependencies, runTests } = await import("../../project/steps.ts");
   if (steps.install) {
     await progress("Installing dependencies", "Installed dependencies", () =>
       installDependencies(project.dir, answers.settings, signal),
+    );
+  }
+  if (spreadsheets?.canImport) {
+    await progress("Importing the rows", "Imported the rows", () =>
+      spreadsheets.importInto(draft, signal),
     );
   }
   if (steps.check) {
@@ -117,6 +129,11 @@ export async function createProject(
     );
   }
   return notices;
+}
+
+/** The fields of spreadsheets are listed on their own, with their reasons. */
+export function describeDraft({ plan, domain, spreadsheets }: Draft, isWhole = false): string {
+  return describePlan(plan, spreadsheets ? [] : domain.entities, isWhole);
 }
 
 export function describeFiles({ project, files }: Draft): string {

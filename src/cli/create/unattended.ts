@@ -1,10 +1,11 @@
 import { resolveAnswers } from "../../project/answers.ts";
 import { serverName } from "../../settings/spec/names.ts";
-import { describePlan, publicPlan } from "../../sources/plan/describe.ts";
+import { publicPlan } from "../../sources/plan/describe.ts";
 import { catchInterruption } from "../../system/terminal/interruption.ts";
 import {
   type CreateFlags,
   createProject,
+  describeDraft,
   describeFiles,
   draftProject,
   type Progress,
@@ -24,7 +25,8 @@ export async function createUnattended(
   const { project, plan, files, warnings } = draft;
   const say = flags.json ? console.error : console.log;
   for (const warning of warnings) console.error(`Warning: ${warning}`);
-  if (!flags.json) say(`${describePlan(plan, draft.domain.entities, flags.dryRun)}\n`);
+  if (!flags.json && draft.spreadsheets) say(`${draft.spreadsheets.describe()}\n`);
+  if (!flags.json) say(`${describeDraft(draft, flags.dryRun)}\n`);
 
   if (!flags.dryRun) {
     const interruption = catchInterruption();
@@ -45,6 +47,7 @@ export async function createUnattended(
       launch,
       test,
       warnings,
+      ...draft.spreadsheets?.report(flags.dryRun ?? false),
     };
     console.log(JSON.stringify(result, null, 2));
   } else {

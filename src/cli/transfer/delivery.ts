@@ -5,6 +5,7 @@ import type {
   Problem,
 } from "../../../lib/typescript/store/transfer/messages.ts";
 import type { Entity } from "../../settings/spec/domain.ts";
+import type { Part } from "../../sources/records/sheets/files.ts";
 import { Mistakes } from "../../sources/records/sheets/mistakes.ts";
 import type { NewRecord, Records } from "../../sources/records/sheets/records.ts";
 import { describeProblem } from "./problems.ts";
@@ -13,8 +14,11 @@ import type { StoreProcess } from "./store-process.ts";
 
 /** A file, or a sheet of a workbook, on its way into the store. */
 export interface Source {
+  part: Part;
   entity: Entity;
   records: Records;
+  /** The field by which its rows update records. */
+  upsert: string | undefined;
   count: number;
   /** How many of its rows met a record that was already there. */
   updated: number;

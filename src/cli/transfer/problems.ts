@@ -20,9 +20,9 @@ export function describeProblem(
   if (problem.rule === "ref") {
     const { to = "", by } = entity.fields.find(({ name }) => name === problem.field) ?? {};
     const advice = isImported(to)
-      ? `A row can be referred to only if its ${by ?? "id"} is in the file.`
+      ? `A row can be referred to only if its ${by?.name ?? "id"} is in the file.`
       : "Import that first, or name both files in one import.";
-    const message = `There is no ${to} with ${by ?? "id"} ${shown(problem.value)}. ${advice}`;
+    const message = `There is no ${to} with ${by?.name ?? "id"} ${shown(problem.value)}. ${advice}`;
     return { column: headingOf(problem.field), message };
   }
 

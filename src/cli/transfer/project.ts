@@ -70,14 +70,16 @@ export function transferArguments({ dir, settings }: RecordProject): string[] {
 }
 
 export function keysOf({ fields }: Entity): Keys {
-  return Object.fromEntries(fields.flatMap(({ name, by }) => (by ? [[name, by]] : [])));
+  return Object.fromEntries(fields.flatMap(({ name, by }) => (by ? [[name, by.name]] : [])));
 }
 
-/** By its singular or its plural, in any case. */
+/** By its singular, its plural or its title, in any case. */
 export function entityNamed({ entities }: RecordProject, given: string): Entity | undefined {
   const wanted = wireName(given);
   return (
-    entities.find(({ name }) => name === wanted) ?? entities.find(({ plural }) => plural === wanted)
+    entities.find(({ name }) => name === wanted) ??
+    entities.find(({ plural }) => plural === wanted) ??
+    entities.find(({ noun }) => wireName(noun) === wanted)
   );
 }
 

@@ -45,7 +45,7 @@ function suits({ name, data, hasStore }: Kind, flags: CreateFlags): boolean {
 }
 
 async function askDomain(flags: CreateFlags): Promise<CreateFlags> {
-  if (await readSource(flags)) return {};
+  if (flags.from || (await readSource(flags))) return {};
   const offers = kinds.filter((kind) => suits(kind, flags)).flatMap((kind) => kind.offers);
   if (offers.length <= 1) return offers[0]?.flags() ?? {};
   const options = offers.map((offer) => ({ value: offer, label: offer.label, hint: offer.hint }));
@@ -89,6 +89,10 @@ async function askLanguage(flags: CreateFlags, dir: string): Promise<Choice<"lan
 
 export async function askFlags(given: CreateFlags, dir: string): Promise<CreateFlags> {
   const flags = { ...given, ...(await askDomain(given)) };
+  if (flags.from) {
+    const { askConventions } = await import("../../sources/records/infer/questions.ts");
+    Object.assign(flags, await askConventions(flags.from, flags));
+  }
   const source = await readSource(flags);
   Object.assign(flags, source && (await kindOf(source).ask?.(flags)));
   // A mistake in the flags or the spec should not cost the remaining answers.

@@ -2,7 +2,6 @@ import path from "node:path";
 import * as clack from "@clack/prompts";
 import { hosts } from "../../hosts/table.ts";
 import { languages } from "../../project/languages/index.ts";
-import { describePlan } from "../../sources/plan/describe.ts";
 import { Cancelled, Failure } from "../../system/errors.ts";
 import { answered } from "../../system/terminal/ask.ts";
 import { catchInterruption } from "../../system/terminal/interruption.ts";
@@ -10,6 +9,7 @@ import {
   type CreateFlags,
   createProject,
   type Draft,
+  describeDraft,
   describeFiles,
   draftProject,
   type Progress,
@@ -76,7 +76,8 @@ export async function runWizard(
   clack.intro("create-mcp-server");
   const dir = path.resolve(await askFolder(givenFolder, givenFlags.force));
   const draft = await draftProject(dir, await askFlags(givenFlags, dir), true);
-  clack.note(describePlan(draft.plan, draft.domain.entities), `The plan for ${draft.project.name}`);
+  if (draft.spreadsheets) clack.note(draft.spreadsheets.describe(), "The columns");
+  clack.note(describeDraft(draft), `The plan for ${draft.project.name}`);
   for (const warning of draft.warnings) clack.log.warn(warning);
   if (givenFlags.dryRun) {
     clack.outro("A dry run writes nothing");

@@ -19,7 +19,9 @@ export interface Field {
   /** The entity that a ref, or each of a list of refs, points to. */
   to?: string;
   /** The unique field by which a file names that record. Absent where it gives the id. */
-  by?: string;
+  by?: Field;
+  /** What a file may have beside its numbers. */
+  unit?: string;
   /** Absent where the delete is refused. */
   onDelete?: "cascade" | "clear";
   /** A decimal's places. */
@@ -43,6 +45,8 @@ export interface Entity {
   tools: Verb[];
   /** Groups of fields whose values no two records share. */
   unique: string[][];
+  /** The cells of a file that stand for no number, date or truth value. */
+  absent?: string[];
   renamedFrom?: string;
 }
 

@@ -24,6 +24,8 @@ const appliesTo: Partial<Record<keyof FieldSpec, FieldSpec["type"][]>> = {
   transitions: ["enum"],
   to: ["ref", "refs"],
   onDelete: ["ref", "refs"],
+  by: ["ref"],
+  unit: ["integer", "number", "decimal"],
   scale: ["decimal"],
   pattern: ["string", "text", "email", "url"],
   fill: ["string"],
@@ -170,6 +172,7 @@ export function resolveField(name: string, spec: FieldSpec, report: Report): Fie
     ...(to && { to }),
     ...(spec.onDelete && spec.onDelete !== "refuse" && { onDelete: spec.onDelete }),
     ...(scale !== undefined && { scale }),
+    ...(spec.unit && { unit: spec.unit }),
     ...(spec.fill && { fill: spec.fill }),
     ...(spec.renamedFrom !== undefined && { renamedFrom: wireName(spec.renamedFrom) }),
     ...(transitions && {

@@ -10,6 +10,7 @@ import type { Path, Problem } from "./problems.ts";
 import type { EntitySpec, PromptSpec, Spec } from "./schema.ts";
 
 const AUTOMATIC_FIELDS = ["id", "created_at", "updated_at"];
+const KEY_TYPES = ["string", "email", "integer"];
 /** URL parsers rewrite these: `https://1` becomes `https://0.0.0.1/`. */
 const WEB_SCHEMES = ["http", "https", "ws", "wss", "ftp", "file"];
 
@@ -73,6 +74,7 @@ function resolveEntity(key: string, spec: EntitySpec, report: Report): Entity {
     fields,
     tools: resolveTools(spec, fields, report),
     unique: resolveUnique(spec, fields, report),
+    ...(spec.absent && { absent: spec.absent }),
     ...(spec.renamedFrom !== undefined && { renamedFrom: wireName(spec.renamedFrom) }),
   };
 }
@@ -110,6 +112,28 @@ function checkReferences(spec: Spec, entities: Entity[], report: Report): void {
       ["required"],
       "leads into a circle of required refs, so no record could be first; make one optional",
     );
+  }
+}
+
+/** Gives each ref that has `by` the field that it names. */
+function resolveKeys(spec: Spec, entities: Entity[], report: Report): void {
+  for (const [index, [entityKey, { fields }]] of Object.entries(spec.entities).entries()) {
+    for (const [position, [fieldKey, { by }]] of Object.entries(fields).entries()) {
+      const ref = entities[index]?.fields[position];
+      const target = entities.find(({ name }) => name === ref?.to);
+      if (by === undefined || !ref || !target) continue;
+      const key = target.fields.find(({ name }) => name === wireName(by));
+      const isUnique = target.unique.some((group) => group.join() === key?.name);
+      if (key?.required && isUnique && KEY_TYPES.includes(key.type)) {
+        ref.by = key;
+      } else {
+        const wanted = `required and unique, and of type ${KEY_TYPES.join(" or ")}`;
+        report(
+          [entityKey, "fields", fieldKey, "by"],
+          `must name a field of ${target.name} that is ${wanted}`,
+        );
+      }
+    }
   }
 }
 
@@ -183,6 +207,7 @@ export function resolveSpec(spec: Spec): { domain: Domain; problems: Problem[] }
   });
   if (areNamed) checkNames(plurals, 36, reportEntities);
   checkReferences(spec, entities, reportEntities);
+  resolveKeys(spec, entities, reportEntities);
   checkRenames(spec.entities, [], reportEntities);
 
   checkNames(keysOf(spec.prompts ?? {}), 48, under(report, "prompts"));

@@ -52,6 +52,8 @@ const fieldSchema = z.strictObject({
   values: optional(values.check(z.minLength(1)), "The values of an enum"),
   transitions: optional(z.record(z.string(), values), "The states that may follow each state"),
   to: optional(z.string(), "The entity that a ref points to"),
+  by: optional(z.string(), "The unique field by which import and export name a ref's record"),
+  unit: optional(text(10), "The currency or % that an import takes off its cells"),
   onDelete: optional(
     z.enum(["refuse", "cascade", "clear"]),
     "What deleting the record that it points to does; refuse by default",
@@ -68,6 +70,10 @@ const entitySchema = z.strictObject({
   description,
   plural: optional(z.string(), "Names the tools and the URI scheme"),
   fields: named(fieldSchema, 1, limits.fields),
+  absent: optional(
+    z.array(text(20)).check(z.maxLength(limits.values)),
+    "Cells, such as NA, that an import takes for no number, date or truth value",
+  ),
   tools: optional(
     z.array(z.enum(verbs)).check(z.minLength(1)),
     "Its tools, within the access level; all but create_many by default",

@@ -13,6 +13,10 @@ import { recordsScope } from "./scope.ts";
 import { specWarnings } from "./warnings.ts";
 
 async function read(flags: ProjectFlags, before?: Settings): Promise<Source | undefined> {
+  if (flags.from) {
+    const { inferSpec } = await import("./infer/index.ts");
+    return { spec: (await inferSpec(flags.from, flags)).spec };
+  }
   if (flags.entity !== undefined) {
     const { specFromFlags } = await import("../../settings/spec/from-flags.ts");
     return { spec: specFromFlags(flags.entity, flags.field ?? []) };
@@ -60,6 +64,11 @@ export const records: Kind = {
       label: "Records of your own",
       hint: "name an entity and its fields",
       flags: async () => (await import("./questions.ts")).askOwnDomain(),
+    },
+    {
+      label: "A spreadsheet",
+      hint: "its rows, from CSV or .xlsx",
+      flags: async () => (await import("./infer/questions.ts")).askFiles(),
     },
   ],
 

@@ -13,7 +13,7 @@ export interface Destination {
   highestId: number;
   keys: Keys;
   /** A row that has a record's value of this unique field, or its id, updates that record. */
-  upsert?: string;
+  upsert?: string | undefined;
 }
 
 export interface ArrivingRow {

@@ -7,6 +7,8 @@ import { isBlank } from "./sheet.ts";
 /** A server takes ids of up to 15 digits, and needs room for those that it gives out later. */
 export const MAX_ID = 10 ** 14;
 
+const MAX_TITLE_LENGTH = 100;
+
 function automatic(name: string, type: Field["type"], schema: Schema): Field {
   return { name, type, schema, required: false, search: false, filter: false };
 }
@@ -19,7 +21,19 @@ const AUTOMATIC = [ID, ...STAMPS];
 
 /** A row's cells and a record's values follow this order: the id, the fields, the timestamps. */
 export function columnsOf(entity: Entity): Field[] {
-  return [ID, ...entity.fields, ...STAMPS];
+  return [ID, ...entity.fields.map(asWritten), ...STAMPS];
+}
+
+/** A ref by a key is read and written as that key is. */
+function asWritten(field: Field): Field {
+  if (!field.by) return field;
+  const { default: _, ...schema } = field.by.schema;
+  return { ...field, type: field.by.type, schema: { ...schema, title: field.schema.title } };
+}
+
+/** A heading as a field's title holds it. One that is missing goes by its number, from 1. */
+export function headingOf(cell: string, number: number): string {
+  return cell.trim().slice(0, MAX_TITLE_LENGTH).toWellFormed() || `Column ${number}`;
 }
 
 /** A row with an id and both timestamps is a record that was stored before. */
@@ -88,7 +102,7 @@ export class Headings {
 
   /** The column that a heading stands for if no other heading is closer to it. */
   positionOf(heading: string): number | undefined {
-    return this.#candidatesFor(heading).flat()[0];
+    return isBlank(heading) ? undefined : this.#candidatesFor(headingOf(heading, 0)).flat()[0];
   }
 
   /** Gives each column to the heading that is closest to it. */
@@ -100,7 +114,7 @@ export class Headings {
     for (const step of COMPARISONS.keys()) {
       for (const [index, match] of matches.entries()) {
         if (match.isSkipped || match.position !== undefined) continue;
-        const candidates = this.#candidatesFor(headings[index] ?? "")[step];
+        const candidates = this.#candidatesFor(headingOf(headings[index] ?? "", index + 1))[step];
         match.position = candidates?.find((position) => !taken.has(position));
         if (match.position !== undefined) taken.add(match.position);
       }

@@ -3,11 +3,13 @@ import { formats } from "../../../../lib/typescript/mcp/formats.ts";
 import type { Survey } from "./sheet.ts";
 import { Unreadable } from "./unreadable.ts";
 
-export type DateOrder = "dmy" | "mdy";
+export type DateOrder = "dmy" | "mdy" | "ymd";
 
 export interface DateStyle {
-  /** From the user, or from the column's other dates. */
-  order: DateOrder | undefined;
+  /** Those that the user, or the column's other dates, leave possible. */
+  orders: DateOrder[];
+  /** The earliest that a year of two digits can be. */
+  firstYear: number | undefined;
   /** Knows the offsets of the zone that times without one are in. */
   zone: Intl.DateTimeFormat | undefined;
 }
@@ -15,11 +17,34 @@ export interface DateStyle {
 const MONTHS = `january february march april may june july august september october november
   december`.split(/\s+/);
 
-const YEAR_FIRST = /^(?<year>\d{4})[-/.](?<month>\d\d?)[-/.](?<day>\d\d?)$/;
-const DAY_THEN_NAME = /^(?<day>\d\d?)\.?[ -](?<month>[a-z]{3,})\.?,?[ -](?<year>\d{4})$/i;
-const NAME_THEN_DAY = /^(?<month>[a-z]{3,})\.? (?<day>\d\d?),? (?<year>\d{4})$/i;
-const YEAR_LAST = /^(?<first>\d\d?)[-/.] ?(?<second>\d\d?)[-/.] ?(?<year>\d{4})$/;
-const SHORT_YEAR = /^\d\d?[-/. ]\w+[-/. ]\d\d$/;
+const ORDERS: DateOrder[] = ["dmy", "mdy", "ymd"];
+
+const YEAR = String.raw`(?<year>\d{4}|\d\d)`;
+const CLEAR_FORMS = [
+  /^(?<year>\d{4})[-/.] ?(?<month>\d\d?)[-/.] ?(?<day>\d\d?)\.?$/,
+  new RegExp(String.raw`^${YEAR} ?[年년] ?(?<month>\d\d?) ?[月월] ?(?<day>\d\d?) ?[日号일]$`),
+  new RegExp(String.raw`^(?<day>\d\d?)\.?[ -](?<month>[a-z]{3,})\.?,?[ -]${YEAR}$`, "i"),
+  new RegExp(String.raw`^(?<month>[a-z]{3,})\.? (?<day>\d\d?),? ${YEAR}$`, "i"),
+];
+/** With points, 1.2.30 is more likely a version. */
+const UNORDERED =
+  /^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4})$|^(\d\d?)[-/](\d\d?)[-/](\d\d?)$|^(\d\d)\.(\d\d)\.(\d\d)$/;
+
+/** The year before the first of each era of Japan and Taiwan. */
+const ERAS: Record<string, number> = {
+  令和: 2018,
+  平成: 1988,
+  昭和: 1925,
+  大正: 1911,
+  民國: 1911,
+  民国: 1911,
+};
+const ERA = new RegExp(String.raw`^(${Object.keys(ERAS).join("|")}) ?(\d{1,3}|元)`);
+
+/** Without --first-year, 69 to 99 are of the last century, 00 to 39 of this one, and the rest open. */
+const USUAL_FIRST_YEAR = 1969;
+const LAST_SURE_YEAR = 2039;
+
 const TIME =
   /(?:T|,?\s)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d)(?<fraction>\.\d+)?)?(?:\s?(?<half>[ap])m)?\s?(?<offset>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
 
@@ -28,44 +53,72 @@ const DAY_MS = 86_400_000;
 
 const twoDigits = (value: unknown): string => String(value).padStart(2, "0");
 
-function calendarDay({
-  year,
-  month = "",
-  day,
-}: Partial<Record<string, string>>): string | undefined {
-  const number =
-    Number(month) || MONTHS.findIndex((name) => name.startsWith(month.toLowerCase())) + 1;
-  const date = `${year}-${twoDigits(number)}-${twoDigits(day)}`;
+type Parts = Partial<Record<string, string>>;
+
+function calendarDay(
+  { year = "", month = "", day }: Parts,
+  firstYear = USUAL_FIRST_YEAR,
+): string | undefined {
+  const isNamed = /^\D/.test(month);
+  const number = isNamed
+    ? MONTHS.findIndex((name) => name.startsWith(month.toLowerCase())) + 1
+    : month;
+  const whole =
+    year.length === 2 ? firstYear + ((Number(year) + 100 - (firstYear % 100)) % 100) : year;
+  const date = `${whole}-${twoDigits(number)}-${twoDigits(day)}`;
   return formats.date.test(date) ? date : undefined;
 }
 
-/** The day that a text such as 01/02/2030 is in each order, where that is a real day. */
-function readingsOf(text: string): Record<DateOrder, string | undefined> | undefined {
-  const { first, second, year } = YEAR_LAST.exec(text)?.groups ?? {};
-  if (!year) return;
-  return {
-    dmy: calendarDay({ year, month: second, day: first }),
-    mdy: calendarDay({ year, month: first, day: second }),
-  };
+/** With East Asian digits, eras and times in the forms that the rest of this file knows. */
+function plainly(cell: string): string {
+  if (/^[ -~]*$/.test(cell)) return cell;
+  return cell
+    .normalize("NFKC")
+    .replace(ERA, (_, era: string, year: string) => String((ERAS[era] ?? 0) + (Number(year) || 1)))
+    .replace(/ ?\([月火水木金土日월화수목금토일]\)| ?(星期|周)[一二三四五六日天]/, "")
+    .replace(/ ?(\d\d?)[時时시] ?(\d\d?)[分분] ?(?:(\d\d?)[秒초])?$/, (_, ...units: string[]) => {
+      const [hour, minute, second = 0] = units;
+      return ` ${hour}:${twoDigits(minute)}:${twoDigits(second)}`;
+    })
+    .replace(
+      / ?(?:(上午|午前|오전)|下午|午後|오후) ?([\d:]+)$/,
+      (_, am, time) => ` ${time} ${am ? "AM" : "PM"}`,
+    );
 }
 
-/** Finds the order that some of a column's cells need, if none needs another. */
+/** The day that a text such as 01/02/2030 is in each order that makes it a real one. */
+function readingsOf(text: string, firstYear?: number): Map<DateOrder, string> | undefined {
+  const [a, b, c] = UNORDERED.exec(text)?.slice(1).filter(Boolean) ?? [];
+  if (!c) return;
+  const parts = {
+    dmy: { day: a, month: b, year: c },
+    mdy: { month: a, day: b, year: c },
+    ymd: { year: a, month: b, day: c },
+  };
+  const days = ORDERS.map((order) => [order, calendarDay(parts[order], firstYear)] as const);
+  return new Map(days.flatMap(([order, day]) => (day ? [[order, day]] : [])));
+}
+
+export const hasShortYear = (cell: string): boolean =>
+  !/\d{4}/.test(plainly(cell).replace(TIME, ""));
+
+/** Finds the orders in which all of a column's cells are dates. */
 export class OrderSurvey implements Survey {
-  readonly #needed = new Set<DateOrder>();
+  #possible = ORDERS;
 
   isOpen(cell: string): boolean {
-    return /^\d\d?[-/.] ?\d/.test(cell);
+    return /^\p{Nd}{1,2}[-/.／．－] ?\p{Nd}/u.test(cell);
   }
 
   see(cell: string): void {
-    if (!this.isOpen(cell)) return;
-    const { dmy, mdy } = readingsOf(cell.replace(TIME, "")) ?? {};
-    if (dmy && !mdy) this.#needed.add("dmy");
-    if (mdy && !dmy) this.#needed.add("mdy");
+    const readings = this.isOpen(cell) && readingsOf(plainly(cell).replace(TIME, ""));
+    if (readings && readings.size > 0)
+      this.#possible = this.#possible.filter((order) => readings.has(order));
   }
 
-  seen(): DateOrder | undefined {
-    return this.#needed.size === 1 ? [...this.#needed][0] : undefined;
+  /** Cells that contradict each other settle nothing. */
+  seen(): DateOrder[] {
+    return this.#possible.length > 0 ? this.#possible : ORDERS;
   }
 }
 
@@ -73,33 +126,44 @@ export class OrderSurvey implements Survey {
 export const offsetFormat = (timeZone: string): Intl.DateTimeFormat =>
   new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
 
-function readDay(cell: string, order: DateOrder | undefined): string | Unreadable {
-  const text = cell.replace(TIME, "");
-  const readings = readingsOf(text);
-  const { dmy, mdy } = readings ?? {};
-  if (!order && dmy && mdy && dmy !== mdy) {
-    const choices = `it is ${dmy} with --date-order dmy, and ${mdy} with --date-order mdy`;
-    return new Unreadable(cell, `is ambiguous: ${choices}. Add one of those.`, "dateOrder");
-  }
-  if (order && (dmy ?? mdy)) {
-    return readings?.[order] ?? new Unreadable(cell, `is not a date in the order ${order}.`);
-  }
+function readUnordered(
+  cell: string,
+  readings: Map<DateOrder, string>,
+  orders: DateOrder[],
+): string | Unreadable {
+  const possible = [...readings].filter(([order]) => orders.includes(order));
+  const [day, ...others] = new Set(possible.map(([, each]) => each));
+  if (!day) return new Unreadable(cell, `is not a date in the order ${orders.join(" or ")}.`);
+  if (others.length === 0) return day;
+  const choices = possible
+    .map(([order, each]) => `${each} with --date-order ${order}`)
+    .join(", and ");
+  return new Unreadable(cell, `is ambiguous: it is ${choices}. Add one of those.`, "dateOrder");
+}
 
-  const parts = YEAR_FIRST.exec(text) ?? DAY_THEN_NAME.exec(text) ?? NAME_THEN_DAY.exec(text);
-  const problem = SHORT_YEAR.test(text)
-    ? "is ambiguous, as its year has two digits"
-    : "is not a date";
-  return (
-    dmy ??
-    mdy ??
-    (parts?.groups && calendarDay(parts.groups)) ??
-    new Unreadable(cell, `${problem}. Write it like 2030-01-31.`)
+function readDay(cell: string, { orders, firstYear }: DateStyle): string | Unreadable {
+  const text = plainly(cell).replace(TIME, "");
+  const readings = readingsOf(text, firstYear);
+  const parts = CLEAR_FORMS.find((form) => form.test(text))?.exec(text)?.groups;
+  const day = readings?.size
+    ? readUnordered(cell, readings, orders)
+    : parts && calendarDay(parts, firstYear);
+  if (day instanceof Unreadable) return day;
+  if (!day) return new Unreadable(cell, "is not a date. Write it like 2030-01-31.");
+
+  const year = Number(day.slice(0, 4));
+  if (firstYear || year <= LAST_SURE_YEAR || !hasShortYear(cell)) return day;
+  const fix = "Add --first-year with the earliest that the file can mean, such as 1930.";
+  return new Unreadable(
+    cell,
+    `is ambiguous: its year is ${year - 100} or ${year}. ${fix}`,
+    "firstYear",
   );
 }
 
 /** The time of day and its offset, as RFC 3339 writes them. Without a time, it is midnight. */
 function readTime(cell: string): { time: string; offset: string | undefined } {
-  const parts = TIME.exec(cell)?.groups ?? {};
+  const parts = TIME.exec(plainly(cell))?.groups ?? {};
   const { hour = "0", minute = "00", second = "00", fraction = "", half, offset } = parts;
   const isOnDial = half !== undefined && Number(hour) <= 12;
   const hours = isOnDial ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : hour;
@@ -122,17 +186,18 @@ function offsetsIn(zone: Intl.DateTimeFormat, local: string): string[] {
   });
 }
 
-export function readDate(cell: string, { order }: DateStyle): string | Unreadable {
+export function readDate(cell: string, style: DateStyle): string | Unreadable {
   if (formats.date.test(cell)) return cell;
   if (readTime(cell).time.replace(/\.0+$/, "") !== MIDNIGHT) {
     return new Unreadable(cell, "has a time of day, which a date cannot hold. Remove the time.");
   }
-  return readDay(cell, order);
+  return readDay(cell, style);
 }
 
-export function readDateTime(cell: string, { order, zone }: DateStyle): string | Unreadable {
+export function readDateTime(cell: string, style: DateStyle): string | Unreadable {
+  const { zone } = style;
   if (formats["date-time"].test(cell)) return cell;
-  const day = readDay(cell, order);
+  const day = readDay(cell, style);
   if (day instanceof Unreadable) return day;
 
   const { time, offset } = readTime(cell);

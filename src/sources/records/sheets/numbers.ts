@@ -1,5 +1,5 @@
 // Numbers as spreadsheets write them. A point or a comma may end the whole part or group its digits.
-import type { Survey } from "./sheet.ts";
+import type { Cell, Survey } from "./sheet.ts";
 import { Unreadable } from "./unreadable.ts";
 
 export type DecimalMark = "point" | "comma";
@@ -81,8 +81,8 @@ export class MarkSurvey implements Survey {
 }
 
 /** Roughly what a cell adds to its column's sum, whatever its currency. Text adds nothing. */
-export function amountIn(cell: string | number): number {
-  if (typeof cell === "number") return cell;
+export function amountIn(cell: Cell): number {
+  if (typeof cell !== "string") return typeof cell === "number" ? cell : cell.value;
   if (PLAIN_INTEGER.test(cell) || PLAIN_FRACTION.test(cell)) return Number(cell);
   if (!LOOKS_NUMERIC.test(cell)) return 0;
   const bare = cell.replace(/\s?\p{Sc}\s?/u, "");

@@ -1,38 +1,16 @@
 // Opens a file as the rows of an entity.
-import { statSync } from "node:fs";
+import type { SheetFlags } from "../../../settings/sheet-flags.ts";
 import { UsageError } from "../../../system/errors.ts";
-import { type Conventions, mayBeValueOf } from "./cells.ts";
+import { mayBeValueOf } from "./cells.ts";
 import { type Headings, isExported } from "./columns.ts";
-import { csvGrids } from "./csv.ts";
+import type { Part } from "./files.ts";
 import { checkTitle, findHeader } from "./header.ts";
 import { jsonSheet } from "./json.ts";
 import type { Mistakes } from "./mistakes.ts";
 import type { Batch, Cell, Grid, Row, Sheet } from "./sheet.ts";
 import { type Table, tableRows } from "./table.ts";
-import { readStart } from "./text.ts";
 
-/** What the user says of how the files are written. */
-export interface SheetOptions extends Conventions {
-  encoding?: string;
-  skipColumn?: string[];
-  headerRow?: number;
-  trustQuotes?: boolean;
-}
-
-const WORKBOOK = /\.(xlsx?|xlsm|ods|numbers)$/i;
-const JSON_FILE = /\.(jsonl?|ndjson)$/i;
-
-export function checkFile(file: string): void {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats) throw new UsageError(`${file}: there is no such file.`);
-  if (!stats.isFile()) throw new UsageError(`${file}: this is not a regular file.`);
-  if (WORKBOOK.test(file)) {
-    throw new UsageError(`${file}: this is a workbook. Save its sheet as "CSV UTF-8" first.`);
-  }
-}
-
-/** `grids` are the ways to read one file. */
-export function gridSheet(grids: Grid[], headings: Headings, options: SheetOptions): Sheet {
+function gridSheet(grids: Grid[], headings: Headings, options: SheetFlags): Sheet {
   const found = findHeader(grids, headings, options.headerRow);
   if (!found) {
     throw new UsageError(
@@ -80,14 +58,12 @@ export function gridSheet(grids: Grid[], headings: Headings, options: SheetOptio
   };
 }
 
-export async function openSheet(
-  file: string,
+export function openSheet(
+  { file, grids, start }: Part,
   headings: Headings,
-  options: SheetOptions,
-): Promise<Sheet> {
-  const { encoding } = options;
-  const start = await readStart(file, encoding);
-  const isJson = JSON_FILE.test(file) || /^\s*\{\s*"/.test(start);
-  if (isJson) return jsonSheet(file, start, headings, encoding);
-  return gridSheet(csvGrids(file, start, encoding), headings, options);
+  options: SheetFlags,
+): Sheet {
+  return grids.length > 0
+    ? gridSheet(grids, headings, options)
+    : jsonSheet(file, start, headings, options.encoding);
 }

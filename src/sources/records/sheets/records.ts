@@ -1,13 +1,19 @@
 // Turns the rows of a sheet into records, and reports each cell that cannot be a part of one.
 import { userInfo } from "node:os";
 import type { Field } from "../../../settings/spec/domain.ts";
-import { type ColumnReader, type Conventions, columnReader, isFreeText } from "./cells.ts";
+import {
+  type ColumnReader,
+  type Conventions,
+  columnReader,
+  isFreeText,
+  type ReadCell,
+} from "./cells.ts";
 import { isExported, MAX_ID } from "./columns.ts";
 import { brokenRule, withoutBounds } from "./field-rules.ts";
 import { unescapeText } from "./formulas.ts";
 import { Mistakes } from "./mistakes.ts";
 import { readNumber } from "./numbers.ts";
-import { type Batch, isBlank, type Row, type Sheet } from "./sheet.ts";
+import { type Batch, type Cell, isBlank, type Row, type Sheet } from "./sheet.ts";
 import { Unreadable } from "./unreadable.ts";
 
 export interface NewRecord {
@@ -22,10 +28,15 @@ export interface NewRecord {
 
 export interface RecordOptions extends Conventions {
   allowOutdated?: boolean;
+  /** The column by which a row finds the record that it updates. */
+  upsert?: string | undefined;
+  /** The cells that stand for no number, date or truth value. */
+  absent?: string[] | undefined;
 }
 
 type OnProgress = (share: number) => void;
 
+const MAY_BE_MARKED = ["integer", "number", "decimal", "boolean", "date", "datetime"];
 const OUTDATED_ADVICE = "If the record is older than that rule, add --allow-outdated.";
 
 /** As a server on stdio knows its caller. */
@@ -43,18 +54,20 @@ class Column {
   readonly field: Field;
   /** What a new record has if it is given nothing. */
   readonly initial: unknown;
-  readonly #reader: ColumnReader;
+  readonly #reader: ColumnReader<ReadCell>;
+  readonly #absent: Set<unknown>;
   readonly #unbounded: Field;
   readonly #format: Sheet["format"];
   readonly #allowsOutdated: boolean;
-  #readText: (text: string) => unknown;
+  #readCell: ReadCell;
 
   constructor(field: Field, sheet: Sheet, options: RecordOptions) {
     this.field = field;
     this.initial = field.fill ? systemUser() : field.schema.default;
     this.#reader = columnReader(field, options, sheet.separator);
-    this.#readText = this.#reader.settle();
+    this.#readCell = this.#reader.settle();
     this.#unbounded = withoutBounds(field);
+    this.#absent = new Set(MAY_BE_MARKED.includes(field.type) && !field.to ? options.absent : []);
     this.#format = sheet.format;
     this.#allowsOutdated = options.allowOutdated ?? false;
   }
@@ -63,14 +76,15 @@ class Column {
   read(cell: unknown, isExported: boolean): unknown {
     if (cell === undefined) return isExported ? this.field.schema.default : this.initial;
     const isAbsent = cell === null || (this.#format !== "json" && cell === "");
-    if (isBlank(cell) && (isAbsent || !isExported || !isFreeText(this.field))) {
+    const isEmpty = isBlank(cell) && (isAbsent || !isExported || !isFreeText(this.field));
+    if (isEmpty || (typeof cell === "string" && this.#absent.has(cell.trim()))) {
       return isExported ? undefined : this.initial;
     }
 
     const value =
       typeof cell === "string"
-        ? this.#readText(this.#textOf(cell, isExported))
-        : this.#fromJson(cell);
+        ? this.#readCell(this.#textOf(cell, isExported))
+        : this.#fromValue(cell);
     return Array.isArray(value) && !isExported ? value.filter((item) => !isBlank(item)) : value;
   }
 
@@ -92,7 +106,7 @@ class Column {
   }
 
   settle(): void {
-    this.#readText = this.#reader.settle();
+    this.#readCell = this.#reader.settle();
   }
 
   #textOf(cell: string, isExported: boolean): string {
@@ -102,7 +116,8 @@ class Column {
   }
 
   /** A decimal that is a JSON number stays one if it has too many places, and is refused. */
-  #fromJson(cell: unknown): unknown {
+  #fromValue(cell: unknown): unknown {
+    if (this.#format === "workbook") return this.#readCell(cell as Cell);
     const { scale } = this.field;
     if (scale === undefined || typeof cell !== "number") return cell;
     return Number(cell.toFixed(scale)) === cell ? cell.toFixed(scale) : cell;
@@ -125,12 +140,17 @@ function highestIdIn(cell: unknown): number {
 export class Records {
   readonly sheet: Sheet;
   readonly #columns: Column[];
+  readonly #upsert: string | undefined;
   #isSurveyed = false;
   #highestId = 0;
 
   constructor(sheet: Sheet, fields: Field[], options: RecordOptions) {
     this.sheet = sheet;
-    this.#columns = fields.map((field) => new Column(field, sheet, options));
+    this.#upsert = options.upsert;
+    this.#columns = fields.map((field) => {
+      const isKey = field.name === options.upsert && field.name !== "id";
+      return new Column(isKey ? { ...field, required: true } : field, sheet, options);
+    });
   }
 
   /** What to call a column in a message. */
@@ -151,7 +171,8 @@ export class Records {
     // One message for the header says as much as one for each row.
     const lacking = this.#columns.filter(
       ({ field, initial }, position) =>
-        !this.#mayHave(position) && field.required && initial === undefined,
+        !this.#mayHave(position) &&
+        (this.#upsert ? field.name === this.#upsert : field.required && initial === undefined),
     );
     for (const { field } of lacking) {
       const message = `${field.name} is required, and the header has no such column. Add it.`;
@@ -190,10 +211,16 @@ export class Records {
   #toRecord({ number: row, cells }: Row<unknown>, mistakes: Mistakes): NewRecord {
     const exported = isExported(cells, this.#columns.length);
     const record: NewRecord["record"] = {};
+    const kept: string[] = [];
+    const lacking: string[] = [];
     this.#columns.forEach((column, position) => {
       const { name } = column.field;
       const value = column.read(cells[position], exported);
-      const message = this.#mayHave(position) && column.problemWith(value, exported);
+      const isKept =
+        this.#upsert !== undefined && name !== this.#upsert && cells[position] === undefined;
+      if (isKept) kept.push(name);
+      if (isKept && value === undefined && column.field.required) lacking.push(name);
+      const message = !isKept && this.#mayHave(position) && column.problemWith(value, exported);
       if (message) {
         mistakes.add({ file: this.sheet.file, row, column: this.headingOf(name), message });
       } else if (value !== undefined) {
@@ -202,6 +229,6 @@ export class Records {
     });
     if (record.created_at) record.created_at = toTimestamp(record.created_at);
     if (record.updated_at) record.updated_at = toTimestamp(record.updated_at);
-    return { row, record };
+    return this.#upsert ? { row, record, kept, lacking } : { row, record };
   }
 }

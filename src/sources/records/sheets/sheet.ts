@@ -1,6 +1,7 @@
 // A file as rows of cells, before any cell is understood. Rows come in batches and can be read
 // again, so that no file is in memory whole.
 import type { Mistakes } from "./mistakes.ts";
+import type { Amount } from "./units.ts";
 
 export interface Row<Content> {
   /** As a spreadsheet counts: the first row is 1, and empty rows count. */
@@ -14,7 +15,7 @@ export interface Batch<Item> {
   share: number;
 }
 
-export type Cell = string | number;
+export type Cell = string | number | Amount;
 
 /** One way to cut a file into cells. */
 export interface Grid {

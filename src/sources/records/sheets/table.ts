@@ -43,14 +43,15 @@ function widthProblem({ grid, header, takesUnnamed }: Table, cells: Cell[]): str
   return `Cell ${stray + 1}, ${shown(cells[stray])}, has no heading. ${fix}`;
 }
 
-/** Gives a test for a row that has the headings again, in any order or case. */
+/** Gives a test for a row that has the headings again, in any order or case, or with more. */
 function headerMatcher(header: Header): (cells: Cell[]) => boolean {
   const headings = new Set(filledCells(header.cells).map((heading) => heading.toLowerCase()));
+  const [first = ""] = filledCells(header.cells);
   const isHeading = (cell: Cell): boolean => headings.has(String(cell).toLowerCase());
   return (cells) =>
     headings.size > 1 &&
-    cells.every((cell) => isBlank(cell) || isHeading(cell)) &&
-    new Set(filledCells(cells)).size >= headings.size;
+    (cells.includes(first) || cells.every((cell) => isBlank(cell) || isHeading(cell))) &&
+    new Set(cells.filter(isHeading)).size >= headings.size;
 }
 
 /**

@@ -15,6 +15,8 @@ const BYTE_ORDER_MARKS = { efbbbf: "UTF-8", fffe: "utf-16le", feff: "utf-16be" }
 /** A row is in memory whole, and one whose quote is never closed runs to the end of its file. */
 export const MAX_ROW_MEBIBYTES = 32;
 
+export class WrongEncoding extends UsageError {}
+
 function markedEncoding(bytes: Buffer): string | undefined {
   const start = bytes.toString("hex", 0, 3);
   return Object.entries(BYTE_ORDER_MARKS).find(([mark]) => start.startsWith(mark))?.[1];
@@ -30,7 +32,7 @@ export async function* readText(file: string, given: string | undefined): AsyncG
       const text = decoder?.decode(bytes, { stream: bytes !== undefined }) ?? "";
       return { text, share: bytesRead / (size || 1) };
     } catch {
-      throw new UsageError(
+      throw new WrongEncoding(
         `${file}: the file is not ${decoder?.encoding.toUpperCase()}. Save it as UTF-8, or name the encoding that it was saved in with --encoding.`,
       );
     }

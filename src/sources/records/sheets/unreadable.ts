@@ -1,7 +1,7 @@
 import { shown } from "./mistakes.ts";
 
 /** The option that says which of a cell's readings is meant. */
-export type Convention = "decimal" | "dateOrder" | "timeZone";
+export type Convention = "decimal" | "dateOrder" | "firstYear" | "timeZone";
 
 /** Stands in for the value of a cell that has none. It is returned, as a file may have very many. */
 export class Unreadable {
