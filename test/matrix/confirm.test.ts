@@ -163,7 +163,8 @@ for (const language of ["typescript", "python"]) {
       const project = await confirmingProject(language, ["--domain", "files"]);
       await assertLinted(project, language);
       const root = scratchRoot({ "a.txt": "old" });
-      const { agree, decline, assertAsks } = await personAt(t, project, { MCP_ROOT: root.root });
+      const person = await personAt(t, project, { MCP_ROOT: root.root });
+      const { start, agree, decline, assertAsks } = person;
 
       const file = { path: "./a.txt" };
       await assertAsks("files_delete", file, 'Delete this for good?\n\npath: "a.txt"');
@@ -192,6 +193,11 @@ for (const language of ["typescript", "python"]) {
 
       await agree("files_edit", { ...file, old_text: "old", new_text: "new" });
       assert.equal((await agree("files_read", file)).text, "new");
+
+      const { answer } = await start("files_delete", file);
+      root.put("a.txt", "changed meanwhile");
+      assert.ok((await answer(YES)).inputRequests, "The person is asked again");
+      assert.equal(root.read("a.txt"), "changed meanwhile");
     });
 
     test("a database: the SQL and its values", async (t) => {

@@ -24,6 +24,7 @@ export async function followDockerfile(dir, root, env) {
       .replace(/(?<=[ =])\/(app|data)\b/, (folder) => root + folder)
       .replace("0.0.0.0", "127.0.0.1")
       .replace("3000", port)
+      .replace("--chown=1000:1000 ", "")
       .replace("-o 1000 -g 1000", "");
     const [, instruction, rest] = /^(\w+) (.*)/.exec(local);
     if (instruction === "WORKDIR") {
