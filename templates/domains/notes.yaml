@@ -6,7 +6,7 @@ entities:
       title: { type: string, description: A short heading, required: true, search: true }
       body: { type: text, description: "The note itself, as Markdown", search: true }
       tags: { type: list, description: Words that group related notes, filter: true }
-    tools: [list, get, search, create, update, delete]
+    tools: [list, get, search, create, update, edit, delete]
 prompts:
   review_note:
     description: Check a note for gaps and unclear passages

@@ -4,12 +4,11 @@ import { statSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { DatabaseSync } from "@photostructure/sqlite";
 import { runSql } from "../support/postgres.ts";
 import { languages } from "../support/postgres-variants.ts";
 import { build } from "../support/project.ts";
 import { borrowPackages } from "../support/python.ts";
-import { agreed, found, idsOf } from "../support/records.ts";
+import { agreed, found, idsOf, inStore } from "../support/records.ts";
 import { grownProject } from "../support/released.ts";
 import { connect, launchServer } from "../support/wire.ts";
 
@@ -25,20 +24,10 @@ async function releasedLaunch(name) {
   return { command: path.join(dir, ".venv", "bin", "python"), args: [path.join(dir, "server.py")] };
 }
 
-function inSqlite(file, statement) {
-  const database = new DatabaseSync(file, { timeout: 10_000 });
-  try {
-    return database.prepare(statement).all();
-  } finally {
-    database.close();
-  }
-}
-
 const engines = {
   sqlite: {
     released: "notes",
     domain: "notes",
-    sql: inSqlite,
     format: "SELECT user_version AS version FROM pragma_user_version",
     // A transaction that outgrows its cache spills into the log.
     isUpgrading: (file) => statSync(`${file}-wal`, { throwIfNoEntry: false })?.size > 100_000,
@@ -46,7 +35,6 @@ const engines = {
   postgres: {
     released: "http",
     domain: "tickets",
-    sql: runSql,
     format: "SELECT version FROM _mcp_format",
     async isUpgrading(url) {
       const busy = `SELECT 1 FROM pg_stat_activity
@@ -57,7 +45,7 @@ const engines = {
 };
 
 for (const language of languages) {
-  for (const [engine, { released, domain, sql, format, isUpgrading }] of Object.entries(engines)) {
+  for (const [engine, { released, domain, format, isUpgrading }] of Object.entries(engines)) {
     const variant = language[engine];
     describe(variant.name, () => {
       let oldLaunch: unknown;
@@ -93,8 +81,8 @@ for (const language of languages) {
         const { old, env, launch, record } = await startOld(t);
         const place = env.MCP_DATABASE;
         await old.end();
-        await sql(
-          place,
+        await inStore(
+          env,
           `WITH RECURSIVE ids (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM ids WHERE n < ${MANY})
           INSERT INTO ${domain.slice(0, -1)} (title, created_at, updated_at)
           SELECT 'One of many records with a title, number' || n, '${record.created_at}', '${record.created_at}' FROM ids`,
@@ -104,7 +92,7 @@ for (const language of languages) {
         const deadline = Date.now() + 30_000;
         while (!(await isUpgrading(place)) && Date.now() < deadline) await sleep(2);
         await killed.kill();
-        assert.equal((await sql(place, format))[0].version, 1);
+        assert.equal((await inStore(env, format))[0].version, 1);
 
         const wire = await connect(t, launch, { env });
         assert.deepEqual(await found(wire, domain, "emile"), [record]);

@@ -1,10 +1,23 @@
 // Calls that the tests of record stores share.
 import assert from "node:assert/strict";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { runSql } from "./postgres.ts";
 
 export const CAN_ASK = { "io.modelcontextprotocol/clientCapabilities": { elicitation: {} } };
 export const YES = { action: "accept", content: { confirm: true } };
 
 export const idsOf = ({ items }) => items.map(({ id }) => id);
+
+/** Runs one statement on a store of either kind, behind its servers' backs. */
+export async function inStore({ MCP_DATABASE: place }, statement) {
+  if (place.startsWith("postgres")) return runSql(place, statement);
+  const database = new DatabaseSync(place, { timeout: 10_000 });
+  try {
+    return database.prepare(statement).all();
+  } finally {
+    database.close();
+  }
+}
 
 /** The records that a search finds with every word, without their passages. */
 export async function found(wire, plural, query) {

@@ -38,6 +38,11 @@ export function installHooks(installed: Hooks, served: Tools): void {
   tools = served;
 }
 
+/** Whether `asTool` would do more than its work. */
+export function hasHooks(): boolean {
+  return Boolean(hooks.allow ?? hooks.around);
+}
+
 export function hasAllowHook(): boolean {
   return hooks.allow !== undefined;
 }

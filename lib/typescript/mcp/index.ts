@@ -18,6 +18,7 @@ export {
   checkAllowed,
   credentialsFor,
   declareOperation,
+  hasHooks,
   type Item,
   isAllowed,
 } from "./hooks.ts";

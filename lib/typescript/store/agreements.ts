@@ -1,7 +1,7 @@
 // A person agrees to a write for the records as they were when the question was put. Each record's
 // `updated_at` grows with every change, so it stands for that state.
 import { currentCall, Refusal } from "../mcp/index.ts";
-import type { Entity } from "./types.ts";
+import type { Entity, StoredRecord } from "./types.ts";
 
 export type Action = "update" | "delete";
 type Versioned = { id: number; updated_at: string };
@@ -41,6 +41,15 @@ export function noteShown(action: Action, entity: Entity, id: number, versions: 
 /** What a call writes itself is no surprise to the person. */
 export function noteWritten(entity: Entity, record: Versioned): void {
   shownSoFar()?.versions.add(versionOf(entity, record));
+}
+
+/** For a caller who says which version they read. */
+export function checkUpdatedAt(entity: Entity, record: StoredRecord, read: string | undefined) {
+  if (read !== undefined && Date.parse(read) !== Date.parse(record.updated_at)) {
+    throw new Refusal(
+      `${entity.name} ${record.id} has changed since you read it. Nothing was written. Read it again.`,
+    );
+  }
 }
 
 /** Closes the gap between the answer and the write, which holds the locks of these records. */

@@ -1,9 +1,11 @@
 // A delete follows each reference's `onDelete`, and reports what else it changed.
 import { Refusal } from "../mcp/index.ts";
-import { checkAsShown, versionOf } from "./agreements.ts";
+import { checkAsShown, checkUpdatedAt, versionOf } from "./agreements.ts";
 import type { Db } from "./engine.ts";
+import { fromColumn, ownerOf, recordHistory } from "./history/record.ts";
 import { unindexRecords } from "./indexes.ts";
 import { checkSameReferences, lockLayout } from "./newer-spec.ts";
+import { viewerOf } from "./privacy.ts";
 import { readRecord, timeOf } from "./reads.ts";
 import { ownValue } from "./records.ts";
 import type { Affected, Deletion, DeletionPreview, Entity, StoredRecord } from "./types.ts";
@@ -18,8 +20,8 @@ interface Reference {
   action: "cascade" | "clear" | "refuse";
 }
 
-/** The version of each of some records of one entity, by its id. */
-type Found = Map<number, string>;
+/** Some records of one entity, by their id. A hidden one is another caller's private record. */
+type Found = Map<number, { version: string; isHidden: boolean }>;
 
 interface Plan {
   record: StoredRecord;
@@ -42,14 +44,16 @@ function referencesOf({ entities }: Db): Reference[] {
 
 /** The records that refer to any of `targets`, in the order of their ids. */
 async function findReferring(
-  { sql, dialect }: Db,
+  db: Db,
   { entity, field }: Reference,
-  targets: Found,
+  ids: number[],
   lock: string,
 ): Promise<Found> {
-  const ids = [...targets.keys()];
+  const { sql, dialect } = db;
+  const owner = entity.owner ? dialect.quote(entity.owner) : "NULL";
   const select = (condition: string, ...values: unknown[]) => {
-    const query = `SELECT id, updated_at FROM ${dialect.quote(entity.name)} WHERE ${condition}`;
+    const query = `SELECT id, updated_at, ${owner} AS _owner FROM ${dialect.quote(entity.name)}
+      WHERE ${condition}`;
     return sql(`${query} ORDER BY id + 0${lock}`, ...values);
   };
   const holders = `SELECT id FROM ${dialect.listItemsTable}
@@ -58,30 +62,54 @@ async function findReferring(
     ? await select(`id IN (${holders})`, entity.name, field, ids.map(String))
     : await select(dialect.isAmong(dialect.quote(field)), ids);
 
-  const found = rows.map((row) => ({ id: Number(row.id), updated_at: timeOf(row.updated_at) }));
-  return new Map(found.map((each) => [each.id, versionOf(entity, each)]));
+  const viewer = viewerOf(db, entity);
+  return new Map(
+    rows.map(({ id, updated_at, _owner }) => {
+      const version = versionOf(entity, { id: Number(id), updated_at: timeOf(updated_at) });
+      return [Number(id), { version, isHidden: viewer !== undefined && _owner !== viewer }];
+    }),
+  );
+}
+
+function visibleIds(found: Found | undefined): number[] {
+  return [...(found ?? [])].flatMap(([id, { isHidden }]) => (isHidden ? [] : id));
 }
 
 function except(found: Found, others: Found | undefined): Found {
   return new Map([...found].filter(([id]) => !others?.has(id)));
 }
 
-function wouldOrphan(target: Entity, id: number, dependants: Plan["survivors"]): Refusal {
-  const phrases = dependants.map(({ entity, field, found }) => {
-    const named = [...found.keys()].slice(0, NAMED_DEPENDANTS).join(", ");
-    return `${found.size} in ${entity.scheme} by ${field} (ids ${named})`;
+function wouldOrphan(deleted: string, dependants: Plan["survivors"]): Refusal {
+  const phrases = dependants.flatMap(({ entity, field, found }) => {
+    const ids = visibleIds(found);
+    const named = ids.slice(0, NAMED_DEPENDANTS).join(", ");
+    return ids.length > 0 ? `${ids.length} in ${entity.scheme} by ${field} (ids ${named})` : [];
   });
+  if (phrases.length === 0) {
+    return new Refusal(`Deleting ${deleted} is not possible while it is in use.`);
+  }
   return new Refusal(
-    `Deleting ${target.name} ${id} would orphan ${phrases.join("; ")}. ` +
+    `Deleting ${deleted} would orphan ${phrases.join("; ")}. ` +
       "Delete those first, or point them elsewhere.",
   );
+}
+
+/** Refuses if any record refers to one of these, whatever its `onDelete`. */
+export async function checkNoReferences(db: Db, entity: Entity, ids: number[]): Promise<void> {
+  await checkSameReferences(db, [entity.name]);
+  for (const reference of referencesOf(db).filter(({ target }) => target === entity.name)) {
+    const found = await findReferring(db, reference, ids, "");
+    if (found.size > 0) {
+      throw wouldOrphan(`its ${entity.scheme}`, [{ ...reference, found }]);
+    }
+  }
 }
 
 /** Finds all that a delete reaches. References may form a circle. */
 async function planDeletion(db: Db, entity: Entity, id: number, lock: string): Promise<Plan> {
   const record = await readRecord(db, entity, id, lock);
   const references = referencesOf(db);
-  const first: Found = new Map([[id, versionOf(entity, record)]]);
+  const first: Found = new Map([[id, { version: versionOf(entity, record), isHidden: false }]]);
   const doomed = new Map([[entity.name, new Map(first)]]);
 
   const batches = [{ name: entity.name, found: first }];
@@ -90,9 +118,12 @@ async function planDeletion(db: Db, entity: Entity, id: number, lock: string): P
     for (const reference of cascades) {
       const { name } = reference.entity;
       const known: Found = doomed.get(name) ?? new Map();
-      const found = except(await findReferring(db, reference, batch.found, lock), known);
-      for (const [each, version] of found) {
-        known.set(each, version);
+      const found = except(
+        await findReferring(db, reference, [...batch.found.keys()], lock),
+        known,
+      );
+      for (const [each, state] of found) {
+        known.set(each, state);
       }
       if (found.size > 0) {
         doomed.set(name, known);
@@ -105,7 +136,9 @@ async function planDeletion(db: Db, entity: Entity, id: number, lock: string): P
   const survivors: Plan["survivors"] = [];
   for (const reference of references.filter(({ action }) => action !== "cascade")) {
     const targets = doomed.get(reference.target);
-    const referring = targets ? await findReferring(db, reference, targets, lock) : new Map();
+    const referring = targets
+      ? await findReferring(db, reference, [...targets.keys()], lock)
+      : new Map();
     const found = except(referring, doomed.get(reference.entity.name));
     if (found.size > 0) {
       survivors.push({ ...reference, found });
@@ -113,7 +146,7 @@ async function planDeletion(db: Db, entity: Entity, id: number, lock: string): P
   }
   const refusing = survivors.filter(({ action }) => action === "refuse");
   if (refusing.length > 0) {
-    throw wouldOrphan(entity, id, refusing);
+    throw wouldOrphan(`${entity.name} ${id}`, refusing);
   }
   return { record, doomed, survivors };
 }
@@ -124,11 +157,12 @@ function summarize(entity: Entity, ids: number[]): Affected {
 }
 
 function previewOf(db: Db, entity: Entity, { record, doomed, survivors }: Plan): DeletionPreview {
-  const cleared = survivors.map(({ entity, field, found }) => {
-    return { ...summarize(entity, [...found.keys()]), field };
+  const cleared = survivors.flatMap(({ entity, field, found }) => {
+    const ids = visibleIds(found);
+    return ids.length > 0 ? { ...summarize(entity, ids), field } : [];
   });
   const takenAlong = db.entities.flatMap((other) => {
-    const all = [...(doomed.get(other.name)?.keys() ?? [])];
+    const all = visibleIds(doomed.get(other.name));
     const ids = all.filter((id) => id !== record.id || other !== entity);
     return ids.length > 0 ? [summarize(other, ids)] : [];
   });
@@ -139,7 +173,12 @@ function previewOf(db: Db, entity: Entity, { record, doomed, survivors }: Plan):
     ...(takenAlong.length > 0 && { also_deleted: takenAlong }),
   };
   const reached = [...doomed.values(), ...survivors.map(({ found }) => found)];
-  return { record, deletion, versions: reached.flatMap((found) => [...found.values()]) };
+  const states = reached.flatMap((found) => [...found.values()]);
+  return {
+    record,
+    deletion,
+    versions: states.flatMap(({ version, isHidden }) => (isHidden ? [] : version)),
+  };
 }
 
 export async function previewDeletion(
@@ -167,19 +206,41 @@ async function clearReferences(db: Db, { doomed, survivors }: Plan): Promise<voi
 /** The caller has locked the records, and dealt with those that refer to them. */
 export async function removeRecords(db: Db, entity: Entity, ids: number[]): Promise<void> {
   const { sql, dialect } = db;
-  await sql(`DELETE FROM ${dialect.quote(entity.name)} WHERE ${dialect.isAmong("id")}`, ids);
+  const layout = await lockLayout(db, entity);
+  // The history also keeps the values of removed fields, as the table did.
+  const types = Object.entries(layout.types);
+  const columns = types.map(([name]) => `${dialect.quote(name)} AS "${name}"`);
+  const remove = `DELETE FROM ${dialect.quote(entity.name)} WHERE ${dialect.isAmong("id")}`;
+  const rows = await sql(`${remove} RETURNING id, created_at, updated_at, ${columns}`, ids);
+  const entries = rows.map((row) => {
+    const earlier = {
+      ...Object.fromEntries(types.map(([name, type]) => [name, fromColumn(db, type, row[name])])),
+      created_at: timeOf(row.created_at),
+      updated_at: timeOf(row.updated_at),
+    };
+    return { id: Number(row.id), owner: ownerOf(entity, earlier), earlier };
+  });
+  entries.sort((one, other) => one.id - other.id);
+  await recordHistory(db, entity, layout, "delete", entries);
   await unindexRecords(db, entity, ids);
   await dialect.announce(sql, entity, ids, true);
 }
 
-export async function deleteRecord(db: Db, entity: Entity, id: number): Promise<Deletion> {
+export async function deleteRecord(
+  db: Db,
+  entity: Entity,
+  id: number,
+  ifUpdatedAt?: string,
+): Promise<Deletion> {
   await lockLayout(db, entity);
   const plan = await planDeletion(db, entity, id, db.dialect.rowLocks.delete);
+  checkUpdatedAt(entity, plan.record, ifUpdatedAt);
   const { deletion, versions } = previewOf(db, entity, plan);
   checkAsShown("delete", entity, id, versions);
 
-  await clearReferences(db, plan);
-  for (const other of db.entities) {
+  await clearReferences({ ...db, seesAll: true }, plan);
+  // The history shows the first entries, so the record's own entity goes first.
+  for (const other of new Set([entity, ...db.entities])) {
     const found = plan.doomed.get(other.name);
     if (found) {
       await removeRecords(db, other, [...found.keys()]);

@@ -55,6 +55,12 @@ export interface Db {
   entities: readonly Entity[];
   /** Another process may migrate the store later, while this one runs. */
   layoutsAtStart: Layouts;
+  /** In a script, nobody is calling. */
+  callerId(): string | undefined;
+  /** It reaches the private records of every caller. */
+  seesAll?: boolean;
+  /** Where its writes stand in the history. The first of them gives it an id. */
+  change: { id?: number; caller?: string; tool?: string };
 }
 
 /** Some records, in some order. The entity's table is called `record`. */
@@ -79,12 +85,14 @@ export interface Dialect extends QueryDialect, SearchDialect {
   historyTable: string;
   /** The condition that a column's value is in the list that one `?` is given. */
   isAmong(column: string): string;
+  /** The condition that a filter's column holds this text. */
+  hasText(column: string, text: string): Fragment;
   readList(selected: unknown): string[];
   /** The time of a write. With the record's last `updated_at`, it is later than that. */
   now(after?: string): Fragment;
 
   /** What ends a SELECT, to keep its rows as they are until the transaction ends. */
-  rowLocks: { update: string; delete: string; refer: string };
+  rowLocks: { update: string; delete: string; refer: string; ifFree: string };
   /** Holds up a migration of the entity, and no other write. */
   holdLayout(sql: Sql, entity: Entity): Promise<void>;
   /** Makes the writes of an entity's unique values take turns. */
@@ -105,8 +113,14 @@ export interface SearchDialect {
   holdsWords(entity: Entity, words: Word[], isNarrowed?: boolean): Fragment[];
   /** It has one of the terms, or one of the parts, which are long enough for trigrams. */
   holdsAny(entity: Entity, parts: string[], terms: string[]): Fragment;
-  /** The ids of the records that have any of the terms, the best match first. */
-  rank(sql: Sql, entity: Entity, terms: string[], limit: number): Promise<number[]>;
+  /** The ids of the records that have any of the terms and meet the conditions, the best first. */
+  rank(
+    sql: Sql,
+    entity: Entity,
+    terms: string[],
+    conditions: Fragment[],
+    limit: number,
+  ): Promise<number[]>;
   /** Puts records in the order of these ids. */
   orderOf(ids: number[]): Fragment;
   /** Each has a folded text, and its `indexTerms`. */
@@ -155,14 +169,6 @@ export interface Structure {
   dropTable(sql: Sql, table: string): Promise<void>;
   renameTable(sql: Sql, from: string, to: string): Promise<void>;
   addColumn(sql: Sql, table: string, name: string, type: string, initial: unknown): Promise<void>;
-  /** `convert` gives the SQL for a new value, from that for the old one. */
-  changeColumn(
-    sql: Sql,
-    table: string,
-    name: string,
-    type: string,
-    convert: (old: string) => string,
-  ): Promise<void>;
   /** What the index of a filter holds. */
   filterKeys(name: string, type: string): string;
   /** Comes last, for each entity. */

@@ -1,8 +1,17 @@
 // The record store: a typed table for each entity, and what tools derive from those.
+import { currentCaller, type Page } from "../mcp/index.ts";
 import type { Database, Db, Engine } from "./engine.ts";
 import { isUpToDate, type Layouts } from "./layout.ts";
 import type { Operations } from "./operations.ts";
-import type { Entity, InputOf, Table, UntypedTable, WriteOptions } from "./types.ts";
+import type {
+  Change,
+  Entity,
+  HistoryQuery,
+  InputOf,
+  Table,
+  UntypedTable,
+  WriteOptions,
+} from "./types.ts";
 
 export { shorten } from "./records.ts";
 export { completeId, embedRecord, listResources, parseId } from "./resources.ts";
@@ -14,10 +23,12 @@ export {
   describeFields,
   describeFilters,
   describeMoves,
+  editArguments,
   filterArguments,
   foundSchema,
   idSchema,
   idsSchema,
+  ifUpdatedAtSchema,
   itemsSchema,
   pageSchema,
   pagingArguments,
@@ -44,6 +55,12 @@ export interface Store<Entities extends Record<string, Entity>> {
    * Other writes may have to wait for it, so keep slow things out of it. It cannot ask a question.
    */
   transaction<Result>(work: () => Promise<Result>, options?: WriteOptions): Promise<Result>;
+  history: {
+    /** The changes that are kept, newest first. */
+    list(query: HistoryQuery): Promise<Page<Change>>;
+    /** Puts the records of a change back. Gives the change that this is. */
+    undo(change: number, options?: WriteOptions): Promise<Change>;
+  };
   /** A transaction for code that knows the store's format, such as a bulk insert. */
   write<Result>(work: (db: Db) => Promise<Result>, options?: WriteOptions): Promise<Result>;
   /** The same for reads. */
@@ -80,6 +97,25 @@ export async function openStore<Entities extends Record<string, Entity>>(
     return loading.then(work);
   }
 
+  /** The database reports every change, but a caller must not hear of the records of others. */
+  function onlyIfVisible(entity: Entity, changed: () => void, id?: number): () => void {
+    const viewer = entity.owner && currentCaller()?.id;
+    if (viewer === undefined) {
+      return changed;
+    }
+    const look = () => use((store) => store.versionFor(entity, viewer, id)).catch(() => undefined);
+    let seen = look();
+    return () => {
+      seen = seen.then(async (before) => {
+        const now = (await look()) ?? before;
+        if (now !== before) {
+          changed();
+        }
+        return now;
+      });
+    };
+  }
+
   function openTable(entity: Entity): UntypedTable {
     return {
       entity,
@@ -94,10 +130,11 @@ export async function openStore<Entities extends Record<string, Entity>>(
       create: (fields, options) => use((store) => store.create(entity, fields, options)),
       createMany: (items, options) => use((store) => store.createMany(entity, items, options)),
       update: (id, changes, options) => use((store) => store.update(entity, id, changes, options)),
+      edit: (id, edit, options) => use((store) => store.edit(entity, id, edit, options)),
       delete: (id, options) => use((store) => store.delete(entity, id, options)),
       previewDelete: (id) => use((store) => store.previewDelete(entity, id)),
-      watch: (id, changed) => database.watchRecord(entity, id, changed),
-      watchList: (changed) => database.watchList(entity, changed),
+      watch: (id, changed) => database.watchRecord(entity, id, onlyIfVisible(entity, changed, id)),
+      watchList: (changed) => database.watchList(entity, onlyIfVisible(entity, changed)),
     };
   }
 
@@ -107,6 +144,10 @@ export async function openStore<Entities extends Record<string, Entity>>(
   ]);
   return {
     tables: Object.fromEntries(tables),
+    history: {
+      list: (query) => use((store) => store.listChanges(query)),
+      undo: (change, options) => use((store) => store.undo(change, options)),
+    },
     transaction: (work, options) => use((store) => store.transaction(work, options)),
     write: (work, options) => use((store) => store.write(work, options)),
     read: (work) => use((store) => store.read(work)),

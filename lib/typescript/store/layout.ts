@@ -17,6 +17,10 @@ export interface Layout {
   /** The format and pattern of each field that has one. */
   rules: Record<string, string>;
   onDelete: Record<string, string>;
+  /** With 0, no history is kept. */
+  historyDays: number;
+  /** The field that makes its records private, if any. */
+  owner: string;
 }
 
 /** By the name of the entity. */
@@ -25,7 +29,7 @@ export type Layouts = Map<string, Layout>;
 export function parseLayout(json: unknown): Layout {
   // The stores of earlier versions lack these.
   const empty = { required: [], defaults: {}, unique: [], rules: {}, onDelete: {} };
-  return { ...empty, ...JSON.parse(String(json)) };
+  return { ...empty, historyDays: 0, owner: "", ...JSON.parse(String(json)) };
 }
 
 export function parseLayouts(rows: Row[]): Layouts {
@@ -89,7 +93,9 @@ export function wantedLayout(entity: Entity, stored: Layout | undefined): Layout
     }
   }
   const rules = textRulesOf(entity);
-  return { types, enums, search, filters, required, defaults, unique, rules, onDelete };
+  const { historyDays = 0, owner = "" } = entity;
+  const lists = { search, filters, required, unique };
+  return { types, enums, defaults, rules, onDelete, ...lists, historyDays, owner };
 }
 
 /** The same text for equal layouts, in whichever order the database keeps their keys. */
@@ -99,7 +105,15 @@ function fingerprint(layout: Layout): string {
   const fields = Object.keys(types)
     .sort()
     .map((name) => [name, ...byField.map((each) => ownValue(each, name))]);
-  return JSON.stringify([fields, search, filters, required, unique]);
+  return JSON.stringify([
+    fields,
+    search,
+    filters,
+    required,
+    unique,
+    layout.historyDays,
+    layout.owner,
+  ]);
 }
 
 /** Whether the store still has an earlier name of the entity, or of one of its fields. */

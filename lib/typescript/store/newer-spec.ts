@@ -43,6 +43,9 @@ export async function checkLayout(db: Db, entity: Entity): Promise<Layout> {
       throw changedByNewerVersion(entity.name, name);
     }
   }
+  if (layout.owner !== (entity.owner ?? "")) {
+    throw changedByNewerVersion(entity.name, layout.owner || String(entity.owner));
+  }
   understood.set(entity, { json: String(row.json), layout });
   return layout;
 }

@@ -1,26 +1,38 @@
 // What the methods of a table do, and how several of them come to share one transaction.
 import { AsyncLocalStorage } from "node:async_hooks";
-import { checkMayWrite, currentCall, type Page, withoutQuestions } from "../mcp/index.ts";
+import {
+  asTool,
+  checkMayWrite,
+  currentCall,
+  currentCaller,
+  hasHooks,
+  type Page,
+  withoutQuestions,
+} from "../mcp/index.ts";
+import { editedFields } from "./edit.ts";
 import type { Database, Db, Dialect, Sql } from "./engine.ts";
 import type { Layouts } from "./layout.ts";
+import { versionFor } from "./privacy.ts";
 import type { Query, QueryResult } from "./query/schemas.ts";
 import { idsStartingWith, listRecords, readRecord } from "./reads.ts";
-import { checkAgainstSpec } from "./records.ts";
+import { checkAgainstSpec, toolName } from "./records.ts";
 import type {
+  Change,
   ChangesFor,
   Deletion,
   DeletionPreview,
   Entity,
   Fields,
   Found,
+  HistoryQuery,
   Paging,
   StoredRecord,
+  TextEdit,
   WriteOptions,
 } from "./types.ts";
 
 interface Shared {
   db: Db;
-  caller: WriteOptions["caller"];
   /** The writes run one after another. Once one has failed, so do the rest. */
   lastWrite: Promise<unknown>;
   isOpen: boolean;
@@ -37,14 +49,26 @@ const loadDeletes = once(() => import("./deletes.ts"));
 const loadSearch = once(() => import("./search.ts"));
 const loadQuery = once(() => import("./query/run.ts"));
 
+function onBehalfOf(db: Db, { caller }: WriteOptions = {}): Db {
+  return caller ? { ...db, callerId: () => caller.id } : db;
+}
+
 export class Operations {
   readonly #database: Database;
   readonly #reader: Db;
+  readonly #changeIds = new WeakMap<object, number>();
   readonly #transactions = new AsyncLocalStorage<Shared>();
 
   constructor(database: Database, dialect: Dialect, entities: Entity[], layoutsAtStart: Layouts) {
     this.#database = database;
-    this.#reader = { sql: database.read, dialect, entities, layoutsAtStart };
+    this.#reader = {
+      sql: database.read,
+      dialect,
+      entities,
+      layoutsAtStart,
+      callerId: () => currentCaller()?.id,
+      change: {},
+    };
   }
 
   async get(entity: Entity, id: number): Promise<StoredRecord> {
@@ -77,18 +101,16 @@ export class Operations {
   }
 
   create(entity: Entity, fields: Fields, options?: WriteOptions): Promise<StoredRecord> {
-    const caller = this.#callerOf(entity, options);
     return this.write(async (db) => {
       const { createRecord } = await loadWrites();
-      return createRecord(db, entity, fields, caller);
+      return createRecord(db, entity, fields);
     }, options);
   }
 
   createMany(entity: Entity, items: Fields[], options?: WriteOptions): Promise<number[]> {
-    const caller = this.#callerOf(entity, options);
     return this.write(async (db) => {
       const { createRecords } = await loadWrites();
-      return createRecords(db, entity, items, caller);
+      return createRecords(db, entity, items);
     }, options);
   }
 
@@ -100,15 +122,45 @@ export class Operations {
   ): Promise<StoredRecord> {
     return this.write(async (db) => {
       const { updateRecord } = await loadWrites();
-      return updateRecord(db, entity, id, typeof changes === "function" ? changes : () => changes);
+      return updateRecord(
+        db,
+        entity,
+        id,
+        typeof changes === "function" ? changes : () => changes,
+        options?.ifUpdatedAt,
+      );
     }, options);
   }
 
   delete(entity: Entity, id: number, options?: WriteOptions): Promise<Deletion> {
     return this.write(async (db) => {
       const { deleteRecord } = await loadDeletes();
-      return deleteRecord(db, entity, id);
+      return deleteRecord(db, entity, id, options?.ifUpdatedAt);
     }, options);
+  }
+
+  /** It is an update, so it passes that tool's hooks. They see the whole new text. */
+  async edit(entity: Entity, id: number, edit: TextEdit, options?: WriteOptions) {
+    const update = () => this.update(entity, id, (current) => editedFields(current, edit), options);
+    if (!hasHooks()) {
+      return update();
+    }
+    const changes = editedFields(await this.get(entity, id), edit);
+    return asTool(toolName(entity, "update"), { id, ...changes }, update);
+  }
+
+  async listChanges(query: HistoryQuery): Promise<Page<Change>> {
+    const { listChanges } = await import("./history/list.ts");
+    return listChanges(this.#forRead(), query);
+  }
+
+  async undo(change: number, options?: WriteOptions): Promise<Change> {
+    const { undoChange } = await import("./history/undo.ts");
+    return undoChange(this.#forRead(), (work) => this.write(work, options), change);
+  }
+
+  versionFor(entity: Entity, viewer: string, id?: number): Promise<string> {
+    return versionFor(this.#reader, entity, viewer, id);
   }
 
   async previewDelete(entity: Entity, id: number): Promise<DeletionPreview> {
@@ -120,9 +172,8 @@ export class Operations {
     if (this.#shared()) {
       return work();
     }
-    return this.#database.transaction(async (sql) => {
-      const db = this.#using(sql);
-      const shared = { db, caller: options.caller, lastWrite: Promise.resolve(), isOpen: true };
+    return this.#begin(async (db) => {
+      const shared = { db, lastWrite: Promise.resolve(), isOpen: true };
       try {
         const result = await this.#transactions.run(shared, () => withoutQuestions(work));
         await shared.lastWrite;
@@ -139,9 +190,9 @@ export class Operations {
     checkMayWrite();
     const shared = this.#shared();
     if (!shared) {
-      return this.#database.transaction((sql) => work(this.#using(sql)), options);
+      return this.#begin(work, options);
     }
-    const result = shared.lastWrite.then(() => work(shared.db));
+    const result = shared.lastWrite.then(() => work(onBehalfOf(shared.db, options)));
     shared.lastWrite = result;
     return result;
   }
@@ -172,11 +223,18 @@ export class Operations {
     return this.#shared()?.db ?? this.#using(this.#database.scanner(entity));
   }
 
-  /** The id for an entity's `fill: caller` fields. In a script, nobody is calling. */
-  #callerOf(entity: Entity, options?: WriteOptions): string | undefined {
-    if (!entity.filledWithCaller) {
-      return undefined;
+  /** All the transactions of one call are one change in the history. */
+  async #begin<Result>(work: (db: Db) => Promise<Result>, options?: WriteOptions): Promise<Result> {
+    const call = currentCall();
+    let change: Db["change"] = {};
+    const result = await this.#database.transaction((sql) => {
+      const db = onBehalfOf(this.#using(sql), options);
+      change = { id: call && this.#changeIds.get(call), caller: db.callerId(), tool: call?.name };
+      return work({ ...db, change });
+    }, options);
+    if (call && change.id) {
+      this.#changeIds.set(call, change.id);
     }
-    return (options?.caller ?? this.#shared()?.caller ?? currentCall()?.caller)?.id;
+    return result;
   }
 }

@@ -2,7 +2,7 @@
 // the write, or one that a delete would reach does, their answer no longer counts.
 import { quoted, withDetails } from "../mcp/index.ts";
 import { noteShown, versionOf } from "./agreements.ts";
-import { ownValue } from "./records.ts";
+import { countRecords, ownValue } from "./records.ts";
 import type { Entity, StoredRecord, UntypedTable } from "./types.ts";
 
 type AnyTable = Pick<UntypedTable, "entity" | "get" | "previewDelete">;
@@ -10,10 +10,6 @@ type AnyTable = Pick<UntypedTable, "entity" | "get" | "previewDelete">;
 function nameOf(entity: Entity, record: StoredRecord): string {
   const label = entity.label && ownValue(record, entity.label);
   return `${entity.name} ${record.id}${label ? `, ${quoted(label)}` : ""}`;
-}
-
-function countRecords(count: number, entityName: string): string {
-  return `${count} ${entityName} ${count === 1 ? "record" : "records"}`;
 }
 
 export async function describeChange(

@@ -2,6 +2,7 @@
 import type { Page } from "../mcp/index.ts";
 import type { Db, Dialect, Row, Selection } from "./engine.ts";
 import { blameNewerSpec, checkLayout, isUnderstood, understoodValues } from "./newer-spec.ts";
+import { isVisible, viewerOf } from "./privacy.ts";
 import { idBeforePage, notFound, takeFitting } from "./records.ts";
 import type { Entity, Fields, Paging, StoredRecord } from "./types.ts";
 import { allToStored, fromStored } from "./values.ts";
@@ -67,7 +68,8 @@ export async function readRecord(
   lock = "",
 ): Promise<StoredRecord> {
   const [record] = await selectRecords(db, entity, textsOf(db, entity).selectById + lock, [id]);
-  if (!record) {
+  const viewer = viewerOf(db, entity);
+  if (!record || (viewer !== undefined && record[String(entity.owner)] !== viewer)) {
     throw notFound(entity.name, id);
   }
   return record;
@@ -76,12 +78,14 @@ export async function readRecord(
 export function readSelection(
   db: Db,
   entity: Entity,
-  { from, conditions, order }: Selection,
+  { from, conditions: given, order }: Selection,
   limit: number,
+  lock = "",
 ): Promise<StoredRecord[]> {
+  const conditions = [...given, ...isVisible(db, entity)];
   const where = conditions.map(({ text }) => text).join(" AND ") || "true";
   const query = `${textsOf(db, entity).select} FROM ${from}
-    WHERE ${where} ORDER BY ${order.text} LIMIT ?`;
+    WHERE ${where} ORDER BY ${order.text} LIMIT ?${lock}`;
   const values = [...conditions, order].flatMap((fragment) => fragment.values);
   return selectRecords(db, entity, query, [...values, limit]);
 }
@@ -108,13 +112,15 @@ export async function listRecords(
 }
 
 export async function idsStartingWith(
-  { sql, dialect }: Db,
+  db: Db,
   entity: Entity,
   digits: string,
   limit: number,
 ): Promise<number[]> {
-  const query = `SELECT id FROM ${dialect.quote(entity.name)}
-    WHERE substr(CAST(id AS text), 1, ${digits.length}) = ? ORDER BY id LIMIT ?`;
-  const rows = await sql(query, digits, limit);
+  const starts = { text: `substr(CAST(id AS text), 1, ${digits.length}) = ?`, values: [digits] };
+  const conditions = [starts, ...isVisible(db, entity)];
+  const query = `SELECT id FROM ${db.dialect.quote(entity.name)} record
+    WHERE ${conditions.map(({ text }) => text).join(" AND ")} ORDER BY id LIMIT ?`;
+  const rows = await db.sql(query, ...conditions.flatMap(({ values }) => values), limit);
   return rows.map(({ id }) => Number(id));
 }

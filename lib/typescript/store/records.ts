@@ -22,6 +22,14 @@ export function echoOf(text: string): string {
   return [...text.slice(0, 2 * MAX_ECHO_LENGTH)].slice(0, MAX_ECHO_LENGTH).join("");
 }
 
+export const pluralOf = ({ scheme }: Entity): string => scheme.replaceAll("-", "_");
+
+export const toolName = (entity: Entity, verb: string): string => `${pluralOf(entity)}_${verb}`;
+
+export function countRecords(count: number, entityName: string): string {
+  return `${count} ${entityName} ${count === 1 ? "record" : "records"}`;
+}
+
 export function notFound(entityName: string, id: unknown): Refusal {
   const shownId = echoOf(String(id));
   return new Refusal(

@@ -1,6 +1,7 @@
 // The rules that involve other records: a reference has a target, and a unique value one holder.
 import { Refusal } from "../mcp/index.ts";
 import type { Db, Dialect } from "./engine.ts";
+import { isVisible } from "./privacy.ts";
 import { notFound, ownValue } from "./records.ts";
 import type { Entity, Fields } from "./types.ts";
 
@@ -22,9 +23,13 @@ export class Clash extends Refusal {
 export async function checkReferences(db: Db, entity: Entity, values: Fields): Promise<void> {
   const { quote, rowLocks } = db.dialect;
   for (const [field, target] of Object.entries(entity.references ?? {})) {
-    const query = `SELECT 1 FROM ${quote(target)} WHERE id = ?${rowLocks.refer}`;
+    const visible = db.entities.flatMap((each) =>
+      each.name === target ? isVisible(db, each) : [],
+    );
+    const where = ["id = ?", ...visible.map(({ text }) => text)].join(" AND ");
+    const query = `SELECT 1 FROM ${quote(target)} record WHERE ${where}${rowLocks.refer}`;
     for (const id of [ownValue(values, field) ?? []].flat()) {
-      const [found] = await db.sql(query, id);
+      const [found] = await db.sql(query, id, ...visible.flatMap((each) => each.values));
       if (!found) {
         throw new Refusal(`${field}: ${notFound(target, id).message}`);
       }

@@ -50,6 +50,12 @@ export const idSchema = { type: "integer", minimum: 1, maximum: Number.MAX_SAFE_
 
 export const idsSchema = { type: "array", items: idSchema } as const;
 
+export const ifUpdatedAtSchema = {
+  type: "string",
+  description: "The updated_at that you read, to refuse if the record has changed since",
+  maxLength: 40,
+} as const;
+
 export const querySchema = {
   type: "string",
   description: "Words to find, in any case; part of a word is enough",
@@ -167,6 +173,18 @@ export function updateArguments<E extends Entity>({ entity }: HasEntity<E>) {
     changes.clear = { type: "array", description: "Fields to empty", items, maxItems: 100 };
   }
   return changes as UpdateArguments<E>;
+}
+
+/** The arguments that name a passage of a text, and what takes its place. */
+export function editArguments({ entity }: HasEntity) {
+  const { texts = [] } = entity;
+  const maxLength = Math.max(...texts.map((name) => entity.fields[name]?.maxLength ?? 0));
+  const text = { type: "string", minLength: 0, maxLength } as const;
+  return {
+    field: { type: "string", enum: texts },
+    old_text: { ...text, description: "A passage that occurs exactly once" },
+    new_text: text,
+  } as const;
 }
 
 /** Gives "a, b or c". Hosts cut long descriptions, so a long list is summed up. */

@@ -4,6 +4,7 @@
 // that were given for their rank. To keep that short, any beyond the best hundred come newest first.
 import { isLongEnough, parseSearch, passageOf, type Search } from "../data/text.ts";
 import type { Db } from "./engine.ts";
+import { isVisible } from "./privacy.ts";
 import { readSelection } from "./reads.ts";
 import { ownValue, takeFitting, unknownCursor } from "./records.ts";
 import { passageName } from "./schemas.ts";
@@ -105,7 +106,9 @@ export async function searchRecords(
   let place = readCursor(cursor ?? "w");
   const terms = [...search.terms, ...search.hints];
   const ranks = terms.length > 0 && place.before === undefined && place.ranked.length < MAX_RANKED;
-  const best = ranks ? await db.dialect.rank(db.sql, entity, terms, CANDIDATES) : [];
+  const best = ranks
+    ? await db.dialect.rank(db.sql, entity, terms, isVisible(db, entity), CANDIDATES)
+    : [];
   let matches = await findMatches(db, entity, search, best, place, limit + 1);
   const hasParts = search.terms.length > 0 && search.words.some(({ term }, at) => !term || at > 0);
   if (isForModel && hasParts && cursor === undefined && matches.records.length === 0) {

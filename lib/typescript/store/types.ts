@@ -30,6 +30,17 @@ export interface Entity {
   renamedFrom?: string;
   /** For each renamed field, its earlier name. */
   renamedFields?: Record<string, string>;
+  /** For an enum, the value that has taken the place of each earlier one. */
+  renamedValues?: Record<string, Record<string, string>>;
+  /** The fields of type `text`, whose passages can be edited. */
+  texts?: readonly string[];
+  /** The one of `filledWithCaller` that makes each record private to its maker. */
+  owner?: string;
+  /** How long its changes are kept. */
+  historyDays?: number;
+  /** The verbs of its tools, and of those that ask first. An undo can do no more than they. */
+  tools?: readonly string[];
+  confirmed?: readonly string[];
   /** No tool takes its fields as arguments, so those that read it say what the fields mean. */
   explainsFields?: boolean;
 }
@@ -62,6 +73,8 @@ export interface Table<E extends Entity = Entity> {
     changes: Changes<E> | ((current: RecordOf<E>) => Changes<E>),
     options?: WriteOptions,
   ): Promise<RecordOf<E>>;
+  /** Replaces a passage that occurs once in a text. */
+  edit(id: number, edit: TextEdit, options?: WriteOptions): Promise<RecordOf<E>>;
   /** Refuses while other records refer to this one, unless their `onDelete` says otherwise. */
   delete(id: number, options?: WriteOptions): Promise<Deletion>;
   /** What `delete` would do now. It refuses as that would, and changes nothing. */
@@ -84,9 +97,33 @@ export type Found<Item> = Page<Item> & { partial?: true };
 export interface WriteOptions {
   /** If this is aborted while the write waits for its turn, nothing is written. */
   signal?: AbortSignal;
-  /** Whose id a new record gets in its `filledWithCaller` fields, if not the current call's. */
+  /** Who is writing, if not the caller of the current call. */
   caller?: { id: string };
+  /** Refuses an update or a delete unless the record still has this `updated_at`. */
+  ifUpdatedAt?: string;
 }
+
+export type TextEdit = { field: string; old_text: string; new_text: string };
+
+export type HistoryQuery = { entity?: string; id?: number; limit?: number; cursor?: string };
+
+/** All that one call wrote. It reached `count` records, of which `records` has the first few. */
+export type Change = {
+  change: number;
+  at: string;
+  caller?: string;
+  tool?: string;
+  count: number;
+  records: ChangedRecord[];
+};
+
+export type ChangedRecord = {
+  entity: string;
+  id: number;
+  action: "create" | "update" | "delete";
+  before?: Fields;
+  after?: Fields;
+};
 
 export type Deletion = {
   id: number;
@@ -137,7 +174,7 @@ export type ChangesFor = (current: StoredRecord) => Fields;
 export interface UntypedTable
   extends Omit<
     Table,
-    "get" | "list" | "search" | "find" | "query" | "create" | "createMany" | "update"
+    "get" | "list" | "search" | "find" | "query" | "create" | "createMany" | "update" | "edit"
   > {
   get(id: number): Promise<StoredRecord>;
   list(filters: Fields, paging: Paging): Promise<Page<StoredRecord>>;
@@ -145,6 +182,7 @@ export interface UntypedTable
   find(query: string, paging: Paging): Promise<Found<StoredRecord>>;
   query(query: Query): Promise<QueryResult<Fields>>;
   create(fields: Fields, options?: WriteOptions): Promise<StoredRecord>;
+  edit(id: number, edit: TextEdit, options?: WriteOptions): Promise<StoredRecord>;
   createMany(items: Fields[], options?: WriteOptions): Promise<number[]>;
   update(id: number, changes: Fields | ChangesFor, options?: WriteOptions): Promise<StoredRecord>;
 }

@@ -1,8 +1,9 @@
 // Creates and updates. Each takes the `db` of a transaction, so several can share one.
 import { Refusal } from "../mcp/index.ts";
-import { checkAsShown, noteWritten, versionOf } from "./agreements.ts";
+import { checkAsShown, checkUpdatedAt, noteWritten, versionOf } from "./agreements.ts";
 import { checkChanges, checkNewRecord } from "./checks.ts";
 import type { Db, Row } from "./engine.ts";
+import { creationEntry, ownerOf, recordHistory } from "./history/record.ts";
 import { indexRecords } from "./indexes.ts";
 import type { Layout } from "./layout.ts";
 import { checkAgainstLayout, lockLayout } from "./newer-spec.ts";
@@ -40,15 +41,10 @@ export function toColumns(entity: Entity, layout: Layout, fields: Fields): Field
   return values;
 }
 
-export async function createRecord(
-  db: Db,
-  entity: Entity,
-  given: Fields,
-  caller: string | undefined,
-): Promise<StoredRecord> {
+export async function createRecord(db: Db, entity: Entity, given: Fields): Promise<StoredRecord> {
   const { sql, dialect } = db;
   const layout = await lockLayout(db, entity);
-  const values = toColumns(entity, layout, checkNewRecord(entity, given, caller));
+  const values = toColumns(entity, layout, checkNewRecord(entity, given, db.callerId()));
   checkAgainstLayout(db, entity, layout, values);
   await checkReferences(db, entity, values);
   await checkUnique(db, entity, values);
@@ -60,6 +56,7 @@ export async function createRecord(
   const [returned] = await sql(insert, ...now.values, ...now.values, ...Object.values(values));
   const record = writtenRecord(entity, values, returned);
   await indexRecords(db, entity, layout, [record.id]);
+  await recordHistory(db, entity, layout, "create", [creationEntry(entity, record.id, record)]);
   await dialect.announce(sql, entity, [record.id], true);
   return record;
 }
@@ -75,16 +72,11 @@ function itemRefusal(refusal: Refusal, earlierIds: number[]): Refusal {
   return new Refusal(`${item}: ${refusal.message} Nothing was stored.`, { cause: refusal.cause });
 }
 
-export async function createRecords(
-  db: Db,
-  entity: Entity,
-  items: Fields[],
-  caller: string | undefined,
-): Promise<number[]> {
+export async function createRecords(db: Db, entity: Entity, items: Fields[]): Promise<number[]> {
   const ids: number[] = [];
   for (const fields of items) {
     try {
-      const record = await createRecord(db, entity, fields, caller);
+      const record = await createRecord(db, entity, fields);
       ids.push(record.id);
     } catch (error) {
       throw error instanceof Refusal ? itemRefusal(error, ids) : error;
@@ -142,7 +134,14 @@ export async function storeChanges(
   const [returned] = await sql(update, ...now.values, ...Object.values(values), current.id);
   await indexRecords(db, entity, layout, [current.id], names);
   await dialect.announce(sql, entity, [current.id], names.includes(entity.label ?? ""));
-  return writtenRecord(entity, { ...before, ...values }, returned);
+
+  const record = writtenRecord(entity, { ...before, ...values }, returned);
+  const [earlier, later] = [current, record].map((each) =>
+    Object.fromEntries(names.map((name) => [name, ownValue(each, name) ?? null])),
+  );
+  const entry = { id: current.id, owner: ownerOf(entity, current), earlier, later };
+  await recordHistory(db, entity, layout, "update", [entry]);
+  return record;
 }
 
 export async function updateRecord(
@@ -150,9 +149,11 @@ export async function updateRecord(
   entity: Entity,
   id: number,
   changesFor: ChangesFor,
+  ifUpdatedAt?: string,
 ): Promise<StoredRecord> {
   const layout = await lockLayout(db, entity);
   const current = await readRecord(db, entity, id, db.dialect.rowLocks.update);
+  checkUpdatedAt(entity, current, ifUpdatedAt);
   checkAsShown("update", entity, id, [versionOf(entity, current)]);
 
   // A function that alters the record it is given must not hide the change.

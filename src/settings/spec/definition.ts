@@ -9,7 +9,8 @@ function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
   return items.length > 0 ? items : undefined;
 }
 
-export function definitionOf({ name, scheme, fields, unique, renamedFrom }: Entity): Definition {
+export function definitionOf(entity: Entity): Definition {
+  const { name, scheme, fields, unique, renamedFrom, owner, historyDays } = entity;
   const namesOf = (isChosen: (field: Field) => unknown): string[] =>
     fields.filter(isChosen).map((field) => field.name);
 
@@ -43,5 +44,9 @@ export function definitionOf({ name, scheme, fields, unique, renamedFrom }: Enti
     filledWithCaller: unlessEmpty(namesOf((field) => field.fill)),
     renamedFrom,
     renamedFields: byName("renamedFrom"),
+    renamedValues: byName("renamedValues"),
+    texts: unlessEmpty(namesOf((field) => field.type === "text")),
+    owner,
+    historyDays,
   };
 }

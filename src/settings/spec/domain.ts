@@ -28,6 +28,7 @@ export interface Field {
   scale?: number;
   fill?: "caller";
   renamedFrom?: string;
+  renamedValues?: Record<string, string>;
   /** Every state, with those that may follow it. */
   transitions?: Record<string, string[]>;
 }
@@ -47,6 +48,10 @@ export interface Entity {
   unique: string[][];
   /** The cells of a file that stand for no number, date or truth value. */
   absent?: string[];
+  /** The field that makes each record private to its maker. */
+  owner?: string;
+  /** Absent where no history is kept. */
+  historyDays?: number;
   renamedFrom?: string;
 }
 

@@ -24,6 +24,24 @@ export function addressOf({ plural, scheme, noun, description }: Entity): Addres
   };
 }
 
+export const HISTORY_OPERATIONS: Operation[] = [
+  {
+    name: "history_list",
+    title: "List changes",
+    description:
+      "List the recent changes to records, newest first. Use it to see who changed what, or to find a change to undo.",
+    effect: "read",
+  },
+  {
+    name: "history_undo",
+    title: "Undo a change",
+    description:
+      "Put the records of one change back as they were, deleted ones too. Use it to correct a mistake; history_list has the number.",
+    effect: "change",
+    repeatable: true,
+  },
+];
+
 type Draft = Omit<Operation, "name" | "description"> & {
   before: string;
   /** What depends on the fields. A tool's file derives it again at run time. */
@@ -81,6 +99,11 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
       effect: "change",
       repeatable: true,
     },
+    edit: fields.some((field) => field.type === "text") && {
+      title: `Edit ${noun}`,
+      before: `Replace one passage in a text of one ${noun}. Use it instead of sending a long text again.`,
+      effect: "change",
+    },
     transition: state !== undefined && {
       title: `Change ${noun} ${state.name.replaceAll("_", " ")}`,
       before: `Use it to move one ${noun} to another ${state.name}.`,
@@ -90,7 +113,7 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
     },
     delete: {
       title: `Delete ${noun}`,
-      before: `Delete one ${noun} for good. Use it only when asked to.`,
+      before: `Delete one ${noun}${entity.historyDays ? "" : " for good"}. Use it only when asked to.`,
       phrase: describeDeletion(entity, all),
       effect: "delete",
       repeatable: true,

@@ -16,6 +16,9 @@ export function resolveTools({ tools }: EntitySpec, fields: Field[], report: Rep
     search: !fields.some((field) => field.search) && "a field with search: true",
     transition: !fields.some((field) => field.transitions) && "a field with transitions",
     update: fields.every((field) => field.transitions || field.fill) && "a field that can change",
+    edit:
+      (!tools.includes("update") && "update too") ||
+      (!fields.some((field) => field.type === "text") && "a field of type text"),
   };
   for (const [index, verb] of tools.entries()) {
     if (tools.indexOf(verb) < index) report(["tools", index], `repeats "${verb}"; remove it`);
@@ -47,7 +50,19 @@ function uniqueProblem(names: string[], fields: Field[]): string | undefined {
   }
 }
 
+/** The owner is looked up on every read, so its field becomes a filter. */
+export function resolveOwner({ owner }: EntitySpec, fields: Field[], report: Report) {
+  if (owner === undefined) return undefined;
+  const field = fields.find(({ name }) => name === wireName(owner));
+  if (field?.fill) field.filter = true;
+  else report(["owner"], `names "${owner}"; name a field that has fill: caller`);
+  return field?.name;
+}
+
 export function resolveUnique(spec: EntitySpec, fields: Field[], report: Report): string[][] {
+  // A clash with another's private record would give it away.
+  const owner = spec.owner === undefined ? [] : [wireName(spec.owner)];
+  const known = owner.filter((name) => fields.some((field) => field.name === name));
   const wanted: { path: Path; keys: string[] }[] = [
     ...Object.entries(spec.fields)
       .filter(([, field]) => field.unique)
@@ -57,7 +72,8 @@ export function resolveUnique(spec: EntitySpec, fields: Field[], report: Report)
 
   const groups = new Map<string, string[]>();
   for (const { path, keys } of wanted) {
-    const names = keys.map(wireName);
+    const given = keys.map(wireName);
+    const names = [...given, ...known.filter((name) => !given.includes(name))];
     const identity = names.toSorted().join();
     const problem = groups.has(identity)
       ? "is already unique; remove it"

@@ -22,6 +22,7 @@ const appliesTo: Partial<Record<keyof FieldSpec, FieldSpec["type"][]>> = {
   maximum: ["integer", "number", "decimal"],
   values: ["enum"],
   transitions: ["enum"],
+  renamedValues: ["enum"],
   to: ["ref", "refs"],
   onDelete: ["ref", "refs"],
   by: ["ref"],
@@ -89,10 +90,16 @@ function checkBounds(spec: FieldSpec, schema: Schema, report: Report): void {
   }
 }
 
-function checkValues({ values = [], transitions = {} }: FieldSpec, report: Report): void {
+function checkValues(spec: FieldSpec, report: Report): void {
+  const { values = [], transitions = {}, renamedValues = {} } = spec;
   if (values.length === 0) report(["values"], "is missing; list them, such as values: [a, b]");
   for (const [index, value] of values.entries()) {
     if (values.indexOf(value) < index) report(["values", index], `repeats "${value}"; remove it`);
+  }
+  for (const [old, value] of Object.entries(renamedValues)) {
+    const path = ["renamedValues", old];
+    if (values.includes(old)) report(path, "is still one of the values; remove it from there");
+    if (!values.includes(value)) report(path, `names "${value}"; use one of: ${values.join(", ")}`);
   }
   for (const [from, targets] of Object.entries(transitions)) {
     const unknown = [from, ...targets].find((state) => !values.includes(state));
@@ -175,6 +182,7 @@ export function resolveField(name: string, spec: FieldSpec, report: Report): Fie
     ...(spec.unit && { unit: spec.unit }),
     ...(spec.fill && { fill: spec.fill }),
     ...(spec.renamedFrom !== undefined && { renamedFrom: wireName(spec.renamedFrom) }),
+    ...(spec.renamedValues && { renamedValues: spec.renamedValues }),
     ...(transitions && {
       transitions: Object.fromEntries(
         values.map((from) => [from, [...new Set(following.get(from))]]),

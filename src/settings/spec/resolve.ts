@@ -2,13 +2,14 @@
 import { camelCase, sentenceCase } from "change-case";
 import pluralize from "pluralize";
 import type { Domain, Entity, Workflow, WorkflowArgument } from "./domain.ts";
-import { addressOf, operationsOf } from "./entity-operations.ts";
-import { checkRenames, resolveTools, resolveUnique } from "./entity-rules.ts";
+import { addressOf, HISTORY_OPERATIONS, operationsOf } from "./entity-operations.ts";
+import { checkRenames, resolveOwner, resolveTools, resolveUnique } from "./entity-rules.ts";
 import { type Report, resolveField } from "./field.ts";
 import { nameProblem, wireName } from "./names.ts";
 import type { Path, Problem } from "./problems.ts";
 import type { EntitySpec, PromptSpec, Spec } from "./schema.ts";
 
+const HISTORY_DAYS = 30;
 const AUTOMATIC_FIELDS = ["id", "created_at", "updated_at"];
 const KEY_TYPES = ["string", "email", "integer"];
 /** URL parsers rewrite these: `https://1` becomes `https://0.0.0.1/`. */
@@ -55,7 +56,10 @@ function resolveEntity(key: string, spec: EntitySpec, report: Report): Entity {
         `is set by the server, as are ${AUTOMATIC_FIELDS.join(", ")}; remove or rename it`,
       );
     }
-    if (field.name === "clear" || (field.filter && ["limit", "cursor"].includes(field.name))) {
+    if (
+      ["clear", "if_updated_at"].includes(field.name) ||
+      (field.filter && ["limit", "cursor"].includes(field.name))
+    ) {
       reportField([], `clashes with the tools' own argument "${field.name}"; rename it`);
     }
     if (field.transitions && hasState) {
@@ -75,6 +79,7 @@ function resolveEntity(key: string, spec: EntitySpec, report: Report): Entity {
     tools: resolveTools(spec, fields, report),
     unique: resolveUnique(spec, fields, report),
     ...(spec.absent && { absent: spec.absent }),
+    owner: resolveOwner(spec, fields, report),
     ...(spec.renamedFrom !== undefined && { renamedFrom: wireName(spec.renamedFrom) }),
   };
 }
@@ -99,13 +104,18 @@ function creatable(entities: Entity[]): Set<string> {
 }
 
 function checkReferences(spec: Spec, entities: Entity[], report: Report): void {
-  const refs = Object.entries(spec.entities).flatMap(([entity, { fields }]) =>
+  const refs = Object.entries(spec.entities).flatMap(([entity, { fields, owner }]) =>
     Object.entries(fields).flatMap(([field, { to, required }]) =>
-      to ? { to, required, report: under(report, entity, "fields", field) } : [],
+      to ? { to, required, owner, report: under(report, entity, "fields", field) } : [],
     ),
   );
   const targets = refs.map((ref) => findEntity(entities, ref.to, under(ref.report, "to")));
   if (targets.includes(undefined)) return;
+  for (const [index, ref] of refs.entries()) {
+    if (targets[index]?.owner && ref.owner === undefined) {
+      ref.report(["to"], "would show the ids of private records; give this entity an owner too");
+    }
+  }
   const possible = creatable(entities);
   for (const ref of refs.filter(({ to, required }) => required && !possible.has(wireName(to)))) {
     ref.report(
@@ -198,10 +208,15 @@ export function resolveSpec(spec: Spec): { domain: Domain; problems: Problem[] }
   const reportEntities = under(report, "entities");
 
   checkNames(keysOf(spec.entities), 32, reportEntities);
+  const { history = true } = spec;
+  const historyDays = history === true ? HISTORY_DAYS : history ? history.days : undefined;
   const areNamed = problems.length === 0;
   const plurals: [Path, string][] = [];
   const entities = Object.entries(spec.entities).map(([key, entitySpec]) => {
-    const entity = resolveEntity(key, entitySpec, under(reportEntities, key));
+    const entity = { ...resolveEntity(key, entitySpec, under(reportEntities, key)), historyDays };
+    if (historyDays && entity.plural === "history") {
+      reportEntities([key, "plural"], "clashes with history_list; set another, or history: false");
+    }
     plurals.push([[key, "plural"], entitySpec.plural ?? entity.plural]);
     return entity;
   });
@@ -218,7 +233,10 @@ export function resolveSpec(spec: Spec): { domain: Domain; problems: Problem[] }
     name: spec.name,
     description: spec.description ?? `Keeps ${spec.title ?? spec.name}`,
     entities,
-    operations: entities.flatMap((entity) => operationsOf(entity, entities)),
+    operations: [
+      ...entities.flatMap((entity) => operationsOf(entity, entities)),
+      ...(historyDays ? HISTORY_OPERATIONS : []),
+    ],
     addresses: entities.map(addressOf),
     workflows,
     notices: { subscribe: true, listChanged: true },

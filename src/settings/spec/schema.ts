@@ -63,6 +63,10 @@ const fieldSchema = z.strictObject({
   unique: optional(z.boolean(), "No two records may have the same value"),
   fill: optional(z.enum(["caller"]), "Set on create to who called; never an argument"),
   renamedFrom,
+  renamedValues: optional(
+    z.record(z.string(), z.string()),
+    "For each earlier value of an enum, the one that stored records get instead",
+  ),
 });
 
 const entitySchema = z.strictObject({
@@ -82,6 +86,7 @@ const entitySchema = z.strictObject({
     z.array(uniqueGroup).check(z.maxLength(20)),
     "Groups of fields whose values no two records may share",
   ),
+  owner: optional(z.string(), "A field with fill: caller. Each record is private to its maker"),
   renamedFrom,
 });
 
@@ -105,6 +110,10 @@ export const specSchema = z.strictObject({
   description,
   entities: named(entitySchema, 1, limits.entities),
   prompts: z.optional(named(promptSchema, 0, limits.prompts)),
+  history: optional(
+    z.union([z.boolean(), z.strictObject({ days: z.int().check(z.gte(1), z.lte(36_500)) })]),
+    "How long changes are kept and can be undone: 30 days by default, or false for not at all",
+  ),
 });
 
 const querySchema = z.strictObject({

@@ -34,6 +34,7 @@ export const verbs = [
   "create",
   "create_many",
   "update",
+  "edit",
   "transition",
   "delete",
 ] as const;

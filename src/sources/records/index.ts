@@ -48,6 +48,14 @@ function domainOf({ spec, domain }: Settings): Domain {
   return resolved;
 }
 
+function problemIn({ spec, transport, auth }: Settings): string | undefined {
+  if (!spec) return "This domain needs a spec.";
+  const hasOwner = Object.values(spec.entities).some(({ owner }) => owner !== undefined);
+  if (hasOwner && transport === "http" && auth !== "oauth") {
+    return "Records with an owner need --auth oauth over HTTP, since other callers all share one id.";
+  }
+}
+
 export const records: Kind = {
   name: "records",
   noun: "a domain of records",
@@ -74,7 +82,7 @@ export const records: Kind = {
 
   read,
   owns: ({ domain, openapi }) => !openapi && (domain === undefined || isBuiltInSpec(domain)),
-  problemIn: ({ spec }) => (spec ? undefined : "This domain needs a spec."),
+  problemIn,
   domainOf,
 
   defaultAccess: "write",
@@ -87,7 +95,7 @@ export const records: Kind = {
   data: { variable: "MCP_DATABASE", flag: "database", type: "file", defaultPath: "data/store.db" },
 
   scope(settings, domain, plan) {
-    const scope = recordsScope(domain.entities, plan);
+    const scope = recordsScope(domain.entities, plan, settings.confirm ?? []);
     const isPython = settings.language === "python";
     return { ...scope, python: isPython && pythonScope(scope, plan) };
   },

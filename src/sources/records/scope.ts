@@ -41,7 +41,25 @@ function templateWordingOf(tools: Plan["tools"]): object {
 const explainsFields = (entity: Entity, plan: Plan): boolean =>
   plan.tools.some(({ of }) => of?.entity === entity && of.explainsFields);
 
-function entityScope(entity: Entity, plan: Plan, test: unknown): Entity & Record<string, unknown> {
+/** With what only the plan and the settings know. */
+function servedDefinition(entity: Entity, plan: Plan, confirm: string[]): object {
+  const verbsOf = (tools: Plan["tools"]) =>
+    tools.flatMap(({ of }) => (of?.entity === entity ? of.verb : []));
+  const confirmed = verbsOf(plan.tools.filter(({ name }) => confirm.includes(name)));
+  return {
+    ...definitionOf(entity),
+    explainsFields: explainsFields(entity, plan) || undefined,
+    tools: entity.historyDays && verbsOf(plan.tools),
+    confirmed: entity.historyDays && confirmed.length > 0 ? confirmed : undefined,
+  };
+}
+
+function entityScope(
+  entity: Entity,
+  plan: Plan,
+  confirm: string[],
+  test: unknown,
+): Entity & Record<string, unknown> {
   const state = entity.fields.find((field) => field.transitions);
   const tools = plan.tools.filter((tool) => tool.of?.entity === entity);
   const needed = entity.fields.filter(
@@ -55,17 +73,23 @@ function entityScope(entity: Entity, plan: Plan, test: unknown): Entity & Record
     /** What create must be given. */
     needed: namesOf(needed),
     explainsFields: explainsFields(entity, plan),
+    confirmsUpdate: confirm.includes(`${entity.plural}_update`),
     state: state && stateOf(state),
     test,
   };
 }
 
-export function recordsScope(entities: Entity[], plan: Plan): object {
+export function recordsScope(entities: Entity[], plan: Plan, confirm: string[]): object {
   const testData = testDataOf(entities, plan);
-  const scopes = entities.map((entity) => entityScope(entity, plan, testData.get(entity.name)));
+  const scopes = entities.map((entity) =>
+    entityScope(entity, plan, confirm, testData.get(entity.name)),
+  );
   const creating = [...testData.values()].filter((test) => test.canCreate);
   return {
-    uses: { query: plan.tools.some((tool) => tool.of?.verb === "query") },
+    uses: {
+      query: plan.tools.some((tool) => tool.of?.verb === "query"),
+      history: entities.some((entity) => entity.historyDays),
+    },
     embedsOptionalRecord: Object.fromEntries(
       plan.prompts.map((prompt) => [
         prompt.name,
@@ -73,10 +97,7 @@ export function recordsScope(entities: Entity[], plan: Plan): object {
       ]),
     ),
     definitions: Object.fromEntries(
-      entities.map((entity) => [
-        entity.plural,
-        { ...definitionOf(entity), explainsFields: explainsFields(entity, plan) || undefined },
-      ]),
+      entities.map((entity) => [entity.plural, servedDefinition(entity, plan, confirm)]),
     ),
     testsCreate: creating.length > 0,
     testsNumber: creating.some((test) => test.distinct.length > 0),

@@ -19,13 +19,16 @@ function typeWarning(label: string, from: string, to: string): string | undefine
   if (to.startsWith("decimal") && /^(integer|number|decimal\(\d\))$/.test(from)) {
     return `${label} becomes ${to}. If a record's value does not fit that exactly, ${WILL_STOP}`;
   }
-  return `${label} changes its type. If a record has a value for it, the server will refuse to start; a field with a new name is safe.`;
+  return `${label} changes its type. If a record's value would lose anything by that, the server will refuse to start; a field with a new name is safe.`;
 }
 
 function ruleWarning(label: string, old: Field, next: Field): string | undefined {
   const [from, to] = [old.schema, next.schema];
   const lost =
-    to.enum && (from.enum?.filter((value) => !to.enum?.includes(value)) ?? ["free text"]);
+    to.enum &&
+    (from.enum?.filter(
+      (value) => !to.enum?.includes(value) && !next.renamedValues?.[String(value)],
+    ) ?? ["free text"]);
   if (lost?.length) {
     return `${label} no longer allows ${lost.join(", ")}. If a record still holds that, the server will refuse to start.`;
   }
@@ -47,6 +50,15 @@ function uniqueWarnings(old: Entity, next: Entity): string[] {
     );
 }
 
+function historyWarnings(old: Entity, next: Entity): string[] {
+  if (old.historyDays && !next.historyDays) {
+    return [`The history of ${next.plural} will be deleted at the next start.`];
+  }
+  return next.owner && !old.owner
+    ? [`Only a record's ${next.owner} will see it, and the history of ${next.plural} starts anew.`]
+    : [];
+}
+
 export function specWarnings(old: Domain, entities: Entity[]): string[] {
   const nameNow = (name: string | undefined): string | undefined =>
     entities.find((entity) => name && entity.renamedFrom === name)?.name ?? name;
@@ -65,6 +77,6 @@ export function specWarnings(old: Domain, entities: Entity[]): string[] {
       const [from, to] = [storedType(field, nameNow(field.to)), storedType(next, next.to)];
       return typeWarning(label, from, to) ?? ruleWarning(label, field, next) ?? [];
     });
-    return [...ofFields, ...uniqueWarnings(before, entity)];
+    return [...ofFields, ...uniqueWarnings(before, entity), ...historyWarnings(before, entity)];
   });
 }

@@ -2,7 +2,6 @@
 import type { Database, Db } from "../engine.ts";
 import { indexTexts } from "../indexes.ts";
 import {
-  fitsIn,
   type Layout,
   type Layouts,
   listFilters,
@@ -15,55 +14,39 @@ import type { Entity } from "../types.ts";
 import {
   dropUniqueIndexes,
   forgetListItems,
-  holdsOtherType,
   indexName,
   type LayoutChange,
   type Migration,
   saveLayout,
   without,
 } from "./changes.ts";
-import {
-  checkEnumValues,
-  checkNewTextRules,
-  createUniqueIndexes,
-  decimalFactor,
-} from "./new-rules.ts";
+import { changeType, renameValues } from "./conversions.ts";
+import { forgetHistory, purgeHistory } from "./history.ts";
+import { checkEnumValues, checkNewTextRules, createUniqueIndexes } from "./new-rules.ts";
 import { applyRenames } from "./renames.ts";
 
 const BATCH_SIZE = 500;
 
-async function changeColumnType(db: Migration, change: LayoutChange, name: string): Promise<void> {
-  const { sql, dialect, structure } = db;
+/** Gives the names of the fields whose stored values it has rewritten. */
+async function migrateColumns(db: Migration, change: LayoutChange): Promise<string[]> {
   const { entity, from, to } = change;
-  const type = String(to.types[name]);
-  const factor = await decimalFactor(db, change, name);
-  const isKept = factor !== undefined || fitsIn(String(from.types[name]), type);
-  const [used] = await sql(`SELECT 1 FROM ${dialect.quote(entity.name)}
-    WHERE ${dialect.quote(name)} NOTNULL LIMIT 1`);
-  if (used && !isKept) {
-    throw holdsOtherType(change, name);
-  }
-
-  await sql(`DROP INDEX IF EXISTS ${indexName(db, entity.name, name)}`);
-  await structure.changeColumn(sql, entity.name, name, type, (old) => {
-    const kept = factor ? `round(CAST(${old} AS double precision) * ${factor})` : old;
-    return isKept ? kept : "NULL";
-  });
-}
-
-async function migrateColumns(db: Migration, change: LayoutChange): Promise<void> {
-  const { entity, from, to } = change;
+  const rewritten: string[] = [];
   for (const name of Object.keys(entity.fields)) {
     const oldType = ownValue(from.types, name);
     const type = String(to.types[name]);
     if (oldType === undefined) {
       await db.structure.addColumn(db.sql, entity.name, name, type, ownValue(to.defaults, name));
     } else if (oldType !== type) {
-      await changeColumnType(db, change, name);
+      await changeType(db, change, name);
+      rewritten.push(name);
     } else {
+      if (await renameValues(db, change, name)) {
+        rewritten.push(name);
+      }
       await checkEnumValues(db, change, name);
     }
   }
+  return rewritten;
 }
 
 async function migrateListItems(db: Migration, { entity, from, to }: LayoutChange): Promise<void> {
@@ -76,9 +59,15 @@ async function migrateListItems(db: Migration, { entity, from, to }: LayoutChang
 }
 
 /** Indexes again only the records that have a value in a field that joined or left the search. */
-async function migrateSearch(db: Migration, { entity, from, to }: LayoutChange): Promise<void> {
+async function migrateSearch(
+  db: Migration,
+  change: LayoutChange,
+  rewritten: string[],
+): Promise<void> {
   const { sql, dialect } = db;
-  const changed = [...without(to.search, from.search), ...without(from.search, to.search)];
+  const { entity, from, to } = change;
+  const joined = without(to.search, without(from.search, rewritten));
+  const changed = [...joined, ...without(from.search, to.search)];
   if (changed.length === 0) {
     return;
   }
@@ -99,10 +88,14 @@ async function migrateEntity(db: Migration, entity: Entity, from?: Layout): Prom
     const change = { entity, from, to };
     await structure.lockTable(sql, entity.name);
     await dropUniqueIndexes(db, entity.name, from);
-    await migrateColumns(db, change);
+    const rewritten = await migrateColumns(db, change);
     await checkNewTextRules(db, change);
     await migrateListItems(db, change);
-    await migrateSearch(db, change);
+    await migrateSearch(db, change, rewritten);
+    // Its entries do not say whose they are.
+    if (to.owner && to.owner !== from.owner) {
+      await forgetHistory(db, entity.name);
+    }
   } else {
     await structure.createTable(sql, entity.name, to.types);
   }
@@ -120,6 +113,9 @@ export async function migrate(db: Migration): Promise<Layouts> {
   await db.structure.claim(db.sql);
   await applyRenames(db);
   const layouts = await readLayouts(db);
+  if (db.entities.some(({ name, historyDays }) => !historyDays && layouts.get(name)?.historyDays)) {
+    await purgeHistory(db);
+  }
   for (const entity of outdatedEntities(db.entities, layouts)) {
     await migrateEntity(db, entity, layouts.get(entity.name));
   }
@@ -138,7 +134,16 @@ export async function restructure<Result>(
   const dialect = await database.loadDialect();
   const structure = await database.loadStructure();
   return database.transaction(
-    (sql) => work({ sql, dialect, structure, entities, layoutsAtStart: new Map() }),
+    (sql) =>
+      work({
+        sql,
+        dialect,
+        structure,
+        entities,
+        layoutsAtStart: new Map(),
+        callerId: () => undefined,
+        change: {},
+      }),
     { isMigration: true },
   );
 }

@@ -4,13 +4,12 @@ import type { Db } from "../engine.ts";
 import { ownValue } from "../records.ts";
 import { uniqueKeys } from "../relations.ts";
 import type { Entity } from "../types.ts";
-import { formatDecimal, parseDecimal, scaleOf } from "../values.ts";
 import { cannotChange, type LayoutChange, uniqueIndexName, without } from "./changes.ts";
 
 const NAMED_IDS = 10;
 const BATCH_SIZE = 500;
 
-function refuseIfAny(ids: unknown[], entity: Entity, fields: string, reason: string): void {
+export function refuseIfAny(ids: unknown[], entity: Entity, fields: string, reason: string): void {
   if (ids.length === 0) {
     return;
   }
@@ -70,27 +69,6 @@ export async function checkNewTextRules(db: Db, change: LayoutChange): Promise<v
       refuseIfAny(ids, entity, name, "records break its new rule");
     }
   }
-}
-
-/** If a field of numbers becomes a decimal, or changes its scale: what to multiply its column by. */
-export async function decimalFactor(
-  db: Db,
-  { entity, from, to }: LayoutChange,
-  name: string,
-): Promise<string | undefined> {
-  const scale = scaleOf(entity, name);
-  const old = /^(?:integer|number|decimal\((?<scale>\d)\))$/.exec(String(from.types[name]));
-  if (scale === undefined || !old) {
-    return undefined;
-  }
-
-  const oldScale = Number(old.groups?.scale ?? 0);
-  const ids = await findFaulty(db, entity, name, (stored) => {
-    const value = oldScale > 0 ? formatDecimal(String(stored), oldScale) : stored;
-    return parseDecimal(value, scale) === undefined;
-  });
-  refuseIfAny(ids, entity, name, `records hold values that do not fit ${to.types[name]}`);
-  return `1e${scale - oldScale}`;
 }
 
 export async function createUniqueIndexes(db: Db, entity: Entity): Promise<void> {

@@ -10,6 +10,7 @@ import {
   saveLayout,
   without,
 } from "./changes.ts";
+import { forgetHistory, moveHistory, rewriteHistory } from "./history.ts";
 
 function bothHoldData(oldName: string, newName: string): Refusal {
   const fix = "Nothing was changed. Remove renamedFrom to keep both.";
@@ -35,12 +36,14 @@ async function dropTableIfEmpty(db: Migration, table: string): Promise<boolean> 
     return false;
   }
   await structure.dropTable(sql, table);
+  await forgetHistory(db, table);
   await sql(`DELETE FROM ${dialect.layoutsTable} WHERE name = ?`, table);
   return true;
 }
 
 async function renameTable(db: Migration, from: string, to: string, layout: Layout): Promise<void> {
   await db.structure.renameTable(db.sql, from, to);
+  await moveHistory(db, from, to);
   await db.sql(`UPDATE ${db.dialect.layoutsTable} SET name = ? WHERE name = ?`, to, from);
   await saveLayout(db, to, await dropIndexes(db, from, layout, Object.keys(layout.types)));
 }
@@ -114,6 +117,7 @@ function withFieldMoved(layout: Layout, from: string, to?: string): Layout {
     onDelete: moveKeys(layout.onDelete),
     search: layout.search.flatMap(moveName),
     required: layout.required.flatMap(moveName),
+    owner: moveName(layout.owner)[0] ?? "",
   };
 }
 
@@ -130,6 +134,7 @@ async function renameField(db: Migration, table: string, from: string, to: strin
   if (!hasBoth || (await dropColumnIfEmpty(db, table, to, layout))) {
     await db.sql(`ALTER TABLE ${quote(table)} RENAME COLUMN ${quote(from)} TO ${quote(to)}`);
     await saveLayout(db, table, withFieldMoved(layout, from, to));
+    await rewriteHistory(db, table, from, (value) => ({ [to]: value }));
   } else if (await dropColumnIfEmpty(db, table, from, layout)) {
     await saveLayout(db, table, withFieldMoved(layout, from));
   } else {

@@ -19,6 +19,10 @@ const DROP_IN = "@photostructure/sqlite";
 const SQLITE_APPLICATION_ID = 0x4d435053;
 const SQLITE_FORMAT = 2;
 const MAX_PARAMETERS = 10_000;
+const HISTORY_COLUMNS = {
+  _changes: ["id", "at", "caller", "tool"],
+  _history: ["position", "change", "entity", "id", "action", "owner", "earlier", "later"],
+};
 
 async function openSource(file: string): Promise<Source> {
   // A project on PostgreSQL has no copy of data/sqlite/, which chooses the driver elsewhere.
@@ -53,12 +57,20 @@ async function replaceColumns(db: Migration, name: string, from: Types, to: Type
   }
 }
 
-/** Gives the number of rows. */
-async function copyRows(sql: Sql, source: Source, name: string, types: Types): Promise<number> {
-  const fields = ["id", "created_at", "updated_at", ...Object.keys(types)];
-  const insert = `INSERT INTO ${quote(name)} (${fields.map(quote).join(", ")}) VALUES`;
+/** Gives the number of rows. The first of the fields is their key. */
+async function copyRows(
+  sql: Sql,
+  source: Source,
+  [from, to]: [string, string],
+  fields: string[],
+  types: Types = {},
+): Promise<number> {
+  const [key = "id"] = fields;
+  const insert = `INSERT INTO ${quote(to)} (${fields.map(quote).join(", ")}) VALUES`;
   const batchSize = Math.floor(MAX_PARAMETERS / fields.length);
-  const batchAfter = source.prepare(`SELECT * FROM "${name}" WHERE id > ? ORDER BY id LIMIT ?`);
+  const batchAfter = source.prepare(
+    `SELECT * FROM "${from}" WHERE ${key} > ? ORDER BY ${key} LIMIT ?`,
+  );
 
   let count = 0;
   let rows = batchAfter.all(0, batchSize);
@@ -74,7 +86,7 @@ async function copyRows(sql: Sql, source: Source, name: string, types: Types): P
     });
     await sql(`${insert} ${tuples.join(", ")}`, ...values);
     count += rows.length;
-    rows = batchAfter.all(Number(rows.at(-1)?.id), batchSize);
+    rows = batchAfter.all(Number(rows.at(-1)?.[key]), batchSize);
   }
   return count;
 }
@@ -86,6 +98,17 @@ async function skipUsedIds(sql: Sql, source: Source, name: string): Promise<void
   const [ours] = await sql(query, quote(name));
   const last = Math.max(Number(theirs?.seq ?? 0), Number(ours?.seq));
   await sql(`ALTER TABLE ${quote(name)} ALTER COLUMN id RESTART WITH ${last + 1}`);
+}
+
+/** It replaces any history of the database's own, whose ids would now mean other records. */
+async function copyHistory(sql: Sql, source: Source): Promise<void> {
+  for (const [table, fields] of Object.entries(HISTORY_COLUMNS)) {
+    const [copy, key] = [`_mcp${table}`, fields[0]];
+    await sql(`DELETE FROM ${copy}`);
+    await copyRows(sql, source, [table, copy], fields);
+    const [highest] = await sql(`SELECT coalesce(max(${key}), 0) AS last FROM ${copy}`);
+    await sql(`ALTER TABLE ${copy} ALTER COLUMN ${key} RESTART WITH ${Number(highest?.last) + 1}`);
+  }
 }
 
 /** Gives "name: count" for each entity. */
@@ -114,8 +137,12 @@ async function copyRecords(db: Migration, source: Source): Promise<string[]> {
     }
     // Nothing is indexed yet, which `migrate` sees and makes good.
     await saveLayout(db, name, { ...layout, search: [], filters: [], unique: [] });
-    counts.push(`${name}: ${await copyRows(sql, source, name, layout.types)}`);
+    const fields = ["id", "created_at", "updated_at", ...Object.keys(layout.types)];
+    counts.push(`${name}: ${await copyRows(sql, source, [name, name], fields, layout.types)}`);
     await skipUsedIds(sql, source, name);
+  }
+  if (!isFormat1) {
+    await copyHistory(sql, source);
   }
   await migrate(db);
   return counts;

@@ -71,6 +71,10 @@ export const dialect: Dialect = {
   changesTable: "_mcp_changes",
   historyTable: "_mcp_history",
   isAmong: (column) => `${column} = ANY(?)`,
+  hasText: (column, text) => ({
+    text: `${indexKey(column, "string")} = ${indexKey("?", "string")} AND ${column} = ?`,
+    values: [text, text],
+  }),
   readList: (selected) => selected as string[],
 
   now(after) {
@@ -79,7 +83,12 @@ export const dialect: Dialect = {
   },
 
   // An update lets others go on referring to the record.
-  rowLocks: { update: " FOR NO KEY UPDATE", delete: " FOR UPDATE", refer: " FOR KEY SHARE" },
+  rowLocks: {
+    update: " FOR NO KEY UPDATE",
+    delete: " FOR UPDATE",
+    refer: " FOR KEY SHARE",
+    ifFree: " FOR UPDATE SKIP LOCKED",
+  },
 
   async holdLayout(sql, entity) {
     await sql(`LOCK TABLE ${quote(entity.name)} IN ROW EXCLUSIVE MODE`);

@@ -25,10 +25,16 @@ export const searchDialect: SearchDialect = {
     words.map(({ text, term }) => holdsAny(entity, [text], term ? [term] : [])),
   holdsAny,
 
-  async rank(sql, { name }, terms, limit) {
-    const query = `SELECT id FROM ${quote(name)}, to_tsquery('english', ?) AS _wanted
-      WHERE _words @@ _wanted ORDER BY ts_rank(_words, _wanted) DESC, id DESC LIMIT ?`;
-    const rows = await sql(query, anyOf(terms), limit);
+  async rank(sql, { name }, terms, conditions, limit) {
+    const where = ["_words @@ _wanted", ...conditions.map(({ text }) => text)].join(" AND ");
+    const query = `SELECT id FROM ${quote(name)} record, to_tsquery('english', ?) AS _wanted
+      WHERE ${where} ORDER BY ts_rank(_words, _wanted) DESC, id DESC LIMIT ?`;
+    const rows = await sql(
+      query,
+      anyOf(terms),
+      ...conditions.flatMap(({ values }) => values),
+      limit,
+    );
     return rows.map(({ id }) => Number(id));
   },
 

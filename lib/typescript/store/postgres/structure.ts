@@ -151,11 +151,6 @@ export const structure: Structure = {
     await sql(`ALTER TABLE ${quote(table)} ALTER COLUMN ${quote(name)} DROP DEFAULT`);
   },
 
-  async changeColumn(sql, table, name, type, convert) {
-    await sql(`ALTER TABLE ${quote(table)} ALTER COLUMN ${quote(name)}
-      TYPE ${columnType(type)} USING ${convert(quote(name))}`);
-  },
-
   filterKeys: (name, type) => `${indexKey(quote(name), type)}, (${FILTERED_ID})`,
   finish: createSearchIndexes,
 };

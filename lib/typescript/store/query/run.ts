@@ -3,6 +3,7 @@ import { parseSearch } from "../../data/text.ts";
 import { parseArguments, Refusal } from "../../mcp/index.ts";
 import type { Db, Fragment, Row } from "../engine.ts";
 import { blameNewerSpec, checkEnumOrders, checkLayout } from "../newer-spec.ts";
+import { isVisible } from "../privacy.ts";
 import { jsonLength, MAX_RESULT_LENGTH } from "../records.ts";
 import type { Entity, Fields } from "../types.ts";
 import { sumTooLarge } from "./aggregates.ts";
@@ -112,7 +113,7 @@ export async function runQuery(db: Db, entity: Entity, given: Query): Promise<Qu
   // A call from code gets the same checks as one from a model.
   const query: Query = parseArguments(queryInputSchema({ entity }), given);
   const { dialect } = db;
-  const source = new Source(dialect, entity, db.entities);
+  const source = new Source(db, entity);
   const plan = planOf(source, query);
   const filter = parseFilter(source, query);
   const words = parseSearch(query.query ?? "").words;
@@ -120,7 +121,11 @@ export async function runQuery(db: Db, entity: Entity, given: Query): Promise<Qu
 
   /** The FROM and WHERE clauses. */
   function matching(conditions: Fragment[], join = ""): Fragment {
-    const where = whereClause([...conditions, ...dialect.holdsWords(entity, words)]);
+    const where = whereClause([
+      ...conditions,
+      ...dialect.holdsWords(entity, words),
+      ...isVisible(db, entity),
+    ]);
     return joinFragments([source.from(), fragment(join), where], " ");
   }
   const select = (what: string, conditions: Fragment[], end = ""): Promise<Row[]> =>

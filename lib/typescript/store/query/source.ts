@@ -1,9 +1,10 @@
 // The tables that a query reads. A name such as `customer_id.country` joins the one referred to.
 import { checkAllowed, currentCaller, Refusal, readOnly } from "../../mcp/index.ts";
-import type { Dialect, Fragment } from "../engine.ts";
+import type { Db, Dialect, Fragment } from "../engine.ts";
+import { isVisible } from "../privacy.ts";
 import { ownValue } from "../records.ts";
 import type { Entity } from "../types.ts";
-import { fragment, type Term } from "./columns.ts";
+import { fragment, joinFragments, type Term } from "./columns.ts";
 import { type Field, fieldsOf, findNamed, TIMESTAMPS } from "./fields.ts";
 import { periodOf } from "./periods.ts";
 
@@ -29,15 +30,15 @@ function checkMayRead({ scheme }: Entity): void {
 export class Source {
   readonly dialect: Dialect;
   readonly entity: Entity;
-  readonly #entities: readonly Entity[];
+  readonly #db: Db;
   readonly #own: Table;
   /** By their prefix. */
   readonly #joined = new Map<string, Table & { ref: string }>();
 
-  constructor(dialect: Dialect, entity: Entity, entities: readonly Entity[]) {
-    this.dialect = dialect;
+  constructor(db: Db, entity: Entity) {
+    this.dialect = db.dialect;
     this.entity = entity;
-    this.#entities = entities;
+    this.#db = db;
     this.#own = { entity, alias: "record", prefix: "" };
   }
 
@@ -64,11 +65,11 @@ export class Source {
   /** The FROM clause for all the names that were found. */
   from(): Fragment {
     const { quote } = this.dialect;
-    const joins = [...this.#joined.values()].map(
-      ({ entity, alias, ref }) =>
-        `LEFT JOIN ${quote(entity.name)} ${alias} ON ${alias}.id = ${ref}`,
-    );
-    return fragment([`FROM ${quote(this.entity.name)} record`, ...joins].join(" "));
+    const joins = [...this.#joined.values()].map(({ entity, alias, ref }) => {
+      const join = fragment(`LEFT JOIN ${quote(entity.name)} ${alias} ON ${alias}.id = ${ref}`);
+      return joinFragments([join, ...isVisible(this.#db, entity, alias)], " AND ");
+    });
+    return joinFragments([fragment(`FROM ${quote(this.entity.name)} record`), ...joins], " ");
   }
 
   #termOf({ entity, alias, prefix }: Table, field: Field): Term {
@@ -84,7 +85,7 @@ export class Source {
   #follow(from: Table, name: string, argument: string): Table {
     const refs = fieldsOf(from.entity).flatMap((field) => {
       const target = !field.isList && ownValue(from.entity.references ?? {}, field.name);
-      const entity = this.#entities.find((each) => each.name === target);
+      const entity = this.#db.entities.find((each) => each.name === target);
       return entity ? { name: `${from.prefix}${field.name}.`, field, entity } : [];
     });
     const { name: prefix, field, entity } = findNamed(refs, `${from.prefix}${name}.`, argument);

@@ -38,6 +38,7 @@ export const dialect: Dialect = {
   changesTable: "_changes",
   historyTable: "_history",
   isAmong,
+  hasText: (column, text) => ({ text: `${column} = ?`, values: [text] }),
   readList: (selected) => JSON.parse(String(selected)),
 
   now(after) {
@@ -45,7 +46,7 @@ export const dialect: Dialect = {
     return { text: "?", values: [new Date(time).toISOString()] };
   },
 
-  rowLocks: { update: "", delete: "", refer: "" },
+  rowLocks: { update: "", delete: "", refer: "", ifFree: "" },
   async holdLayout() {},
   async lockUniqueValues() {},
 

@@ -47,7 +47,7 @@ export function sqliteAt(path: () => string, variable: string): Engine {
 
 function cannotUseStore(cause: unknown, outcome = ""): Refusal {
   const reason = cause instanceof Error ? cause.message : cause;
-  return new Refusal(`Cannot use the store: ${reason}. ${outcome}`.trim());
+  return new Refusal(`Cannot use the store: ${reason}. ${outcome}`.trim(), { cause });
 }
 
 function toParameter(value: unknown): Parameter {

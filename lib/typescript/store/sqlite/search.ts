@@ -46,11 +46,20 @@ export const searchDialect: SearchDialect = {
     words.map((word, at) => holdsWord(entity, word, at === 0 && !isNarrowed)),
   holdsAny: isIndexed,
 
-  async rank(sql, { name }, terms, limit) {
+  async rank(sql, { name }, terms, conditions, limit) {
     const table = wordsTable(name);
-    const query = `SELECT rowid AS id FROM ${table} WHERE text MATCH ?
+    // The plus keeps FTS5 from being asked for one record at a time, and counting each term anew.
+    const among = conditions.map(
+      ({ text }) => ` AND +rowid IN (SELECT id FROM ${quote(name)} record WHERE ${text})`,
+    );
+    const query = `SELECT rowid AS id FROM ${table} WHERE text MATCH ?${among.join("")}
       ORDER BY bm25(${table}), rowid DESC LIMIT ?`;
-    const rows = await sql(query, anyOf(terms), limit);
+    const rows = await sql(
+      query,
+      anyOf(terms),
+      ...conditions.flatMap(({ values }) => values),
+      limit,
+    );
     return rows.map(({ id }) => Number(id));
   },
 

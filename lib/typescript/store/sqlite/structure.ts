@@ -73,13 +73,6 @@ export const structure: Structure = {
     }
   },
 
-  async changeColumn(sql, table, name, type, convert) {
-    await sql(`ALTER TABLE ${quote(table)} RENAME COLUMN ${quote(name)} TO _old`);
-    await sql(`ALTER TABLE ${quote(table)} ADD COLUMN ${columnDefinition(name, type)}`);
-    await sql(`UPDATE ${quote(table)} SET ${quote(name)} = ${convert("_old")}`);
-    await sql(`ALTER TABLE ${quote(table)} DROP COLUMN _old`);
-  },
-
   filterKeys: (name) => quote(name),
   async finish() {},
 };

@@ -2,6 +2,7 @@
 // records. It reports each row that breaks one and goes on, so that one run finds them all.
 import { Refusal } from "../../mcp/index.ts";
 import type { Db } from "../engine.ts";
+import { creationEntry, recordHistory } from "../history/record.ts";
 import { indexRecords } from "../indexes.ts";
 import { lockLayout } from "../newer-spec.ts";
 import { ownValue } from "../records.ts";
@@ -29,6 +30,7 @@ export class Importer {
   #problems: Problem[] = [];
 
   static async begin(db: Db, bulk: Bulk, destination: Destination): Promise<Importer> {
+    db.change.tool = "import";
     const entity = entityNamed(db, destination.entity);
     const lastId = Math.max(await bulk.lock(db, entity), destination.highestId);
     const table = { entity, layout: await lockLayout(db, entity) };
@@ -225,6 +227,8 @@ export class Importer {
         layout,
         inserted.map(({ id }) => id),
       );
+      const entries = inserted.map((row) => creationEntry(entity, row.id, row));
+      await recordHistory(this.#db, entity, layout, "create", entries);
       if (this.#mayMeetAgain()) {
         await this.#arrivals.add(
           inserted.map((row) => ({ place: Number(places.get(row)), id: row.id, isNew: true })),
