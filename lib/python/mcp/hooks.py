@@ -3,7 +3,7 @@
 import asyncio
 import sys
 import traceback
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -87,34 +87,41 @@ def as_tool(name: str, arguments: Mapping[str, Any], work: Callable[[], Result])
 
     Call it from a plain function. `work` runs in the same thread, and so in its transaction.
     """
+    return as_tools([(name, arguments)], work)
+
+
+def as_tools(calls: Sequence[tuple[str, Mapping[str, Any]]], work: Callable[[], Result]) -> Result:
+    """The same for work that does what several calls would. It runs inside the hooks of them all."""
     context = current_context()
     if context is None:
         return work()
-    # A tool that is not served is taken to destroy, as one without hints is.
-    tool = installed.tools.get(name)
-    check_allowed(tool_item(name, tool.annotations if tool else DESTRUCTIVE))
-    if installed.around is None:
+    for name in dict.fromkeys(name for name, _ in calls):
+        # A tool that is not served is taken to destroy, as one without hints is.
+        tool = installed.tools.get(name)
+        check_allowed(tool_item(name, tool.annotations if tool else DESTRUCTIVE))
+    if installed.around is None or not calls:
         return work()
-    result: Result = _around_from_thread(Call(name, dict(arguments), context), work)
+    checked = [Call(name, dict(arguments), context) for name, arguments in calls]
+    result: Result = _around_from_thread(checked, work)
     return result
 
 
-def _around_from_thread(call: Call, work: Callable[[], object]) -> Any:
-    """`around` belongs in the event loop, and sends each `proceed` back to this thread."""
-    around, loop = installed.around, call.context.loop
+def _around_from_thread(calls: Sequence[Call], work: Callable[[], object]) -> Any:
+    """`around` belongs in the event loop, and sends the last `proceed` back to this thread."""
+    around, loop = installed.around, calls[0].context.loop
     if around is None or loop is None or _is_in_event_loop():
         raise RuntimeError("as_tool blocks, so it must be called from a tool's plain function")
     requests: SimpleQueue[Future[object] | None] = SimpleQueue()
 
-    async def proceed() -> object:
+    async def run_from(index: int) -> object:
+        if index < len(calls):
+            # Each has a task of its own, since many calls would overflow one stack.
+            return await around(calls[index], lambda: loop.create_task(run_from(index + 1)))
         request: Future[object] = Future()
         requests.put(request)
         return await asyncio.wrap_future(request)
 
-    async def run() -> object:
-        return await around(call, proceed)
-
-    outcome = asyncio.run_coroutine_threadsafe(run(), loop)
+    outcome = asyncio.run_coroutine_threadsafe(run_from(0), loop)
     outcome.add_done_callback(lambda _: requests.put(None))
     while request := requests.get():
         if request.set_running_or_notify_cancel():

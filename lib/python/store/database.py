@@ -11,9 +11,11 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from ..mcp import Refusal, current_context
 
 Result = TypeVar("Result")
+Item = TypeVar("Item")
 Row = tuple[Any, ...]
 
 ATTEMPT_SECONDS = 0.05
+BATCH_SIZE = 500
 NOT_WRITTEN = " Nothing was written."
 PERHAPS_WRITTEN = " The write may have landed, so check before you repeat it."
 
@@ -34,6 +36,11 @@ def placeholders(values: Iterable[object]) -> str:
     return ", ".join("?" for _ in values)
 
 
+def in_batches(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+    """Few enough for each to be a value of one statement."""
+    return (items[start : start + BATCH_SIZE] for start in range(0, len(items), BATCH_SIZE))
+
+
 class Session(Protocol):
     """The connection of a transaction that has begun."""
 
@@ -50,6 +57,10 @@ class Transaction:
         self.is_open = True
         self.has_written = False
         """Whether it has begun to change a record."""
+        self.change_id: int | None = None
+        """Where its writes stand in the history. The first of them sets it."""
+        self.command: str | None = None
+        """What the history names in place of a tool, where nobody is calling."""
         self.after_commit: list[Callable[[], object]] = []
 
 
@@ -139,11 +150,15 @@ class Database(ABC):
     @contextmanager
     def savepoint(self) -> Iterator[None]:
         """Undoes a block that is refused, since the transaction around it may go on."""
+        transaction = self.current
+        assert transaction
+        change_id = transaction.change_id
         self.sql("SAVEPOINT part")
         try:
             yield
         except Refusal:
             refuse_if_cancelled()
+            transaction.change_id = change_id
             self.sql("ROLLBACK TO part")
             self.sql("RELEASE part")
             raise

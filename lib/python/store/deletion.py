@@ -1,13 +1,16 @@
 """A delete, and what it does to the records that refer to it, by their entities' `on_delete`."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..mcp import Refusal
 from .entity import Entity
-from .ids import not_found
 from .layout import changed_by_newer_version, references_in
+from .privacy import visible_among
 from .table import Table
+
+if TYPE_CHECKING:
+    from .store import Store
 
 MAX_LISTED_IDS = 50
 NAMED_DEPENDANTS = 10
@@ -15,8 +18,8 @@ NAMED_DEPENDANTS = 10
 IdsByEntity = Mapping[str, set[int]]
 
 
-class Clearing(NamedTuple):
-    """The records that lose a reference in one field."""
+class Dependants(NamedTuple):
+    """The records that refer to a doomed one by one field, and would outlive it."""
 
     entity: Entity[Any]
     field: str
@@ -24,23 +27,22 @@ class Clearing(NamedTuple):
 
 
 class Deletion:
-    """Making one finds and locks all that it affects, or refuses. It needs a transaction."""
+    """Making one finds and locks all that it affects, or refuses. It needs a transaction.
 
-    def __init__(self, table: Table[Any], id: int) -> None:
+    It reaches the private records of other callers, and says nothing of them.
+    """
+
+    def __init__(self, table: Table[Any], id: int, if_updated_at: str | None = None) -> None:
         self._store, self._rows = table.store, table.store.engine.rows
         self._name, self._id = table.entity.name, id
         table.lock_layout()
-        if not self._rows.lock(self._name, id, to="delete"):
-            raise not_found(self._name, id)
+        self.record = table.lock_record(id, "delete", if_updated_at)
 
         self._doomed = self._find_doomed()
-        self._refuse_unknown_references()
-        self._refuse_to_orphan()
-        self._clearings = [
-            Clearing(entity, field, ids)
-            for entity, field in self._fields_that("clear")
-            if (ids := self._find_dependants(entity, field, self._doomed))
-        ]
+        _refuse_unknown_references(self._store, self._doomed)
+        blockers = _find_dependants(self._store, self._doomed, [None])
+        _refuse_to_orphan(self._store, f"{self._name} {id}", blockers)
+        self._clearings = list(_find_dependants(self._store, self._doomed, ["clear"]))
 
     def affected(self) -> IdsByEntity:
         """The records that it removes or changes."""
@@ -53,22 +55,23 @@ class Deletion:
         """What it does beyond the record that was named."""
         others = {**self._doomed, self._name: self._doomed[self._name] - {self._id}}
         also_deleted = [
-            {"entity": name, **_summarize(sorted(ids))}
-            for name in self._store.entities
-            if (ids := others.get(name))
+            {"entity": name, **_summarize(ids)}
+            for name, entity in self._store.entities.items()
+            if (ids := visible_among(self._rows, entity, others.get(name, ())))
         ]
         cleared = [
             {"entity": entity.name, **_summarize(ids), "field": field}
-            for entity, field, ids in self._clearings
+            for entity, field, all_ids in self._clearings
+            if (ids := visible_among(self._rows, entity, all_ids))
         ]
         effects = {"also_deleted": also_deleted, "cleared": cleared}
         return {key: effect for key, effect in effects.items() if effect}
 
     def carry_out(self) -> dict[str, object]:
         # All that may refuse comes first, since the transaction around this one may go on.
+        entities, effects = self._store.entities, self.effects()
         layouts = {
-            name: Table(self._store.entities[name], self._store).lock_layout()
-            for name in self.affected()
+            name: Table(entities[name], self._store).lock_layout() for name in self.affected()
         }
         for entity, field, ids in self._clearings:
             layout = layouts[entity.name]
@@ -77,57 +80,62 @@ class Deletion:
                 is_list = entity.is_reference_list(field)
                 kept = [each for each in values[field] if each not in lost] if is_list else None
                 self._rows.update(entity, id, {field: kept}, layout)
-        for name, doomed_ids in self._doomed.items():
-            for id in sorted(doomed_ids):
-                self._rows.delete(name, id)
-        return {"id": self._id, "deleted": True, **self.effects()}
+        # The history shows the first entries, so the record's own entity goes first.
+        for name in dict.fromkeys([self._name, *entities]):
+            if name in self._doomed:
+                self._rows.delete(entities[name], sorted(self._doomed[name]), layouts[name])
+        return {"id": self._id, "deleted": True, **effects}
 
     def _find_doomed(self) -> IdsByEntity:
         """The record, and all that go with it. References may form a circle."""
         doomed = {self._name: {self._id}}
         unvisited: list[IdsByEntity] = [{self._name: {self._id}}]
         while unvisited:
-            targets = unvisited.pop()
-            for entity, field in self._fields_that("cascade"):
-                dependants = set(self._find_dependants(entity, field, targets))
-                if new_ids := dependants.difference(doomed.get(entity.name, ())):
+            for entity, _, ids in _find_dependants(self._store, unvisited.pop(), ["cascade"]):
+                if new_ids := set(ids).difference(doomed.get(entity.name, ())):
                     doomed.setdefault(entity.name, set()).update(new_ids)
                     unvisited.append({entity.name: new_ids})
         return doomed
 
-    def _refuse_unknown_references(self) -> None:
-        """This server would miss a newer version's reference, or follow an outdated rule."""
-        differing = references_in(self._rows.layouts()) ^ self._store.references_at_start
-        for reference in sorted(differing, key=str):
-            if reference.target in self._doomed:
-                raise changed_by_newer_version(reference.entity, reference.field)
 
-    def _refuse_to_orphan(self) -> None:
-        dependants = []
-        for entity, field in self._fields_that(None):
-            if ids := self._find_dependants(entity, field, self._doomed):
-                named = ", ".join(map(str, ids[:NAMED_DEPENDANTS]))
-                dependants.append(f"{len(ids)} in {entity.scheme} by {field} (ids {named})")
-        if dependants:
-            raise Refusal(
-                f"Deleting {self._name} {self._id} would orphan {'; '.join(dependants)}. "
-                "Delete those first, or point them elsewhere."
-            )
+def refuse_if_referred_to(store: "Store", entity: Entity[Any], ids: set[int]) -> None:
+    """Whatever the references' `on_delete`."""
+    _refuse_unknown_references(store, [entity.name])
+    dependants = _find_dependants(store, {entity.name: ids}, [None, "cascade", "clear"])
+    _refuse_to_orphan(store, f"its {entity.scheme}", dependants)
 
-    def _find_dependants(self, entity: Entity[Any], field: str, doomed: IdsByEntity) -> list[int]:
-        """The records that refer to a doomed one by this field, and would outlive it."""
-        referring = {
-            id
-            for target_id in doomed.get(entity.references[field], ())
-            for id in self._rows.lock_referring(entity, field, target_id)
-        }
-        return sorted(referring.difference(doomed.get(entity.name, ())))
 
-    def _fields_that(self, action: str | None) -> Iterator[tuple[Entity[Any], str]]:
-        for entity in self._store.entities.values():
-            for field in entity.references:
-                if entity.on_delete.get(field) == action:
-                    yield entity, field
+def _find_dependants(
+    store: "Store", doomed: IdsByEntity, actions: Collection[str | None]
+) -> Iterator[Dependants]:
+    for entity in store.entities.values():
+        for field, target in entity.references.items():
+            if entity.on_delete.get(field) in actions and target in doomed:
+                referring = store.engine.rows.lock_referring(entity, field, sorted(doomed[target]))
+                if ids := sorted(referring.difference(doomed.get(entity.name, ()))):
+                    yield Dependants(entity, field, ids)
+
+
+def _refuse_unknown_references(store: "Store", targets: Collection[str]) -> None:
+    """This server would miss a newer version's reference, or follow an outdated rule."""
+    differing = references_in(store.engine.rows.layouts()) ^ store.references_at_start
+    for reference in sorted(differing, key=str):
+        if reference.target in targets:
+            raise changed_by_newer_version(reference.entity, reference.field)
+
+
+def _refuse_to_orphan(store: "Store", deleted: str, dependants: Iterable[Dependants]) -> None:
+    blockers = list(dependants)
+    phrases = []
+    for entity, field, all_ids in blockers:
+        if ids := visible_among(store.engine.rows, entity, all_ids):
+            named = ", ".join(map(str, ids[:NAMED_DEPENDANTS]))
+            phrases.append(f"{len(ids)} in {entity.scheme} by {field} (ids {named})")
+    if phrases:
+        advice = "Delete those first, or point them elsewhere."
+        raise Refusal(f"Deleting {deleted} would orphan {'; '.join(phrases)}. {advice}")
+    if blockers:
+        raise Refusal(f"Deleting {deleted} is not possible while it is in use.")
 
 
 def _summarize(ids: list[int]) -> dict[str, object]:

@@ -16,6 +16,13 @@ Properties = dict[str, Schema]
 MAX_BATCH_SIZE = 100
 
 ID: Properties = {"id": {"type": "integer", "minimum": 1, "maximum": MAX_SAFE_INTEGER}}
+IF_UPDATED_AT: Properties = {
+    "if_updated_at": {
+        "type": "string",
+        "description": "The updated_at that you read, to refuse if the record has changed since",
+        "maxLength": 40,
+    },
+}
 QUERY: Properties = {
     "query": {
         "type": "string",
@@ -103,6 +110,18 @@ class Entity(Generic[Record]):
     renamed_from: str | None = None
     renamed_fields: Mapping[str, str] = field(default_factory=dict)
     """For a field that was renamed, its earlier name."""
+    renamed_values: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For an enum, the value that has taken the place of each earlier one."""
+    texts: Sequence[str] = ()
+    """The fields of type `text`, whose passages can be edited."""
+    owner: str | None = None
+    """The one of `filled_with_caller` that makes each record private to its maker."""
+    history_days: int = 0
+    """How long its changes are kept."""
+    tools: Sequence[str] = ()
+    """The verbs of its tools. An undo can do no more than they."""
+    confirmed: Sequence[str] = ()
+    """The verbs of those that ask first."""
     explains_fields: bool = False
     """Whether its reading tools say what the fields mean, as no tool takes them as arguments."""
 
@@ -111,6 +130,11 @@ class Entity(Generic[Record]):
         """The JSON type of each member of a record, in their order."""
         members = {"id": STAMPS["id"]} | self.fields | STAMPS
         return {name: str(schema["type"]) for name, schema in members.items()}
+
+    @property
+    def plural(self) -> str:
+        """What its tools' names start with."""
+        return self.scheme.replace("-", "_")
 
     @property
     def passage_name(self) -> str:
@@ -177,6 +201,16 @@ class Entity(Generic[Record]):
 
     def state_fields(self) -> Properties:
         return {name: _without_default(self.fields[name]) for name in self.transitions}
+
+    def edit_fields(self) -> Properties:
+        """They name a passage of a text, and what takes its place."""
+        longest = max(self.fields[name]["maxLength"] for name in self.texts)
+        text: Schema = {"type": "string", "minLength": 0, "maxLength": longest}
+        return {
+            "field": {"type": "string", "enum": list(self.texts)},
+            "old_text": text | {"description": "A passage that occurs exactly once"},
+            "new_text": text,
+        }
 
     def change_fields(self) -> Properties:
         """Those of an update, with `clear` to empty the optional ones."""

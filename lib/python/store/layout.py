@@ -31,6 +31,10 @@ class Layout(TypedDict):
     unique: list[list[str]]
     rules: dict[str, str]
     onDelete: dict[str, str]
+    historyDays: int
+    """With 0, no history is kept."""
+    owner: str
+    """The field that makes its records private, if any."""
 
 
 class Reference(NamedTuple):
@@ -52,6 +56,8 @@ def to_layout(stored: Mapping[str, Any]) -> Layout:
         unique=stored.get("unique", []),
         rules=stored.get("rules", {}),
         onDelete=stored.get("onDelete", {}),
+        historyDays=stored.get("historyDays", 0),
+        owner=stored.get("owner", ""),
     )
 
 
@@ -75,6 +81,8 @@ def wanted_layout(entity: Entity[Any], stored: Layout) -> Layout:
         unique=[list(group) for group in entity.unique],
         rules={name: rule for name in entity.fields if (rule := _text_rule(entity, name))},
         onDelete=dict(entity.on_delete),
+        historyDays=entity.history_days,
+        owner=entity.owner or "",
     )
 
 
@@ -137,6 +145,8 @@ def check_types(entity: Entity[Any], layout: Layout) -> None:
     for name in entity.fields:
         if not fits_in(type_of(entity, name), layout["types"].get(name)):
             raise changed_by_newer_version(entity.name, name)
+    if layout["owner"] != (entity.owner or ""):
+        raise changed_by_newer_version(entity.name, layout["owner"] or str(entity.owner))
 
 
 def check_against_layout(entity: Entity[Any], values: Fields, layout: Layout) -> None:

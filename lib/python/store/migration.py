@@ -1,17 +1,18 @@
 """Brings each entity's table and indexes in step with the spec. No stored value is dropped."""
 
-import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from ..mcp import Refusal, Schema
 from ..mcp.schemas.validation import is_valid
+from .conversions import Lossy, convert_value
+from .database import in_batches, placeholders
 from .engine import Engine
 from .entity import Entity
+from .history.rewrite import forget_history, purge_history, rewrite_history
 from .layout import (
     Layout,
     filter_index,
-    fits_in,
     is_list,
     list_filters,
     to_layout,
@@ -19,12 +20,13 @@ from .layout import (
     wanted_layout,
 )
 from .renames import follow_renames
-from .rows import in_batches
 from .structure import Structure
 from .unique import unique_key
-from .values import format_decimal, parse_decimal
+from .values import as_shown, as_stored
 
 NAMED_RECORDS = 10
+
+_NUMERIC = ("integer", "number", "decimal")
 
 
 def migrate(engine: Engine, entities: Collection[Entity[Any]]) -> None:
@@ -33,6 +35,9 @@ def migrate(engine: Engine, entities: Collection[Entity[Any]]) -> None:
     structure.claim()
     follow_renames(structure, entities)
     layouts = engine.rows.layouts()
+    known = [(entity, layouts[entity.name]) for entity in entities if entity.name in layouts]
+    if any(layout["historyDays"] and not entity.history_days for entity, layout in known):
+        purge_history(engine.rows)
     for entity in entities:
         if entity.name in layouts:
             _Migration(structure, entity, layouts[entity.name]).change_table()
@@ -49,6 +54,8 @@ class _Migration:
         self.structure, self.sql, self.quote = structure, structure.sql, structure.quote
         self.entity, self.table = entity, structure.quote(entity.name)
         self.stored, self.wanted = stored, wanted_layout(entity, stored)
+        self.rewritten: set[str] = set()
+        """The fields whose stored values have changed."""
 
     def create_table(self) -> None:
         self.structure.create_table(self.entity.name, self.wanted["types"])
@@ -67,6 +74,8 @@ class _Migration:
                 self.structure.add_column(self.entity.name, name, type, default)
             elif type != self.stored["types"][name]:
                 self._change_type(name, self.stored["types"][name], type)
+            else:
+                self._rename_values(name)
         self._check_enums()
         self._check_text_rules()
 
@@ -74,35 +83,69 @@ class _Migration:
         self._index_columns()
         self._index_lists()
         self._index_search()
+        if self.wanted["owner"] not in ("", self.stored["owner"]):
+            # Its entries do not say whose they are.
+            forget_history(self.structure.rows, self.entity.name)
         self.structure.save_layout(self.entity.name, self.wanted)
 
     def _change_type(self, name: str, old_type: str, new_type: str) -> None:
-        numeric = re.fullmatch(r"integer|number|decimal\(([0-9]+)\)", old_type)
-        if not self.structure.has_values(self.entity.name, name):
-            values = "NULL"
-        elif fits_in(old_type, new_type):
-            values = self.quote(name)
-        elif numeric and name in self.entity.decimals:
-            values = self._as_decimals(name, old_scale=int(numeric[1] or 0))
-        else:
-            raise self._cannot_change(name, f"its stored values are {old_type}, not {new_type}")
-        self.structure.drop_indexes([filter_index(self.entity.name, name)])
-        self.structure.change_type(self.entity.name, name, new_type, values)
+        rows, column, field = self.structure.rows, self.quote(name), self.entity.fields[name]
+        rules: Schema = {key: field[key] for key in ("format", "enum") if key in field}
 
-    def _as_decimals(self, name: str, old_scale: int) -> str:
-        """The SQL for a column of numbers or decimals at the new scale."""
-        scale = self.entity.decimals[name]
-        misfits = [
-            id
-            for id, stored in self._stored_values(name)
-            if parse_decimal(format_decimal(stored, old_scale) if old_scale else stored, scale)
-            is None
-        ]
+        def convert(value: object) -> object:
+            converted = convert_value(value, old_type, new_type)
+            if converted is not None and not is_valid(rules, converted):
+                raise Lossy
+            return converted
+
+        self.structure.drop_indexes([filter_index(self.entity.name, name)])
+        self.sql(f"ALTER TABLE {self.table} RENAME COLUMN {column} TO _old")
+        self.structure.add_column(self.entity.name, name, new_type, None)
+        misfits = []
+        for ids in in_batches(self.structure.ids_with_values(self.entity.name, ["_old"])):
+            converted = []
+            select = f"SELECT id, _old FROM {self.table} WHERE id IN ({placeholders(ids)})"
+            for id, stored in self.sql(select, *ids):
+                try:
+                    value = convert(as_shown(old_type, rows.from_column(stored, old_type)))
+                    converted.append((as_stored(new_type, value), id))
+                except Lossy:
+                    misfits.append(id)
+            rows.database.sql_each(f"UPDATE {self.table} SET {column} = ? WHERE id = ?", converted)
+        if misfits and old_type.startswith(_NUMERIC) and new_type.startswith(_NUMERIC):
+            raise self._broken_by(misfits, name, f"records hold values that do not fit {new_type}")
         if misfits:
-            reason = f"records hold values that do not fit decimal({scale})"
-            raise self._broken_by(misfits, name, reason)
-        # With at most 15 digits, a product of floats is off by less than half a unit.
-        return f"CAST(round({self.quote(name)} * 1e{scale - old_scale}) AS bigint)"
+            raise self._cannot_change(name, f"its stored values are {old_type}, not {new_type}")
+        self.sql(f"ALTER TABLE {self.table} DROP COLUMN _old")
+
+        def in_history(value: object) -> tuple[str, object]:
+            try:
+                return name, convert(value)
+            except Lossy:
+                return f"{name} as {old_type}", value
+
+        rewrite_history(rows, self.entity.name, name, in_history)
+        self.rewritten.add(name)
+
+    def _rename_values(self, name: str) -> None:
+        stored = self.stored["enums"].get(name)
+        renamed = {
+            old: new
+            for old, new in self.entity.renamed_values.get(name, {}).items()
+            if stored is None or old in stored
+        }
+        if not renamed:
+            return
+        column = self.quote(name)
+        for old, new in renamed.items():
+            self.sql(f"UPDATE {self.table} SET {column} = ? WHERE {column} = ?", new, old)
+        rewrite_history(
+            self.structure.rows,
+            self.entity.name,
+            name,
+            lambda each: (name, renamed.get(each, each)),
+        )
+        self.rewritten.add(name)
 
     def _check_enums(self) -> None:
         for name, allowed in self.wanted["enums"].items():
@@ -157,8 +200,9 @@ class _Migration:
                 rows.index_items(entity_name, name, {id: records[id][name] for id in ids})
 
     def _index_search(self) -> None:
-        """Only records with a value in a field that joins or leaves the search need it."""
-        if changed := set(self.stored["search"]) ^ set(self.wanted["search"]):
+        """Only records with a value in a field that changes, joins or leaves the search need it."""
+        was, now = set(self.stored["search"]), set(self.wanted["search"])
+        if changed := (was ^ now) | (now & self.rewritten):
             ids = self.structure.ids_with_values(self.entity.name, changed)
             self.structure.rows.index_text(self.entity.name, ids, self.wanted)
 

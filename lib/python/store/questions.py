@@ -10,6 +10,7 @@ from typing import Any
 from ..mcp import Refusal, current_context, to_json, with_details
 from .deletion import Deletion, IdsByEntity
 from .entity import Entity, Fields
+from .privacy import visible_among
 from .table import Table
 
 
@@ -28,19 +29,19 @@ def describe_deletion(table: Table[Any], id: int) -> str:
     """Refuses if the delete would be refused, so that nobody is asked in vain."""
 
     @table.store.atomic
-    def look() -> tuple[Fields, Deletion, list[list[object]]]:
+    def look() -> tuple[Fields, dict[str, list[dict[str, Any]]], list[list[object]]]:
         deletion = Deletion(table, id)
-        return table.get(id), deletion, _versions_of(table, deletion.affected())
+        return deletion.record, deletion.effects(), _versions_of(table, deletion.affected())
 
-    record, deletion, versions = look()
+    record, effects, versions = look()
     _rely_on(table, f"delete {id}", versions, lambda: Deletion(table, id).affected())
 
     lines = [f"Delete {_name_of(table.entity, record)}?"]
-    effects = deletion.effects()
-    for affected in effects.get("also_deleted", []):
-        lines.append(f"This also deletes {_count_records(affected)}.")
-    for affected in effects.get("cleared", []):
-        lines.append(f"This also changes {affected['field']} in {_count_records(affected)}.")
+    for each in effects.get("also_deleted", []):
+        lines.append(f"This also deletes {count_records(each['count'], each['entity'])}.")
+    for each in effects.get("cleared", []):
+        records = count_records(each["count"], each["entity"])
+        lines.append(f"This also changes {each['field']} in {records}.")
     # Without a label, only its fields tell the person which record this is.
     return with_details("\n".join(lines), {} if table.entity.label else record)
 
@@ -64,13 +65,12 @@ def _rely_on(
 
 def _versions_of(table: Table[Any], affected: IdsByEntity) -> list[list[object]]:
     rows = table.store.engine.rows
-    return [
-        [name, id, values["updated_at"]]
-        for name, ids in sorted(affected.items())
-        for id, values in rows.values_of(
-            name, sorted(ids), ["updated_at"], rows.layout(name)
-        ).items()
-    ]
+    versions: list[list[object]] = []
+    for name, all_ids in sorted(affected.items()):
+        ids = visible_among(rows, table.store.entities[name], all_ids)
+        found = rows.values_of(name, ids, ["updated_at"], rows.layout(name))
+        versions += [[name, id, values["updated_at"]] for id, values in found.items()]
+    return versions
 
 
 def _name_of(entity: Entity[Any], record: Fields) -> str:
@@ -79,6 +79,5 @@ def _name_of(entity: Entity[Any], record: Fields) -> str:
     return f"{name}, {to_json(label)}" if label else name
 
 
-def _count_records(affected: Fields) -> str:
-    noun = "record" if affected["count"] == 1 else "records"
-    return f"{affected['count']} {affected['entity']} {noun}"
+def count_records(count: int, entity_name: str) -> str:
+    return f"{count} {entity_name} {'record' if count == 1 else 'records'}"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from ..data.text import Word
 from .database import Fragment, Row, join_fragments
 from .entity import Entity, Fields
+from .privacy import is_visible, viewer_of
 from .rows import Rows
 from .values import from_stored_fields
 
@@ -22,7 +23,7 @@ class Selection(NamedTuple):
 class Reads(ABC):
     def __init__(self, rows: Rows) -> None:
         self.database = rows.database
-        self._from_column = rows.from_column
+        self._rows = rows
 
     @abstractmethod
     def holds_words(
@@ -39,7 +40,7 @@ class Reads(ABC):
 
     @abstractmethod
     def rank(self, entity: Entity[Any], terms: Sequence[str], limit: int) -> list[int]:
-        """The ids of the records that have any of the terms, the best match first."""
+        """The ids of the visible records that have any of the terms, the best match first."""
 
     @abstractmethod
     def order_of(self, ids: list[int]) -> Fragment:
@@ -55,7 +56,10 @@ class Reads(ABC):
         table = self.database.quote(entity.name)
         query = f"SELECT {self._columns(entity)} FROM {table} record WHERE id = ?"
         rows = self.database.sql(query, id)
-        return self._to_record(entity, rows[0]) if rows else None
+        record = self._to_record(entity, rows[0]) if rows else None
+        if record and (viewer := viewer_of(entity)) is not None:
+            return record if record.get(str(entity.owner)) == viewer else None
+        return record
 
     def select_matching(
         self, entity: Entity[Any], filters: Fields, before_id: int, limit: int
@@ -68,9 +72,10 @@ class Reads(ABC):
         return [self._to_record(entity, row) for row in self.database.sql(query, id, limit)]
 
     def select_ids(self, entity: Entity[Any], digits: str, limit: int) -> list[int]:
-        query = f"""SELECT id FROM {self.database.quote(entity.name)}
-            WHERE CAST(id AS text) LIKE ? ORDER BY id LIMIT ?"""
-        return [id for (id,) in self.database.sql(query, f"{digits}%", limit)]
+        where = self._where_visible(entity, [Fragment("CAST(id AS text) LIKE ?", [f"{digits}%"])])
+        query = f"""SELECT id FROM {self.database.quote(entity.name)} record
+            WHERE {where.sql} ORDER BY id LIMIT ?"""
+        return [id for (id,) in self.database.sql(query, *where.values, limit)]
 
     def select_newest(
         self, entity: Entity[Any], selection: Selection, before_id: int, limit: int
@@ -87,18 +92,21 @@ class Reads(ABC):
         order: Fragment,
         limit: int,
     ) -> list[Fields]:
-        where = join_fragments(conditions, " AND ")
+        where = self._where_visible(entity, conditions)
         query = f"""SELECT {self._columns(entity)} FROM {source}
             WHERE {where.sql} ORDER BY {order.sql} LIMIT ?"""
         rows = self.database.sql(query, *where.values, *order.values, limit)
         return [self._to_record(entity, row) for row in rows]
+
+    def _where_visible(self, entity: Entity[Any], conditions: Sequence[Fragment]) -> Fragment:
+        return join_fragments([*conditions, *is_visible(self._rows, entity)], " AND ")
 
     def _columns(self, entity: Entity[Any]) -> str:
         return ", ".join(f"record.{self.database.quote(name)}" for name in entity.column_types)
 
     def _to_record(self, entity: Entity[Any], row: Row) -> Fields:
         stored = {
-            name: self._from_column(value, type)
+            name: self._rows.from_column(value, type)
             for (name, type), value in zip(entity.column_types.items(), row, strict=True)
             if value is not None
         }

@@ -9,6 +9,7 @@ from typing import Any
 
 from ..mcp import Refusal
 from .entity import Entity
+from .history.rewrite import rewrite_history
 from .layout import (
     REFERENCE,
     Layout,
@@ -73,6 +74,7 @@ def _rename_field(structure: Structure, entity_name: str, old: str, new: str) ->
             layout = _drop_field(structure, entity_name, new, layout)
         structure.rename_field(entity_name, old, new)
         layout = _replace_field(layout, old, new)
+        rewrite_history(structure.rows, entity_name, old, lambda value: (new, value))
     structure.save_layout(entity_name, layout)
 
 
@@ -102,7 +104,9 @@ def _replace_field(layout: Layout, old: str, new: str | None) -> Layout:
             return {after: part[before] for before, after in kept.items()}
         return list(kept.values())
 
-    return to_layout({key: replace_in(part) for key, part in layout.items()})
+    parts = {key: replace_in(part) for key, part in layout.items() if isinstance(part, dict | list)}
+    owner = (new or "") if layout["owner"] == old else layout["owner"]
+    return to_layout({**layout, **parts, "owner": owner})
 
 
 def _both_hold_data(old: str, new: str) -> Refusal:

@@ -5,23 +5,18 @@ a newer version of this server runs beside this one.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 from ..data.text import fold
 from ..mcp import Refusal
-from .database import Database, placeholders
+from .database import Database, Fragment, in_batches, placeholders
 from .entity import Entity, Fields
+from .history.record import Entry, Recorder, creation_entry, owner_of
 from .layout import Layout, list_filters, parse_layout
+from .values import as_shown
 
-BATCH_SIZE = 500
-
-Purpose = Literal["refer", "update", "delete"]
-
-
-def in_batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE))
+Purpose = Literal["refer", "update", "delete", "prune"]
 
 
 def search_text(values: Iterable[str | list[str] | None]) -> str:
@@ -46,6 +41,7 @@ class Rows(ABC):
 
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.history = Recorder(self)
 
     @abstractmethod
     def lock_layout(self, entity_name: str) -> None:
@@ -79,6 +75,10 @@ class Rows(ABC):
     def _update_row(self, entity_name: str, id: int, changes: Fields) -> None:
         """`updated_at` grows even within one millisecond, so that it tells versions apart."""
 
+    def has_text(self, column: str, text: str) -> Fragment:
+        """The condition that a filter's column holds this text."""
+        return Fragment(f"{column} = ?", [text])
+
     def item_key(self, item: str) -> str:
         """What the table of list items holds of an item."""
         return item
@@ -98,45 +98,72 @@ class Rows(ABC):
         query = f"SELECT 1 FROM {self.database.quote(entity_name)} WHERE id = ? {self.LOCKS[to]}"
         return bool(self.database.sql(query, id))
 
-    def lock_referring(self, entity: Entity[Any], field: str, target_id: int) -> list[int]:
+    def lock_referring(
+        self, entity: Entity[Any], field: str, target_ids: Sequence[int]
+    ) -> set[int]:
         """Locks those records, so that none is pointed elsewhere or gains a dependant."""
         quote = self.database.quote
-        values: list[object] = [target_id]
-        refers = f"{quote(field)} = ?"
-        if entity.is_reference_list(field):
-            values = [entity.name, field, str(target_id)]
-            refers = f"""id IN (
-                SELECT id FROM {self.LIST_ITEMS} WHERE (entity, field, value) = (?, ?, ?))"""
-        query = f"SELECT id FROM {quote(entity.name)} WHERE {refers} {self.LOCKS['delete']}"
-        return [id for (id,) in self.database.sql(query, *values)]
+        referring: set[int] = set()
+        for batch in in_batches(target_ids):
+            values: list[object] = [*batch]
+            refers = f"{quote(field)} IN ({placeholders(batch)})"
+            if entity.is_reference_list(field):
+                values = [entity.name, field, *map(str, batch)]
+                refers = f"""id IN (SELECT id FROM {self.LIST_ITEMS}
+                    WHERE entity = ? AND field = ? AND value IN ({placeholders(batch)}))"""
+            query = f"SELECT id FROM {quote(entity.name)} WHERE {refers} {self.LOCKS['delete']}"
+            referring.update(id for (id,) in self.database.sql(query, *values))
+        return referring
 
     def values_of(
-        self, entity_name: str, ids: Sequence[int], names: Sequence[str], layout: Layout
+        self,
+        entity_name: str,
+        ids: Sequence[int],
+        names: Sequence[str],
+        layout: Layout,
+        lock: Purpose | None = None,
     ) -> dict[int, dict[str, Any]]:
         """The stored values of these columns, in the order of the ids, which must ascend."""
         quote = self.database.quote
         columns = ", ".join(f"record.{quote(name)}" for name in ["id", *names])
         query = f"SELECT {columns} FROM {quote(entity_name)} record WHERE id IN"
+        end = f"ORDER BY id {self.LOCKS[lock] if lock else ''}"
         return {
             id: {
                 name: self.from_column(value, layout["types"].get(name, "string"))
                 for name, value in zip(names, row, strict=True)
             }
             for batch in in_batches(ids)
-            for id, *row in self.database.sql(
-                f"{query} ({placeholders(batch)}) ORDER BY id", *batch
-            )
+            for id, *row in self.database.sql(f"{query} ({placeholders(batch)}) {end}", *batch)
         }
 
-    def insert(self, entity_name: str, values: Fields, layout: Layout) -> int:
+    def insert(self, entity: Entity[Any], values: Fields, layout: Layout) -> int:
+        """A record that is restored brings its id and its timestamps."""
         text = search_text(values.get(name) for name in layout["search"])
-        id = self._insert_row(entity_name, values, text)
+        id = self._insert_row(entity.name, values, text)
         for field in values.keys() & list_filters(layout):
-            self.index_items(entity_name, field, {id: values[field]})
-        self.announce(entity_name, id, is_list_changed=True)
+            self.index_items(entity.name, field, {id: values[field]})
+        self.history.record(entity, layout, "create", [creation_entry(entity, id, values)])
+        self.announce(entity.name, id, is_list_changed=True)
         return id
 
-    def update(self, entity: Entity[Any], id: int, changes: Fields, layout: Layout) -> None:
+    def update(
+        self,
+        entity: Entity[Any],
+        id: int,
+        changes: Fields,
+        layout: Layout,
+        record: Fields | None = None,
+    ) -> None:
+        """`record` is what it replaces, if that is at hand."""
+        if layout["historyDays"]:
+            if record is None:
+                names = [*changes, *filter(None, [entity.owner])]
+                record = _shown(self.values_of(entity.name, [id], names, layout)[id], layout)
+            earlier = {name: record.get(name) for name in changes}
+            entry = Entry(id, owner_of(entity, record), earlier, _shown(changes, layout))
+            self.history.record(entity, layout, "update", [entry])
+
         self._update_row(entity.name, id, changes)
         if changes.keys() & layout["search"]:
             self.index_text(entity.name, [id], layout)
@@ -146,11 +173,22 @@ class Rows(ABC):
             self.index_items(entity.name, field, {id: changes[field]})
         self.announce(entity.name, id, is_list_changed=entity.label in changes)
 
-    def delete(self, entity_name: str, id: int) -> None:
-        sql = self.database.sql
-        sql(f"DELETE FROM {self.database.quote(entity_name)} WHERE id = ?", id)
-        sql(f"DELETE FROM {self.LIST_ITEMS_BY_RECORD} WHERE entity = ? AND id = ?", entity_name, id)
-        self.announce(entity_name, id, is_list_changed=True)
+    def delete(self, entity: Entity[Any], ids: Sequence[int], layout: Layout) -> None:
+        """The ids ascend. The history also keeps the values of removed fields, as the table did."""
+        sql, names = self.database.sql, [*layout["types"], "created_at", "updated_at"]
+        for batch in in_batches(ids):
+            if layout["historyDays"]:
+                entries = [
+                    Entry(id, owner_of(entity, values), earlier=_shown(values, layout))
+                    for id, values in self.values_of(entity.name, batch, names, layout).items()
+                ]
+                self.history.record(entity, layout, "delete", entries)
+            is_among = f"id IN ({placeholders(batch)})"
+            sql(f"DELETE FROM {self.database.quote(entity.name)} WHERE {is_among}", *batch)
+            forget_items = f"DELETE FROM {self.LIST_ITEMS_BY_RECORD} WHERE entity = ?"
+            sql(f"{forget_items} AND {is_among}", entity.name, *batch)
+        for id in ids:
+            self.announce(entity.name, id, is_list_changed=id == ids[0])
 
     def index_text(self, entity_name: str, ids: Sequence[int], layout: Layout) -> None:
         for batch in in_batches(ids):
@@ -171,9 +209,9 @@ class Rows(ABC):
             self.database.sql_each(f"INSERT INTO {self.LIST_ITEMS} VALUES (?, ?, ?, ?)", rows)
 
 
+def _shown(stored: Fields, layout: Layout) -> dict[str, Any]:
+    return {name: as_shown(layout["types"].get(name, ""), each) for name, each in stored.items()}
+
+
 def renamed_by_newer_version(entity_name: str) -> Refusal:
     return Refusal(f"A newer version has renamed {entity_name}. Restart this server.")
-
-
-def to_timestamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

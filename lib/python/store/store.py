@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from ..mcp import Context, check_may_write, current_context
 from .engine import Engine
 from .entity import Entity, Record
+from .history import History
 from .layout import FORMAT, Reference, is_outdated, references_in
 from .table import Table
 
@@ -22,6 +23,7 @@ class Store:
     def __init__(self, entities: Sequence[Entity[Any]], engine: Engine) -> None:
         self.entities = {entity.name: entity for entity in entities}
         self.engine = engine
+        self.history = History(self)
         self.premises: WeakKeyDictionary[Context, dict[str, Callable[[], bool]]] = (
             WeakKeyDictionary()
         )

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 
+from .history.rewrite import forget_history
 from .layout import Layout
 from .rows import Rows
 
@@ -33,10 +34,6 @@ class Structure(ABC):
 
     @abstractmethod
     def add_column(self, entity_name: str, field: str, type: str, default: object) -> None: ...
-
-    @abstractmethod
-    def change_type(self, entity_name: str, field: str, type: str, values: str) -> None:
-        """`values` is the SQL for what the column is to hold."""
 
     @abstractmethod
     def filter_index_keys(self, field: str, type: str) -> str: ...
@@ -73,11 +70,13 @@ class Structure(ABC):
     def rename_entity(self, old: str, new: str) -> None:
         self.sql(f"ALTER TABLE {self.quote(old)} RENAME TO {self.quote(new)}")
         self.sql(f"UPDATE {self.rows.LIST_ITEMS} SET entity = ? WHERE entity = ?", new, old)
+        self.sql(f"UPDATE {self.rows.HISTORY} SET entity = ? WHERE entity = ?", new, old)
         self.sql(f"UPDATE {self.rows.LAYOUTS} SET name = ? WHERE name = ?", new, old)
 
     def drop_entity(self, entity_name: str) -> None:
         """For one without records."""
         self.sql(f"DROP TABLE {self.quote(entity_name)}")
+        forget_history(self.rows, entity_name)
         self.sql(f"DELETE FROM {self.rows.LAYOUTS} WHERE name = ?", entity_name)
 
     def rename_field(self, entity_name: str, old: str, new: str) -> None:

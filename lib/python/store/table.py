@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, Generic, Unpack, cast
 
-from ..mcp import Page, Refusal, Stop, current_context
+from ..mcp import Page, Refusal, Stop, as_tool, current_context
+from ..mcp.json_values import SPACES
 from .entity import Entity, Fields, Found, Record
 from .ids import not_found, parse_cursor
 from .layout import Layout, check_against_layout, check_types
+from .privacy import only_if_visible, visible_among
 from .query.schemas import Query, QueryResult
 from .results import refuse_cut_values, take_fitting
+from .rows import Purpose
 from .rules import check_changes, check_new_record, differences
 from .unique import Clash, refuse_duplicates
 from .values import to_stored_fields
@@ -73,25 +78,29 @@ class Table(Generic[Record]):
             # A newer version may have added fields with defaults, or required ones.
             values = dict.fromkeys(layout["required"]) | layout["defaults"] | own
             self._check_in_store(values, layout)
-            return self._get(self._rows.insert(self.entity.name, values, layout))
+            return self._get(self._rows.insert(self.entity, values, layout))
 
         return self.store.write(insert)
 
     def update(
-        self, id: int, change: Fields | Callable[[Record], Fields], clear: Sequence[str] = ()
+        self,
+        id: int,
+        change: Fields | Callable[[Record], Fields],
+        clear: Sequence[str] = (),
+        if_updated_at: str | None = None,
     ) -> Record:
         """Sets the fields in `change`, and empties those named in `clear`.
 
         `change` may be a function of the record. Nobody else can write the record between that
-        function seeing it and its result being stored.
+        function seeing it and its result being stored. With `if_updated_at`, it refuses unless
+        the record still has that `updated_at`.
         """
 
         def apply() -> Record:
             layout = self.lock_layout()
-            self._rows.lock(self.entity.name, id, to="update")
-            record = self._get(id)
+            record = self.lock_record(id, "update", if_updated_at)
             # The function gets its own copy, since it may change a list in place.
-            wanted = change(self._get(id)) if callable(change) else change
+            wanted = change(deepcopy(record)) if callable(change) else change
             changes = differences(self.entity, record, wanted, clear)
             if not changes:
                 return record
@@ -99,29 +108,64 @@ class Table(Generic[Record]):
             refuse_cut_values(self.entity, record, changes)
             check_changes(self.entity, record, changes)
             self._check_in_store(changes, layout, id)
-            self._rows.update(self.entity, id, changes, layout)
+            self._rows.update(self.entity, id, changes, layout, record)
             return self._get(id)
 
         return self.store.write(apply)
 
-    def delete(self, id: int) -> dict[str, object]:
+    def edit(self, id: int, field: str, old_text: str, new_text: str) -> Record:
+        """Replaces a passage that occurs once in a text.
+
+        It is an update, so it passes that tool's hooks. They see the whole new text.
+        """
+
+        def edited(record: Fields) -> Fields:
+            return {field: _replace_passage(field, record.get(field, ""), old_text, new_text)}
+
+        text = edited(self.get(id))[field]
+        arguments = {"id": id, "clear": [field]} if text is None else {"id": id, field: text}
+        return as_tool(f"{self.entity.plural}_update", arguments, lambda: self.update(id, edited))
+
+    def delete(self, id: int, if_updated_at: str | None = None) -> dict[str, object]:
         """Deletes or changes the records that refer to this one, and says which, or refuses."""
         from .deletion import Deletion
 
-        return self.store.write(lambda: Deletion(self, id).carry_out())
+        return self.store.write(lambda: Deletion(self, id, if_updated_at).carry_out())
 
     def watch(self, id: int, changed: Callable[[], None]) -> Stop:
         """Reports each change that any process makes to the record."""
+        changed = only_if_visible(self._rows, self.entity, changed, id)
         return self.store.engine.notices.watch_record(self.entity.name, id, changed)
 
     def watch_list(self, changed: Callable[[], None]) -> Stop:
         """Reports each record that any process adds, removes or gives another label."""
+        changed = only_if_visible(self._rows, self.entity, changed)
         return self.store.engine.notices.watch_list(self.entity.name, changed)
 
     def lock_layout(self) -> Layout:
         """For the store's own writes: no migration can change it until the transaction ends."""
         self._rows.lock_layout(self.entity.name)
         return self._check_layout()
+
+    def lock_record(self, id: int, to: Purpose, if_updated_at: str | None) -> Record:
+        """For the store's own writes: nobody else can change it until the transaction ends."""
+        self._rows.lock(self.entity.name, id, to)
+        record = self._get(id)
+        if if_updated_at is not None and not _is_same_time(if_updated_at, record["updated_at"]):
+            raise Refusal(
+                f"{self.entity.name} {id} has changed since you read it. "
+                "Nothing was written. Read it again."
+            )
+        return record
+
+    def check_targets(self, values: Fields, may_be_hidden: bool = False) -> None:
+        """For the store's own writes: each reference has a target, which now cannot be deleted."""
+        for field, name in self.entity.references.items():
+            value, target = values.get(field) or [], self.store.entities[name]
+            for id in map(int, value if isinstance(value, list) else [value]):
+                exists = self._rows.lock(name, id, "refer")
+                if not exists or not (may_be_hidden or visible_among(self._rows, target, [id])):
+                    raise Refusal(f"{field}: {not_found(name, id)}")
 
     def _check_layout(self) -> Layout:
         layout = self._rows.layout(self.entity.name)
@@ -155,18 +199,34 @@ class Table(Generic[Record]):
     def _check_in_store(self, values: Fields, layout: Layout, id: int = 0) -> None:
         """The rules that depend on what else is stored."""
         check_against_layout(self.entity, values, layout)
-        for field, target in self.entity.references.items():
-            value = values.get(field)
-            for target_id in value if isinstance(value, list) else [value]:
-                if target_id is not None and not self._rows.lock(target, int(target_id), "refer"):
-                    raise Refusal(f"{field}: {not_found(target, target_id)}")
+        self.check_targets(values)
         refuse_duplicates(self._rows, self.entity.name, values, layout, id)
 
 
-def change_state(table: Table[Record], id: int, target: str) -> Record:
+def _is_same_time(one: str, other: str) -> bool:
+    try:
+        return datetime.fromisoformat(one) == datetime.fromisoformat(other)
+    except ValueError:
+        return False
+
+
+def _replace_passage(field: str, text: str, old_text: str, new_text: str) -> str | None:
+    """Gives None where nothing is left."""
+    at = text.find(old_text) if old_text else -1
+    if at < 0:
+        raise Refusal(f"{field} does not have old_text. Read it again, and copy the text exactly.")
+    if old_text in text[at + 1 :]:
+        raise Refusal(f"{field} has old_text more than once. Add some of the text around it.")
+    edited = text.replace(old_text, new_text, 1)
+    return edited if edited.strip(SPACES) else None
+
+
+def change_state(
+    table: Table[Record], id: int, target: str, if_updated_at: str | None = None
+) -> Record:
     """Moves a record to another state, if its entity's transitions allow that."""
     [field] = table.entity.transitions
-    return table.update(id, {field: target})
+    return table.update(id, {field: target}, if_updated_at=if_updated_at)
 
 
 def create_many(table: Table[Any], items: Sequence[Fields]) -> list[int]:

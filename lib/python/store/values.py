@@ -5,6 +5,7 @@ references are stored as text, like the items of any list.
 """
 
 import re
+from datetime import UTC, datetime
 from typing import Any
 
 from ..mcp import Refusal
@@ -44,6 +45,35 @@ def to_stored_fields(entity: Entity[Any], fields: Fields) -> dict[str, Any]:
 def from_stored_fields(entity: Entity[Any], stored: Fields) -> dict[str, Any]:
     encoded = [name for name in (*entity.decimals, *entity.references) if name in stored]
     return {**stored, **{name: from_stored(entity, name, stored[name]) for name in encoded}}
+
+
+def scale_of(type: str) -> int | None:
+    """The places of a layout's type, such as `decimal(2)`."""
+    return int(type.removeprefix("decimal(")[:-1]) if type.startswith("decimal") else None
+
+
+def as_shown(type: str, stored: Any) -> Any:
+    """As `from_stored`, by a layout's type. Layouts have removed fields too."""
+    if stored is None:
+        return None
+    if (scale := scale_of(type)) is not None:
+        return format_decimal(stored, scale)
+    return [int(id) for id in stored] if type.startswith("array of") else stored
+
+
+def as_stored(type: str, value: Any) -> Any:
+    if value is None:
+        return None
+    if (scale := scale_of(type)) is not None:
+        return parse_decimal(value, scale)
+    # JavaScript writes 1e20 as a whole number, which is too large for SQLite to take as one.
+    if type == "number":
+        return float(value)
+    return [str(item) for item in value] if isinstance(value, list) else value
+
+
+def to_timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def parse_decimal(value: object, scale: int) -> int | None:

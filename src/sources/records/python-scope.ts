@@ -28,7 +28,7 @@ const words = (text: string): string[] => text.split(/\s+/);
 /** What an entity's constant and types stand beside, and the letters that ruff finds ambiguous. */
 const GLOBALS =
   words(`I O Any Annotated Sequence TypedDict Unpack Content Context Entity Found Page Stamps ID
-  IDS_SCHEMA PAGING QUERY ENTITIES READ_ONLY ADDITIVE DESTRUCTIVE DESTRUCTIVE_IDEMPOTENT`);
+  IDS_SCHEMA IF_UPDATED_AT PAGING QUERY ENTITIES READ_ONLY ADDITIVE DESTRUCTIVE DESTRUCTIVE_IDEMPOTENT`);
 /** What the functions that take a user's names need for themselves. */
 const LOCALS = words(`l list str prompt table record records text text_block change_state
   complete_id embed_record open_table shorten context describe_change move`);

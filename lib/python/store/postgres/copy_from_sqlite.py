@@ -13,6 +13,7 @@ from pathlib import Path
 from ...mcp import Refusal
 from ...mcp.env_files import load_env_files
 from ..database import placeholders
+from ..history.rewrite import purge_history
 from ..layout import APPLICATION_ID, FORMAT, Layout, is_list, parse_layout, to_layout
 from ..store import Store
 from ..structure import Structure
@@ -61,8 +62,10 @@ def _copy_store(source: sqlite3.Connection, store: Store) -> list[str]:
         counts = []
         for name, layout in layouts.items():
             _prepare_table(target, name, layout, existing.get(name))
-            counts.append(f"{name}: {_copy_rows(source, target, name, layout['types'])}")
+            counts.append(f"{name}: {_copy_rows(source, target, name, name, layout['types'])}")
             _skip_used_ids(source, target, name)
+        if version > 1:
+            _copy_history(source, target)
         store.migrate()
     return counts
 
@@ -76,7 +79,7 @@ def _prepare_table(target: Structure, name: str, source: Layout, existing: Layou
             target.drop_field(name, field)
         for field, type in source["types"].items():
             target.add_column(name, field, type, None)
-    target.save_layout(name, to_layout({"types": source["types"], "defaults": source["defaults"]}))
+    target.save_layout(name, to_layout({**source, "search": [], "filters": [], "unique": []}))
 
 
 def _to_column(value: object, type: str) -> object:
@@ -86,11 +89,11 @@ def _to_column(value: object, type: str) -> object:
 
 
 def _copy_rows(
-    source: sqlite3.Connection, target: Structure, name: str, types: Mapping[str, str]
+    source: sqlite3.Connection, target: Structure, name: str, copy: str, types: Mapping[str, str]
 ) -> int:
-    cursor = source.execute(f'SELECT * FROM "{name}" ORDER BY id')
+    cursor = source.execute(f'SELECT * FROM "{name}" ORDER BY rowid')
     names = [column[0] for column in cursor.description]
-    insert = f"INSERT INTO {target.quote(name)} ({', '.join(map(target.quote, names))}) VALUES "
+    insert = f"INSERT INTO {target.quote(copy)} ({', '.join(map(target.quote, names))}) VALUES "
     count = 0
     while rows := cursor.fetchmany(MAX_PARAMETERS // len(names)):
         cells = (cell for row in rows for cell in zip(row, names, strict=True))
@@ -98,6 +101,16 @@ def _copy_rows(
         target.sql(insert + ", ".join([f"({placeholders(names)})"] * len(rows)), *values)
         count += len(rows)
     return count
+
+
+def _copy_history(source: sqlite3.Connection, target: Structure) -> None:
+    """It replaces any history of the database's own, whose ids would now mean other records."""
+    purge_history(target.rows)
+    for name, key in (("_changes", "id"), ("_history", "position")):
+        copy = f"_mcp{name}"
+        _copy_rows(source, target, name, copy, {})
+        [(last,)] = target.sql(f"SELECT coalesce(max({key}), 0) FROM {copy}")
+        target.sql(f"ALTER TABLE {copy} ALTER COLUMN {key} RESTART WITH {last + 1}")
 
 
 def _skip_used_ids(source: sqlite3.Connection, target: Structure, name: str) -> None:

@@ -30,10 +30,11 @@ class PostgresReads(Reads):
         return Fragment(f"({either.sql})", either.values)
 
     def rank(self, entity: Entity[Any], terms: Sequence[str], limit: int) -> list[int]:
-        query = f"""SELECT id FROM {self.database.quote(entity.name)},
+        where = self._where_visible(entity, [Fragment("_words @@ _wanted")])
+        query = f"""SELECT id FROM {self.database.quote(entity.name)} record,
             to_tsquery('english', ?) AS _wanted
-            WHERE _words @@ _wanted ORDER BY ts_rank(_words, _wanted) DESC, id DESC LIMIT ?"""
-        return [id for (id,) in self.database.sql(query, _any_of(terms), limit)]
+            WHERE {where.sql} ORDER BY ts_rank(_words, _wanted) DESC, id DESC LIMIT ?"""
+        return [id for (id,) in self.database.sql(query, _any_of(terms), *where.values, limit)]
 
     def order_of(self, ids: list[int]) -> Fragment:
         return Fragment("array_position(?::bigint[], record.id)", [ids])

@@ -8,9 +8,10 @@ from psycopg.errors import UndefinedTable
 
 from ...data.text import index_terms
 from ...mcp.json_values import as_number
-from ..database import placeholders
+from ..database import Fragment, placeholders
 from ..entity import Fields
-from ..rows import Purpose, Rows, renamed_by_newer_version, to_timestamp
+from ..rows import Purpose, Rows, renamed_by_newer_version
+from ..values import to_timestamp
 from .database import PostgresDatabase
 
 INDEXED_LENGTH = 200
@@ -38,6 +39,7 @@ class PostgresRows(Rows):
         "refer": "FOR KEY SHARE",
         "update": "FOR NO KEY UPDATE",
         "delete": "FOR UPDATE",
+        "prune": "FOR UPDATE SKIP LOCKED",
     }
 
     database: PostgresDatabase
@@ -60,6 +62,9 @@ class PostgresRows(Rows):
         if isinstance(value, datetime):
             return to_timestamp(value)
         return as_number(value) if isinstance(value, float) else value
+
+    def has_text(self, column: str, text: str) -> Fragment:
+        return Fragment(f"{index_key(column)} = {index_key('?')} AND {column} = ?", [text, text])
 
     def item_key(self, item: str) -> str:
         return item[:INDEXED_LENGTH]

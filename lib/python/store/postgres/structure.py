@@ -83,10 +83,6 @@ class PostgresStructure(Structure):
         self.sql(f"{alter} ADD COLUMN {column}")
         self.sql(f"{alter} ALTER COLUMN {self.quote(field)} DROP DEFAULT")
 
-    def change_type(self, entity_name: str, field: str, type: str, values: str) -> None:
-        self.sql(f"""ALTER TABLE {self.quote(entity_name)}
-            ALTER COLUMN {self.quote(field)} TYPE {self.column_type(type)} USING {values}""")
-
     def filter_index_keys(self, field: str, type: str) -> str:
         return f"{index_key(self.quote(field), type)}, ({FILTERED_ID})"
 

@@ -9,6 +9,7 @@ from ...mcp import Refusal, check_arguments
 from ..database import Fragment, Row, join_fragments
 from ..entity import Entity
 from ..layout import changed_by_newer_version, check_types
+from ..privacy import is_visible
 from ..results import MAX_RESULT_LENGTH, json_length
 from ..store import Store
 from .aggregates import sum_too_large
@@ -42,8 +43,8 @@ def run_query(store: Store, entity: Entity[Any], given: Query) -> QueryResult:
 class _Run:
     def __init__(self, store: Store, entity: Entity[Any], query: Query) -> None:
         self._store, self._query = store, query
-        self._dialect = store.engine.load_dialect()
-        self._source = Source(self._dialect, entity, store.entities)
+        self._source = Source(store, entity)
+        self._dialect = self._source.dialect
         self._plan = plan_of(self._source, query)
         self._filter = parse_filter(self._source, query)
         self._words = parse_search(query.get("query", "")).words
@@ -98,8 +99,9 @@ class _Run:
     def _matching(self, conditions: Sequence[Fragment], join: str = "") -> Fragment:
         """The FROM and WHERE clauses."""
         words = self._store.engine.reads.holds_words(self._source.entity.name, self._words)
-        clauses = [self._source.from_clause(), Fragment(join), _where_clause([*conditions, *words])]
-        return join_fragments(clauses, " ")
+        visible = is_visible(self._store.engine.rows, self._source.entity)
+        where = _where_clause([*conditions, *words, *visible])
+        return join_fragments([self._source.from_clause(), Fragment(join), where], " ")
 
     def _select(self, what: str, conditions: Sequence[Fragment], end: str = "") -> list[Row]:
         return self._run(Fragment(f"SELECT {what}"), self._matching(conditions), Fragment(end))

@@ -1,13 +1,14 @@
 """The tables that a query reads. A name such as `customer_id.country` joins the one referred to."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ...mcp import READ_ONLY, Item, Refusal, check_allowed, current_caller
-from ..database import Fragment
+from ..database import Fragment, join_fragments
 from ..entity import Entity
+from ..privacy import is_visible
+from ..store import Store
 from .columns import Term
-from .dialect import Dialect
 from .fields import Field, fields_of, find_named
 from .periods import period_of
 
@@ -25,12 +26,10 @@ class _Table(NamedTuple):
 
 
 class Source:
-    def __init__(
-        self, dialect: Dialect, entity: Entity[Any], entities: Mapping[str, Entity[Any]]
-    ) -> None:
-        self.dialect = dialect
+    def __init__(self, store: Store, entity: Entity[Any]) -> None:
+        self.dialect = store.engine.load_dialect()
         self.entity = entity
-        self._entities = entities
+        self._store = store
         self._own = _Table(entity, "record")
         self._joined: dict[str, _Table] = {}
         """By their prefix."""
@@ -59,11 +58,12 @@ class Source:
     def from_clause(self) -> Fragment:
         """For all the names that were found."""
         quote = self.dialect.quote
-        joins = [
-            f"LEFT JOIN {quote(entity.name)} {alias} ON {alias}.id = {ref}"
-            for entity, alias, _, ref in self._joined.values()
-        ]
-        return Fragment(" ".join([f"FROM {quote(self.entity.name)} record", *joins]))
+        clauses = [Fragment(f"FROM {quote(self.entity.name)} record")]
+        for entity, alias, _, ref in self._joined.values():
+            join = Fragment(f"LEFT JOIN {quote(entity.name)} {alias} ON {alias}.id = {ref}")
+            visible = is_visible(self._store.engine.rows, entity, alias)
+            clauses.append(join_fragments([join, *visible], " AND "))
+        return join_fragments(clauses, " ")
 
     def _term_of(self, table: _Table, field: Field) -> Term:
         stored = f"{table.alias}.{self.dialect.quote(field.name)}"
@@ -80,7 +80,7 @@ class Source:
         if prefix not in self._joined:
             if len(self._joined) == MAX_JOINS:
                 raise Refusal(f"A query can follow at most {MAX_JOINS} references.")
-            entity = self._entities[table.entity.references[name]]
+            entity = self._store.entities[table.entity.references[name]]
             _check_may_read(entity)
             ref = self._term_of(table, field).stored
             self._joined[prefix] = _Table(entity, f"joined{len(self._joined)}", prefix, ref)
@@ -90,6 +90,5 @@ class Source:
 def _check_may_read(entity: Entity[Any]) -> None:
     """A reference must be no way around the project's `allow`."""
     if current_caller():
-        plural = entity.scheme.replace("-", "_")
-        check_allowed(Item("resource", plural, READ_ONLY))
-        check_allowed(Item("tool", f"{plural}_query", READ_ONLY))
+        check_allowed(Item("resource", entity.plural, READ_ONLY))
+        check_allowed(Item("tool", f"{entity.plural}_query", READ_ONLY))

@@ -6,6 +6,7 @@ from typing import Any
 from ...data.text import Word, is_long_enough
 from ..database import Fragment, join_fragments
 from ..entity import Entity, Fields
+from ..privacy import is_visible
 from ..reads import Reads, Selection
 from .rows import text_table, words_table
 
@@ -36,9 +37,15 @@ class SqliteReads(Reads):
 
     def rank(self, entity: Entity[Any], terms: Sequence[str], limit: int) -> list[int]:
         table = self.database.quote(words_table(entity.name))
-        query = f"""SELECT rowid FROM {table} WHERE text MATCH ?
+        conditions = [Fragment("text MATCH ?", [self._any_of(terms)])]
+        for is_own, values in is_visible(self._rows, entity):
+            # The plus keeps FTS5 from being asked for one record at a time, counting terms anew.
+            own = f"SELECT id FROM {self.database.quote(entity.name)} record WHERE {is_own}"
+            conditions.append(Fragment(f"+rowid IN ({own})", values))
+        where = join_fragments(conditions, " AND ")
+        query = f"""SELECT rowid FROM {table} WHERE {where.sql}
             ORDER BY bm25({table}), rowid DESC LIMIT ?"""
-        return [id for (id,) in self.database.sql(query, self._any_of(terms), limit)]
+        return [id for (id,) in self.database.sql(query, *where.values, limit)]
 
     def order_of(self, ids: list[int]) -> Fragment:
         return Fragment("instr(?, printf(',%d,', record.id))", [f",{','.join(map(str, ids))},"])

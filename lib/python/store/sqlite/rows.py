@@ -1,16 +1,17 @@
 """What is particular to SQLite in writing rows. A transaction locks the whole store."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, ClassVar
 
 from ...data.text import index_terms
 from ...mcp.json_values import as_number
 from ..database import placeholders
-from ..entity import Fields
-from ..layout import is_list
-from ..rows import Purpose, Rows, to_timestamp
+from ..entity import Entity, Fields
+from ..layout import Layout, is_list
+from ..rows import Purpose, Rows
+from ..values import to_timestamp
 
 
 def text_table(entity_name: str) -> str:
@@ -29,7 +30,7 @@ class SqliteRows(Rows):
     LIST_ITEMS_BY_RECORD = "_list_items INDEXED BY _list_items_by_record"
     CHANGES = "_changes"
     HISTORY = "_history"
-    LOCKS: ClassVar[Mapping[Purpose, str]] = {"refer": "", "update": "", "delete": ""}
+    LOCKS: ClassVar[Mapping[Purpose, str]] = {"refer": "", "update": "", "delete": "", "prune": ""}
 
     def lock_layout(self, entity_name: str) -> None:
         pass
@@ -66,9 +67,9 @@ class SqliteRows(Rows):
             insert = f"INSERT INTO {self.database.quote(name)} (rowid, text) VALUES (?, ?)"
             self.database.sql_each(insert, rows)
 
-    def delete(self, entity_name: str, id: int) -> None:
-        super().delete(entity_name, id)
-        self.store_search_texts(entity_name, {id: ""})
+    def delete(self, entity: Entity[Any], ids: Sequence[int], layout: Layout) -> None:
+        super().delete(entity, ids, layout)
+        self.store_search_texts(entity.name, dict.fromkeys(ids, ""))
 
     def _insert_row(self, entity_name: str, values: Fields, text: str) -> int:
         quote = self.database.quote

@@ -39,13 +39,6 @@ class SqliteStructure(Structure):
         if default is not None:
             self.sql(f"UPDATE {table} SET {self.quote(field)} = ?", default)
 
-    def change_type(self, entity_name: str, field: str, type: str, values: str) -> None:
-        table, column = self.quote(entity_name), self.quote(field)
-        self.add_column(entity_name, "_new", type, None)
-        self.sql(f"UPDATE {table} SET _new = {values}")
-        self.sql(f"ALTER TABLE {table} DROP COLUMN {column}")
-        self.sql(f"ALTER TABLE {table} RENAME COLUMN _new TO {column}")
-
     def filter_index_keys(self, field: str, type: str) -> str:
         return self.quote(field)
 

@@ -6,8 +6,7 @@ It is a temporary table, so that memory does not grow with the rows.
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from ..database import placeholders
-from ..rows import in_batches
+from ..database import in_batches, placeholders
 from .bulk import Bulk
 
 

@@ -54,6 +54,8 @@ def _next_request() -> Any:
 
 
 def _import_rows(store: Store, bulk: Bulk, destinations: Sequence[Destination]) -> None:
+    assert store.engine.database.current
+    store.engine.database.current.command = "import"
     importers = {each["entity"]: Importer(store, bulk, each) for each in destinations}
     _reply({})
     while (request := _next_request())["do"] != "commit":

@@ -1,0 +1,109 @@
+"""Writes the history, in the transaction of the change that it describes."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from ...mcp import Context, current_context, to_json
+from ..database import Transaction, in_batches, placeholders
+from ..entity import Entity, Fields
+from ..layout import Layout
+from ..values import to_timestamp
+from . import Action
+
+if TYPE_CHECKING:
+    from ..rows import Rows
+
+PRUNED_CHANGES = 20
+PRUNED_ENTRIES = 1000
+
+
+class Entry(NamedTuple):
+    """What happened to one record. Values are as a record shows them, and an absent one is None."""
+
+    id: int
+    owner: str | None
+    """Whose record it is, if the entity is private."""
+    earlier: Fields | None = None
+    """The values that an update replaced, or all that a deleted record had."""
+    later: Fields | None = None
+    """The values that an update stored. A new record is still there, so it has just its label."""
+
+
+def owner_of(entity: Entity[Any], values: Fields) -> str | None:
+    """A private record that has no owner belongs to no caller."""
+    return entity.owner and (values.get(entity.owner) or "")
+
+
+def creation_entry(entity: Entity[Any], id: int, values: Fields) -> Entry:
+    label = entity.label or ""
+    later = {label: values[label]} if values.get(label) else None
+    return Entry(id, owner_of(entity, values), later=later)
+
+
+def oldest_kept(days: int) -> str:
+    """Changes from before this time are no longer shown or undone."""
+    return to_timestamp(datetime.now(UTC) - timedelta(days))
+
+
+class Recorder:
+    def __init__(self, rows: "Rows") -> None:
+        self._rows = rows
+        self._sql = rows.database.sql
+        self._change_ids: WeakKeyDictionary[Context, int] = WeakKeyDictionary()
+        """All the transactions of one call are one change."""
+
+    def record(
+        self, entity: Entity[Any], layout: Layout, action: Action, entries: Sequence[Entry]
+    ) -> None:
+        """It follows the stored layout, so an older server keeps what a newer one wants kept."""
+        if not layout["historyDays"] or not entries:
+            return
+        transaction = self._rows.database.current
+        assert transaction
+        if transaction.change_id is None:
+            transaction.change_id = self._find_change(transaction, layout["historyDays"])
+
+        insert = f"""INSERT INTO {self._rows.HISTORY}
+            (change, entity, action, id, owner, earlier, later) VALUES """
+        for batch in in_batches(entries):
+            values: list[object] = []
+            for id, owner, *sides in batch:
+                texts = [None if side is None else to_json(side) for side in sides]
+                values += [transaction.change_id, entity.name, action, id, owner, *texts]
+            self._sql(insert + ", ".join("(?, ?, ?, ?, ?, ?, ?)" for _ in batch), *values)
+
+    def _find_change(self, transaction: Transaction, days: int) -> int:
+        context = current_context()
+        if context and context in self._change_ids:
+            return self._change_ids[context]
+
+        changes = self._rows.CHANGES
+        insert = f"""INSERT INTO {changes} (at, caller, tool) VALUES (?, ?, ?)
+            RETURNING id, (SELECT oldest.at FROM {changes} oldest ORDER BY oldest.id LIMIT 1)"""
+        maker = (context.caller.id, context.name) if context else (None, transaction.command)
+        [(id, oldest)] = self._sql(insert, to_timestamp(datetime.now(UTC)), *maker)
+        if oldest is not None and oldest < (limit := oldest_kept(days)):
+            self._prune(limit)
+
+        def remember() -> None:
+            if context and transaction.change_id:
+                self._change_ids[context] = transaction.change_id
+
+        transaction.after_commit.append(remember)
+        return int(id)
+
+    def _prune(self, limit: str) -> None:
+        """Each new change removes a little of what has expired, so that none waits for much."""
+        changes, history = self._rows.CHANGES, self._rows.HISTORY
+        first = f"SELECT id, at FROM {changes} ORDER BY id LIMIT ? {self._rows.LOCKS['prune']}"
+        ids = [id for id, at in self._sql(first, PRUNED_CHANGES) if at < limit]
+        if not ids:
+            return
+        some = f"SELECT position FROM {history} WHERE change IN ({placeholders(ids)}) LIMIT ?"
+        delete = f"DELETE FROM {history} WHERE position IN ({some}) RETURNING id"
+        is_done = len(self._sql(delete, *ids, PRUNED_ENTRIES)) < PRUNED_ENTRIES
+        # A change that has lost some entries stays expired, even if the spec then keeps more days.
+        rest = f"DELETE FROM {changes}" if is_done else f"UPDATE {changes} SET at = ''"
+        self._sql(f"{rest} WHERE id IN ({placeholders(ids)})", *ids)
