@@ -8,7 +8,7 @@ import { measureLoad } from "./load.ts";
 import { measureOpenApi } from "./openapi.ts";
 import { measureQuestions } from "./questions.ts";
 import { measureRecordSearch } from "./record-search.ts";
-import { measureScale } from "./scale.ts";
+import { measureHistory, measureScale } from "./scale.ts";
 import { measurePython, measureTypeScript } from "./servers.ts";
 import { measureTransfer } from "./transfer.ts";
 import { installAll, run } from "./workspace.ts";
@@ -20,6 +20,7 @@ const groups: Record<string, () => Promise<void>> = {
   dev: measureDev,
   openapi: measureOpenApi,
   scale: measureScale,
+  history: measureHistory,
   "record-search": measureRecordSearch,
   questions: measureQuestions,
   files: measureFileSearch,

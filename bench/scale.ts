@@ -1,5 +1,5 @@
 // A store of 100,000 notes against one of 10,000.
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { type Call, Client, withClient } from "./client.ts";
 import { medians, milliseconds, printRow } from "./compare.ts";
@@ -32,6 +32,38 @@ const operations: Record<string, (index: number, size: number) => Call> = {
   }),
   create: (index) => create(LARGE + index),
 };
+
+/** The same notes server, with its history and without. */
+export async function measureHistory(): Promise<void> {
+  const kept = scaffoldOurs();
+  const { spec } = JSON.parse(readFileSync(path.join(kept.dir, "mcp-server.json"), "utf8"));
+  const file = path.join(kept.dir, "forgetful.json");
+  writeFileSync(file, JSON.stringify({ ...spec, history: false }));
+  const clients: Client[] = [];
+  for (const { launch } of [kept, scaffoldOurs("--spec", file)]) {
+    clients.push(await new Client(launch).open());
+  }
+
+  let edits = 0;
+  const update = (index: number): Call => ({
+    name: "notes_update",
+    arguments: { id: index + 1, body: `Edit ${edits++}` },
+  });
+  const get = (index: number): Call => ({ name: "notes_get", arguments: { id: index + 1 } });
+  for (const [name, call] of Object.entries({ create, update, get })) {
+    const measures = clients.map((client) => async () => {
+      return (CALLS * 1000) / (await milliseconds(() => client.calls(call, CALLS, IN_FLIGHT)));
+    });
+    const target = { atLeast: name === "get" ? 0.9 : 0.7 };
+    printRow(
+      `With history against without: ${name}`,
+      "calls/s",
+      await medians(15, measures),
+      target,
+    );
+  }
+  for (const client of clients) await client.close();
+}
 
 export async function measureScale(): Promise<void> {
   const [large, small] = [scaffoldOurs(), scaffoldOurs()];
