@@ -53,7 +53,7 @@ test("the plan follows from the domain and the access level", async () => {
   const hints = ({ annotations: a }) =>
     [a.readOnlyHint, a.destructiveHint, a.idempotentHint, a.openWorldHint].map(Number).join("");
   const { tools, resources, prompts } = await planOf("--domain", "tickets", "--access", "full");
-  assert.deepEqual(Object.fromEntries(tools.slice(0, 8).map((each) => [each.name, hints(each)])), {
+  assert.deepEqual(Object.fromEntries(tools.slice(0, 9).map((each) => [each.name, hints(each)])), {
     ...{
       tickets_list: "1010",
       tickets_get: "1010",
@@ -61,7 +61,8 @@ test("the plan follows from the domain and the access level", async () => {
       tickets_query: "1010",
       tickets_create: "0000",
     },
-    ...{ tickets_update: "0110", tickets_transition: "0110", tickets_delete: "0110" },
+    ...{ tickets_update: "0110", tickets_edit: "0100" },
+    ...{ tickets_transition: "0110", tickets_delete: "0110" },
   });
   assert.deepEqual(
     resources.map(({ uriTemplate }) => uriTemplate),
@@ -71,10 +72,10 @@ test("the plan follows from the domain and the access level", async () => {
 
   const verbs = async (...flags) =>
     (await planOf(...flags)).tools.map(({ name }) => name.split("_").at(-1)).join(" ");
-  assert.equal(await verbs(), "list get search create update");
-  assert.equal(await verbs("--access", "read"), "list get search");
+  assert.equal(await verbs(), "list get search create update edit list undo");
+  assert.equal(await verbs("--access", "read"), "list get search list");
   const plain = ["--entity", "reading", "--field", "value:number"];
-  assert.equal(await verbs(...plain), "list get query create update");
+  assert.equal(await verbs(...plain), "list get query create update list undo");
   assert.equal((await planOf(...plain)).capabilities.prompts, undefined);
 });
 

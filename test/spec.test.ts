@@ -226,5 +226,5 @@ test("a plan with more than 40 tools gets a warning", async () => {
     specFile({ name: "a", entities }),
   ]);
   assert.equal(status, 0);
-  assert.match(stderr, /55 tools is more than the 40/);
+  assert.match(stderr, /68 tools is more than the 40/);
 });

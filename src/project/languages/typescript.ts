@@ -8,7 +8,7 @@ import { findNode, nodePath } from "./node-path.ts";
 
 /** Files in src/ or test/ of a record domain, whose names its logic file cannot take. */
 const TAKEN = `main catalog store entity records resources database layout migration notices paths
-  conformance copy-store`.split(/\s+/);
+  conformance copy-store http`.split(/\s+/);
 
 const PACKAGE_FILES = ["package.json", "biome.json", "biome.jsonc"];
 
