@@ -166,6 +166,16 @@ class Records(StoreCase):
             self.assert_refused(r"items\[1\]", create_many, books, [{"title": "Undone"}, {}])
         self.assertEqual([book["title"] for book in books.list({}, 10)["items"]], ["Kept"])
 
+    def test_a_refused_batch_leaves_the_history_whole(self) -> None:
+        [books] = self.tables(replace(BOOK, history_days=30, tools=["delete"]))
+        with serving(call_by("ada")), books.store.transaction():
+            self.assert_refused(r"items\[1\]", create_many, books, [{"title": "Undone"}, {}])
+            books.create({"title": "Kept"})
+        [change] = books.store.history.list()["items"]
+        self.assertEqual([each["after"] for each in change["records"]], [{"title": "Kept"}])
+        books.store.history.undo(change["change"])
+        self.assertEqual(books.list({}, 10), {"items": []})
+
     def test_an_older_server_refuses_once_numbers_are_decimals(self) -> None:
         [old] = self.tables(BOOK)
         old.create({"title": "Emma", "price": 12})
