@@ -3,8 +3,8 @@
 import math
 import re
 from base64 import b64encode
+from binascii import crc32
 from collections.abc import Sequence
-from hashlib import sha256
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from ..mcp import Refusal, Schema, to_json
@@ -116,7 +116,7 @@ def _as_json(value: Value, max_bytes: int) -> object:
 
 def _mark_of(values: list[Value]) -> str:
     text = to_json([_as_json(value, MARKED_BYTES) for value in values])
-    return sha256(text.encode()).hexdigest()[:8]
+    return f"{crc32(text.encode()):08x}"
 
 
 def _is_secret(column: Column, show: list[str] | None) -> bool:
