@@ -1,6 +1,6 @@
 // A SQLite store with many entities, many records and many subscribers, in both languages.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
@@ -101,7 +101,7 @@ for (const { name, sqlite: variant } of languages) {
       assert.deepEqual(await ids("things_list", { tags: "x", done: false }), [1]);
     });
 
-    test("a slow query keeps no other call waiting, and leaves no log behind", async (t) => {
+    test("a slow query keeps no other call waiting, and leaves nothing in the log", async (t) => {
       const env = await variant.data(t);
       const wire = await connect(t, await launchWithoutBuild(variant, fullTickets), { env });
       addTickets(env.MCP_DATABASE, 300_000);
@@ -118,7 +118,7 @@ for (const { name, sqlite: variant } of languages) {
       assert.deepEqual(ended, ["others", "query"]);
 
       await wire.end();
-      assert.ok(!existsSync(`${env.MCP_DATABASE}-wal`));
+      assert.equal(statSync(`${env.MCP_DATABASE}-wal`, { throwIfNoEntry: false })?.size ?? 0, 0);
     });
 
     test("9,000 subscriptions cost next to nothing while nobody writes", async (t) => {

@@ -2,7 +2,7 @@
 // This file is also that thread's program.
 import { once } from "node:events";
 import { parentPort, Worker, workerData } from "node:worker_threads";
-import { DatabaseSync } from "../../data/sqlite/driver.ts";
+import { type Connection, DatabaseSync } from "../../data/sqlite/driver.ts";
 import type { Row } from "../engine.ts";
 import { withFold } from "./file.ts";
 
@@ -10,6 +10,7 @@ type Request = { text: string; parameters: (string | number | bigint | null)[] }
 type Reply = { rows: Row[] } | { failure: string };
 
 const MAX_THREADS = 4;
+const PAUSE_MS = 500;
 const IDLE_MS = 60_000;
 const LOCK_WAIT_MS = 60_000;
 
@@ -63,26 +64,27 @@ export class Scans {
   }
 }
 
-/** A connection that stayed open would keep the log from being removed when the server stops. */
-function answer(file: string, { text, parameters }: Request): Reply {
-  try {
-    const connection = new DatabaseSync(file, { readOnly: true, timeout: LOCK_WAIT_MS });
+/** The connection closes in a pause, as an open one keeps the log there when the server stops. */
+function serve(file: string): void {
+  let connection: Connection | undefined;
+  const closing = setTimeout(() => {
+    connection?.close();
+    connection = undefined;
+  }, PAUSE_MS);
+
+  parentPort?.on("message", ({ text, parameters }: Request) => {
+    let reply: Reply;
     try {
-      return {
-        rows: withFold(connection)
-          .prepare(text)
-          .all(...parameters),
-      };
-    } finally {
-      connection.close();
+      connection ??= withFold(new DatabaseSync(file, { readOnly: true, timeout: LOCK_WAIT_MS }));
+      reply = { rows: connection.prepare(text).all(...parameters) };
+    } catch (error) {
+      reply = { failure: (error as Error).message };
     }
-  } catch (error) {
-    return { failure: (error as Error).message };
-  }
+    parentPort?.postMessage(reply);
+    closing.refresh();
+  });
 }
 
 if (workerData?.scannedFile) {
-  parentPort?.on("message", (request: Request) => {
-    parentPort?.postMessage(answer(workerData.scannedFile, request));
-  });
+  serve(workerData.scannedFile);
 }
