@@ -85,6 +85,10 @@ for (const { name, sqlite, postgres, copyStore } of languages) {
       assert.deepEqual(await wire.call("things_list", { tags: "NULL", done: false }), first);
       assert.match(await wire.refusal("things_delete", { id: 9 }), /orphan/);
 
+      const [{ change }] = (await wire.call("history_list", { entity: "thing", id: 5 })).items;
+      assert.ok((await wire.call("history_undo", { change })).change > COUNT);
+      assert.equal((await wire.call("things_get", { id: 5 })).size, 3);
+
       const again = await copy(newer, env);
       assert.equal(again.status, 1);
       assert.match(again.stderr, /Nothing was copied.*already has \w+ records/);
