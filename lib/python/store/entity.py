@@ -79,7 +79,8 @@ class Found(TypedDict, Generic[Record]):
     nextCursor: NotRequired[str]
 
 
-@dataclass
+# Each method that a dataclass makes slows the start.
+@dataclass(eq=False, repr=False)
 class Entity(Generic[Record]):
     name: str
     """Names its table."""

@@ -9,7 +9,7 @@ from .database import Fragment, Row, join_fragments
 from .entity import Entity, Fields
 from .privacy import is_visible, viewer_of
 from .rows import Rows
-from .values import from_stored_fields
+from .values import from_stored
 
 
 class Selection(NamedTuple):
@@ -24,6 +24,8 @@ class Reads(ABC):
     def __init__(self, rows: Rows) -> None:
         self.database = rows.database
         self._rows = rows
+        self._selected: dict[str, str] = {}
+        """The SQL for each entity's columns."""
 
     @abstractmethod
     def holds_words(
@@ -102,12 +104,16 @@ class Reads(ABC):
         return join_fragments([*conditions, *is_visible(self._rows, entity)], " AND ")
 
     def _columns(self, entity: Entity[Any]) -> str:
-        return ", ".join(f"record.{self.database.quote(name)}" for name in entity.column_types)
+        if entity.name not in self._selected:
+            quoted = map(self.database.quote, entity.column_types)
+            self._selected[entity.name] = ", ".join(f"record.{column}" for column in quoted)
+        return self._selected[entity.name]
 
     def _to_record(self, entity: Entity[Any], row: Row) -> Fields:
-        stored = {
-            name: self._rows.from_column(value, type)
-            for (name, type), value in zip(entity.column_types.items(), row, strict=True)
-            if value is not None
-        }
-        return from_stored_fields(entity, stored)
+        record = {}
+        for (name, type), value in zip(entity.column_types.items(), row, strict=True):
+            if type == "string" and isinstance(value, str):
+                record[name] = value
+            elif value is not None:
+                record[name] = from_stored(entity, name, self._rows.from_column(value, type))
+        return record

@@ -6,15 +6,17 @@ a newer version of this server runs beside this one.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from ..data.text import fold
 from ..mcp import Refusal
 from .database import Database, Fragment, in_batches, placeholders
 from .entity import Entity, Fields
-from .history.record import Entry, Recorder, creation_entry, owner_of
 from .layout import Layout, list_filters, parse_layout
-from .values import as_shown
+
+if TYPE_CHECKING:
+    from .history.record import Recorder
 
 Purpose = Literal["refer", "update", "delete", "prune"]
 
@@ -41,7 +43,12 @@ class Rows(ABC):
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.history = Recorder(self)
+
+    @cached_property
+    def history(self) -> "Recorder":
+        from .history.record import Recorder  # Only a write needs it.
+
+        return Recorder(self)
 
     @abstractmethod
     def lock_layout(self, entity_name: str) -> None:
@@ -143,7 +150,7 @@ class Rows(ABC):
         id = self._insert_row(entity.name, values, text)
         for field in values.keys() & list_filters(layout):
             self.index_items(entity.name, field, {id: values[field]})
-        self.history.record(entity, layout, "create", [creation_entry(entity, id, values)])
+        self.history.record_creations(entity, layout, {id: values})
         self.announce(entity.name, id, is_list_changed=True)
         return id
 
@@ -156,14 +163,7 @@ class Rows(ABC):
         record: Fields | None = None,
     ) -> None:
         """`record` is what it replaces, if that is at hand."""
-        if layout["historyDays"]:
-            if record is None:
-                names = [*changes, *filter(None, [entity.owner])]
-                record = _shown(self.values_of(entity.name, [id], names, layout)[id], layout)
-            earlier = {name: record.get(name) for name in changes}
-            entry = Entry(id, owner_of(entity, record), earlier, _shown(changes, layout))
-            self.history.record(entity, layout, "update", [entry])
-
+        self.history.record_update(entity, layout, id, changes, record)
         self._update_row(entity.name, id, changes)
         if changes.keys() & layout["search"]:
             self.index_text(entity.name, [id], layout)
@@ -174,15 +174,10 @@ class Rows(ABC):
         self.announce(entity.name, id, is_list_changed=entity.label in changes)
 
     def delete(self, entity: Entity[Any], ids: Sequence[int], layout: Layout) -> None:
-        """The ids ascend. The history also keeps the values of removed fields, as the table did."""
-        sql, names = self.database.sql, [*layout["types"], "created_at", "updated_at"]
+        """The ids ascend."""
+        sql = self.database.sql
         for batch in in_batches(ids):
-            if layout["historyDays"]:
-                entries = [
-                    Entry(id, owner_of(entity, values), earlier=_shown(values, layout))
-                    for id, values in self.values_of(entity.name, batch, names, layout).items()
-                ]
-                self.history.record(entity, layout, "delete", entries)
+            self.history.record_deletions(entity, layout, batch)
             is_among = f"id IN ({placeholders(batch)})"
             sql(f"DELETE FROM {self.database.quote(entity.name)} WHERE {is_among}", *batch)
             forget_items = f"DELETE FROM {self.LIST_ITEMS_BY_RECORD} WHERE entity = ?"
@@ -207,10 +202,6 @@ class Rows(ABC):
         ]
         if rows:
             self.database.sql_each(f"INSERT INTO {self.LIST_ITEMS} VALUES (?, ?, ?, ?)", rows)
-
-
-def _shown(stored: Fields, layout: Layout) -> dict[str, Any]:
-    return {name: as_shown(layout["types"].get(name, ""), each) for name, each in stored.items()}
 
 
 def renamed_by_newer_version(entity_name: str) -> Refusal:

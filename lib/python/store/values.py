@@ -42,11 +42,6 @@ def to_stored_fields(entity: Entity[Any], fields: Fields) -> dict[str, Any]:
     return {name: to_stored(entity, name, value) for name, value in fields.items()}
 
 
-def from_stored_fields(entity: Entity[Any], stored: Fields) -> dict[str, Any]:
-    encoded = [name for name in (*entity.decimals, *entity.references) if name in stored]
-    return {**stored, **{name: from_stored(entity, name, stored[name]) for name in encoded}}
-
-
 def scale_of(type: str) -> int | None:
     """The places of a layout's type, such as `decimal(2)`."""
     return int(type.removeprefix("decimal(")[:-1]) if type.startswith("decimal") else None

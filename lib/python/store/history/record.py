@@ -1,6 +1,6 @@
 """Writes the history, in the transaction of the change that it describes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -9,7 +9,7 @@ from ...mcp import Context, current_context, to_json
 from ..database import Transaction, in_batches, placeholders
 from ..entity import Entity, Fields
 from ..layout import Layout
-from ..values import to_timestamp
+from ..values import as_shown, to_timestamp
 from . import Action
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ PRUNED_CHANGES = 20
 PRUNED_ENTRIES = 1000
 
 
-class Entry(NamedTuple):
+class _Entry(NamedTuple):
     """What happened to one record. Values are as a record shows them, and an absent one is None."""
 
     id: int
@@ -31,15 +31,13 @@ class Entry(NamedTuple):
     """The values that an update stored. A new record is still there, so it has just its label."""
 
 
-def owner_of(entity: Entity[Any], values: Fields) -> str | None:
+def _owner_of(entity: Entity[Any], values: Fields) -> str | None:
     """A private record that has no owner belongs to no caller."""
     return entity.owner and (values.get(entity.owner) or "")
 
 
-def creation_entry(entity: Entity[Any], id: int, values: Fields) -> Entry:
-    label = entity.label or ""
-    later = {label: values[label]} if values.get(label) else None
-    return Entry(id, owner_of(entity, values), later=later)
+def _shown(stored: Fields, layout: Layout) -> dict[str, Any]:
+    return {name: as_shown(layout["types"].get(name, ""), each) for name, each in stored.items()}
 
 
 def oldest_kept(days: int) -> str:
@@ -48,18 +46,52 @@ def oldest_kept(days: int) -> str:
 
 
 class Recorder:
+    """It follows the stored layout, so an older server keeps what a newer one wants kept."""
+
     def __init__(self, rows: "Rows") -> None:
         self._rows = rows
         self._sql = rows.database.sql
         self._change_ids: WeakKeyDictionary[Context, int] = WeakKeyDictionary()
         """All the transactions of one call are one change."""
 
-    def record(
-        self, entity: Entity[Any], layout: Layout, action: Action, entries: Sequence[Entry]
+    def record_creations(
+        self, entity: Entity[Any], layout: Layout, records: Mapping[int, Fields]
     ) -> None:
-        """It follows the stored layout, so an older server keeps what a newer one wants kept."""
-        if not layout["historyDays"] or not entries:
+        if not layout["historyDays"] or not records:
             return
+        label, entries = entity.label or "", []
+        for id, values in records.items():
+            later = {label: values[label]} if values.get(label) else None
+            entries.append(_Entry(id, _owner_of(entity, values), later=later))
+        self._record(entity, layout, "create", entries)
+
+    def record_update(
+        self, entity: Entity[Any], layout: Layout, id: int, changes: Fields, record: Fields | None
+    ) -> None:
+        """Comes before the update, since without a `record` it reads what that replaces."""
+        if not layout["historyDays"]:
+            return
+        if record is None:
+            names = [*changes, *filter(None, [entity.owner])]
+            record = _shown(self._rows.values_of(entity.name, [id], names, layout)[id], layout)
+        earlier = {name: record.get(name) for name in changes}
+        entry = _Entry(id, _owner_of(entity, record), earlier, _shown(changes, layout))
+        self._record(entity, layout, "update", [entry])
+
+    def record_deletions(self, entity: Entity[Any], layout: Layout, ids: Sequence[int]) -> None:
+        """Comes before the delete. It keeps the values of removed fields too, as the table did."""
+        if not layout["historyDays"]:
+            return
+        names = [*layout["types"], "created_at", "updated_at"]
+        entries = [
+            _Entry(id, _owner_of(entity, values), earlier=_shown(values, layout))
+            for id, values in self._rows.values_of(entity.name, ids, names, layout).items()
+        ]
+        self._record(entity, layout, "delete", entries)
+
+    def _record(
+        self, entity: Entity[Any], layout: Layout, action: Action, entries: Sequence[_Entry]
+    ) -> None:
         transaction = self._rows.database.current
         assert transaction
         if transaction.change_id is None:

@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ...mcp import Refusal
-from ..history.record import creation_entry
 from ..store import Store
 from ..table import Table
 from ..unique import Clash, refuse_duplicates
@@ -172,8 +171,8 @@ class Importer:
     def _try_rows(self, rows: Mapping[int, NewRow]) -> dict[int, NewRow]:
         """Takes rows by their place, and gives those that were left out."""
         inserted = self._bulk.insert(self._entity.name, self._layout, list(rows.values()))
-        entries = [creation_entry(self._entity, row["id"], row) for row in inserted]
-        self._bulk.rows.history.record(self._entity, self._layout, "create", entries)
+        created = {row["id"]: row for row in inserted}
+        self._bulk.rows.history.record_creations(self._entity, self._layout, created)
         places = {id(row): place for place, row in rows.items()}
         stored = {places.pop(id(row)): row["id"] for row in inserted}
         if self._may_meet_again:
