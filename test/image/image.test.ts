@@ -29,6 +29,19 @@ async function start(t, image, volume) {
   const local = (words) =>
     words.map((word) => word.replace("3000", port).replace("0.0.0.0", "127.0.0.1"));
   const container = await buildah("from", "--pull-never", image);
+  // Buildah would mount a volume of its own over ours.
+  assert.deepEqual(Object.keys(config.Volumes), ["/data"]);
+  await buildah("config", "--volume=/data-", container);
+  const owner = await buildah(
+    "run",
+    "--isolation=chroot",
+    container,
+    "--",
+    "stat",
+    "-c%u",
+    "/data",
+  );
+  assert.equal(owner, "1000");
   const inside = ["run", "--isolation=chroot", `--volume=${volume}:/data`];
   inside.push(`--env=MCP_TOKEN=${TOKEN}`, container, "--");
 
