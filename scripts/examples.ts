@@ -26,6 +26,7 @@ const examples = {
   library: ["--openapi", "examples/library-api.yaml", "--node", "22", "--access", "full"],
   triage: ["--openapi", "examples/triage-api.yaml", "--node", "22"],
   recipes: ["--spec", "examples/recipes.yaml", "--language", "python", "--runtime", "sdk"],
+  shop: ["--from", "examples/customers.csv", "examples/orders.csv", "--language", "python"],
 };
 
 /** What an owner then did: a command, and the files that they wrote, which stay as they are. */
@@ -52,7 +53,7 @@ for (const [name, flags] of Object.entries(examples)) {
   for (const file of ownFiles) cpSync(path.join(dir, file), path.join(made, file));
 
   rmSync(dir, { recursive: true, force: true });
-  cpSync(made, dir, { recursive: true });
+  cpSync(made, dir, { recursive: true, filter: (file) => !/(store\.db|__pycache__)$/.test(file) });
   console.log(dir);
 }
 rmSync(scratch, { recursive: true });

@@ -129,8 +129,8 @@ test("a mistake is reported with its file, its place and the fix", async () => {
       /entities has more than the limit of 100/,
     ],
     [
-      { name: "a", entities: { thing: { fields: many(101, { type: "text" }) } } },
-      /fields has more than the limit of 100/,
+      { name: "a", entities: { thing: { fields: many(1001, { type: "text" }) } } },
+      /fields has more than the limit of 1000/,
     ],
     ["#".repeat(600_000), /over the limit of 512 KiB/],
     [

@@ -1,15 +1,17 @@
 // From spreadsheets to answers, through the command.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { writeXlsx } from "hucre/xlsx";
 import { folderWith } from "../suites/transfer.ts";
 import { bin, cli, run } from "../support/cli.ts";
 import { nodes } from "../support/nodes.ts";
+import { languages } from "../support/postgres-variants.ts";
 import { assertRan } from "../support/project.ts";
 import { provided } from "../support/provided.ts";
 import { inTerminal, keys, needsTerminal } from "../support/terminal.ts";
+import { connect } from "../support/wire.ts";
 
 const customers = "ID,Name,Country\nC-1,Ada,UK\nC-2,Émile,France\n";
 const orders = (...rows) =>
@@ -65,6 +67,58 @@ for (const language of ["typescript", "python"]) {
       "2030-01 UK 3600.30",
       "2030-02 France 0.40",
     ]);
+  });
+}
+
+const numbered = (count, cell) => Array.from({ length: count }, (_, index) => cell(index + 1));
+
+for (const implementation of [languages[0].sqlite, languages[1].postgres]) {
+  test(`${implementation.name}: 900 columns make a small tool list and small pages`, async (t) => {
+    const headings = numbered(900, (column) => `Answer to the survey's question no. ${column}`);
+    const rows = numbered(12, (row) => numbered(900, (column) => row * column).join());
+    const file = path.join(
+      folderWith({ "polls.csv": [headings.join(), ...rows].join("\n") }),
+      "polls.csv",
+    );
+    const { stdout } = await cli(["unused", "--from", file, "--dry-run", "--json"]);
+    const spec = path.join(path.dirname(file), "spec.json");
+    writeFileSync(spec, JSON.stringify(JSON.parse(stdout).spec));
+    const { dir, launch } = await implementation.shared(["--spec", spec]);
+    const env = await implementation.data(t);
+    assertRan(await cli(["import", file, "--dir", dir], { env }));
+
+    const wire = await connect(t, launch, { env });
+    const sizeOf = (value) => JSON.stringify(value).length;
+    assert.ok(sizeOf(await wire.result("tools/list")) < 25_000);
+    const page = await wire.call("polls_list");
+    assert.ok(page.items.length === 10 && sizeOf(page) < 12_000);
+    assert.match(page.items[0]._rest, /^880 more fields .*polls:\/\/12/);
+    assert.deepEqual((await wire.call("polls_query")).items, page.items);
+
+    const found = await wire.call("polls_query", { find_fields: "QUESTION 900" });
+    const last = found.items[0].name;
+    assert.deepEqual(found, {
+      items: [{ name: last, type: "integer", title: headings[899] }],
+      total: 1,
+    });
+    const { nextCursor: cursor } = await wire.call("polls_query", { find_fields: "*" });
+    assert.equal(
+      (await wire.call("polls_query", { find_fields: "*", cursor })).items[0].title,
+      headings[49],
+    );
+    assert.deepEqual((await wire.call("polls_query", { sum: [last] })).items, [
+      { count: 12, [`sum_${last}`]: 78 * 900 },
+    ]);
+
+    const { id } = await wire.call("polls_create", { [last]: 1 });
+    assert.equal((await wire.call("polls_update", { id, [last]: 2 }))[last], 2);
+    assert.equal((await wire.call("polls_update", { id, clear: [last] }))[last], undefined);
+    assert.match(await wire.refusal("polls_create", { [last]: "x" }), /must be of type integer/);
+    assert.match(
+      await wire.refusal("polls_update", { id, other: 1 }),
+      /no field "other".* and more\.$/,
+    );
+    assert.ok(sizeOf(await wire.call("polls_get", { id: 12 })) < 40_000);
   });
 }
 

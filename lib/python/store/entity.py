@@ -14,6 +14,8 @@ Record = TypeVar("Record", bound=Fields)
 Properties = dict[str, Schema]
 
 MAX_BATCH_SIZE = 100
+MAX_NARROW_FIELDS = 100
+LEADING_FIELDS = 20
 
 ID: Properties = {"id": {"type": "integer", "minimum": 1, "maximum": MAX_SAFE_INTEGER}}
 IF_UPDATED_AT: Properties = {
@@ -142,6 +144,34 @@ class Entity(Generic[Record]):
         """A field may be called `passage`, but none starts with an underscore."""
         return "_passage" if "passage" in self.fields else "passage"
 
+    @property
+    def is_wide(self) -> bool:
+        """Its schemas and pages would fill a model's context, so they have only leading fields.
+
+        The others are taken and given all the same, and checked by the store.
+        """
+        return len(self.fields) > MAX_NARROW_FIELDS
+
+    def with_first_fields(self, values: Fields, count: int) -> dict[str, Any]:
+        """Keeps what is no field, and the first `count` of the fields that are there."""
+        dropped = set([name for name in values if name in self.fields][count:])
+        return {name: value for name, value in values.items() if name not in dropped}
+
+    def abridge(self, schema: Schema) -> Schema:
+        """A wide entity's arguments or records, with only its leading and required fields."""
+        if not self.is_wide:
+            return schema
+        properties = self.with_first_fields(schema["properties"], LEADING_FIELDS)
+        properties |= {name: schema["properties"][name] for name in schema["required"]}
+        if "clear" in properties:
+            properties["clear"] = properties["clear"] | {"items": {"type": "string"}}
+        description = f"It has {len(self.fields)} fields. Those not listed go by their names too."
+        return schema | {
+            "description": description,
+            "properties": properties,
+            "additionalProperties": True,
+        }
+
     def is_reference_list(self, name: str) -> bool:
         return name in self.references and "items" in self.fields[name]
 
@@ -153,7 +183,7 @@ class Entity(Generic[Record]):
         shapes = {name: _without_bounds(schema) for name, schema in self.fields.items()}
         if self.explains_fields:
             shapes = {name: shapes[name] | wording_of(self.fields[name]) for name in shapes}
-        return object_schema(shapes | STAMPS, list(STAMPS))
+        return self.abridge(object_schema(shapes | STAMPS, list(STAMPS)))
 
     def page_schema(self) -> Schema:
         items: Schema = {"type": "array", "items": self.record_schema()}
@@ -228,7 +258,7 @@ class Entity(Generic[Record]):
 
 
 def batch_schema(entity: Entity[Any]) -> Schema:
-    draft = object_schema(entity.draft_fields(), entity.needed_fields())
+    draft = entity.abridge(object_schema(entity.draft_fields(), entity.needed_fields()))
     items: Schema = {"type": "array", "items": draft, "minItems": 1, "maxItems": MAX_BATCH_SIZE}
     return object_schema({"items": items}, ["items"])
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, cast
 
 from ..mcp import Refusal, Schema, to_json
-from .entity import Entity, Fields, Record
+from .entity import LEADING_FIELDS, Entity, Fields, Record
 
 MAX_RESULT_LENGTH = 39_000
 LONGEST_CUT = 32_768
@@ -34,7 +34,18 @@ def shorten(entity: Entity[Record], record: Record) -> Record:
     while json_length(shown) > MAX_RESULT_LENGTH and keep >= SHORTEST_CUT:
         shown |= {name: _cut(record[name], keep, notice) for name in cuttable}
         keep //= 2
-    return cast(Record, shown)
+
+    count, fitting = len(entity.fields), shown
+    while entity.is_wide and json_length(fitting) > MAX_RESULT_LENGTH and count > LEADING_FIELDS:
+        count -= LEADING_FIELDS
+        fitting = _first_of(entity, shown, count)
+    return cast(Record, fitting)
+
+
+def for_page(entity: Entity[Record], record: Record) -> Record:
+    """A record as one of many. That of a wide entity has only its leading fields."""
+    brief = _first_of(entity, record, LEADING_FIELDS) if entity.is_wide else record
+    return shorten(entity, cast(Record, brief))
 
 
 def take_fitting(entity: Entity[Record], records: Iterable[Fields]) -> list[Record]:
@@ -42,7 +53,7 @@ def take_fitting(entity: Entity[Record], records: Iterable[Fields]) -> list[Reco
     items: list[Record] = []
     length = 0
     for record in records:
-        item = shorten(entity, cast(Record, record))
+        item = for_page(entity, cast(Record, record))
         length += json_length(item)
         if items and length > MAX_RESULT_LENGTH:
             break
@@ -76,6 +87,14 @@ def _has_shape(value: object, schema: Schema) -> bool:
 
 def _cut_notice(entity: Entity[Any], record: Fields) -> str:
     return f"[cut: read {entity.scheme}://{record['id']} for the whole]"
+
+
+def _first_of(entity: Entity[Any], record: Fields, count: int) -> dict[str, Any]:
+    """A record without its later fields. `_rest` says so, if it had any."""
+    first = entity.with_first_fields(record, count)
+    if missing := len(record) - len(first):
+        first["_rest"] = f"{missing} more fields {_cut_notice(entity, record)}"
+    return first
 
 
 def _cut(value: object, keep: int, notice: str) -> object:

@@ -6,7 +6,7 @@ from typing import Any
 from ..mcp import Refusal, Schema
 from ..mcp.json_values import SPACES, is_text
 from ..mcp.schemas.validation import find_problems
-from .entity import STAMPS, Entity, Fields
+from .entity import LEADING_FIELDS, STAMPS, Entity, Fields
 from .values import from_stored, to_stored
 
 
@@ -81,7 +81,11 @@ def _bounds_of(schema: Schema) -> Schema:
 
 def _refuse_unknown(entity: Entity[Any], name: str) -> None:
     if name not in entity.fields and name not in STAMPS:
-        raise Refusal(f'{entity.name} has no field "{name}". Use: {", ".join(entity.fields)}.')
+        names = list(entity.fields)
+        known = (
+            f"{', '.join(names[:LEADING_FIELDS])} and more" if entity.is_wide else ", ".join(names)
+        )
+        raise Refusal(f'{entity.name} has no field "{name}". Use: {known}.')
 
 
 def _check_move(entity: Entity[Any], name: str, current: str, target: str) -> None:

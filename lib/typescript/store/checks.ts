@@ -5,13 +5,17 @@ import { echoOf, ownValue } from "./records.ts";
 import { checkMove } from "./schemas.ts";
 import type { Entity, Fields, StoredRecord } from "./types.ts";
 import { formatDecimal, scaleOf, toStored } from "./values.ts";
+import { isWide, LEADING_FIELDS } from "./wide.ts";
 
 const AUTOMATIC_FIELDS = ["id", "created_at", "updated_at"];
 
 function fieldOf(entity: Entity, name: string): Schema {
   const field = ownValue(entity.fields, name);
   if (!field) {
-    const known = Object.keys(entity.fields).join(", ");
+    const names = Object.keys(entity.fields);
+    const known = isWide(entity)
+      ? `${names.slice(0, LEADING_FIELDS).join(", ")} and more`
+      : names.join(", ");
     throw new Refusal(`${entity.name} has no field "${echoOf(name)}". Use: ${known}.`);
   }
   return field;

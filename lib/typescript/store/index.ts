@@ -41,6 +41,7 @@ export {
   updateArguments,
 } from "./schemas.ts";
 export type { Changes, Entity, FieldsOf, RecordOf, Table } from "./types.ts";
+export { abridge } from "./wide.ts";
 
 export interface StoreSettings<Entities extends Record<string, Entity> = Record<string, Entity>> {
   entities: Entities;

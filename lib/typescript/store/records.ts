@@ -1,6 +1,7 @@
 // How records are found, paged and shown, whichever database keeps them.
 import { Refusal } from "../mcp/index.ts";
 import type { Entity, Fields, Paging, StoredRecord } from "./types.ts";
+import { isWide, LEADING_FIELDS, withFirstFields } from "./wide.ts";
 
 /** Hosts cut results that are longer than about 40,000 characters. */
 export const MAX_RESULT_LENGTH = 39_000;
@@ -76,7 +77,7 @@ export function takeFitting(entity: Entity, records: StoredRecord[]): StoredReco
   const items: StoredRecord[] = [];
   let length = 0;
   for (const record of records) {
-    const item = shorten({ entity }, record);
+    const item = forPage(entity, record);
     length += jsonLength(item);
     if (items.length > 0 && length > MAX_RESULT_LENGTH) {
       break;
@@ -87,9 +88,23 @@ export function takeFitting(entity: Entity, records: StoredRecord[]): StoredReco
   return items;
 }
 
+/** A record as one of many. That of a wide entity has only its leading fields. */
+export function forPage(entity: Entity, record: StoredRecord): StoredRecord {
+  return shorten({ entity }, isWide(entity) ? firstOf(entity, record, LEADING_FIELDS) : record);
+}
+
 /** What ends a value that `shorten` has cut. */
 export function cutNotice(entity: Entity, id: number): string {
   return `[cut: read ${entity.scheme}://${id} for the whole]`;
+}
+
+/** A record without its later fields. `_rest` says so, if it had any. */
+function firstOf<R extends { id: number }>(entity: Entity, record: R, count: number): R {
+  const first = withFirstFields(entity, record, count);
+  const missing = Object.keys(record).length - Object.keys(first).length;
+  return missing > 0
+    ? { ...first, _rest: `${missing} more fields ${cutNotice(entity, record.id)}` }
+    : first;
 }
 
 function cutValue(value: unknown, maxLength: number, notice: string): unknown {
@@ -123,5 +138,11 @@ export function shorten<R extends { id: number }>({ entity }: { entity: Entity }
     }
     maxLength /= 2;
   }
-  return shown as R;
+  let count = Object.keys(entity.fields).length;
+  let fitting = shown;
+  while (isWide(entity) && jsonLength(fitting) > MAX_RESULT_LENGTH && count > LEADING_FIELDS) {
+    count -= LEADING_FIELDS;
+    fitting = firstOf(entity, { ...shown, id: record.id }, count);
+  }
+  return fitting as R;
 }

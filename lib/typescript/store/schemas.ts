@@ -3,6 +3,7 @@ import { object, Refusal, type Schema } from "../mcp/index.ts";
 import { ownValue } from "./records.ts";
 import type { DecimalName, Entity, Fields } from "./types.ts";
 import { scaleOf } from "./values.ts";
+import { abridge } from "./wide.ts";
 
 /** Any table. */
 type HasEntity<E extends Entity = Entity> = { readonly entity: E };
@@ -110,7 +111,7 @@ export function recordSchema<E extends Entity>({ entity }: HasEntity<E>) {
     };
   }
   const properties = { ...(fields as WithoutDefaults<E["fields"]>), ...automaticFields };
-  return object(properties, ["id", "created_at", "updated_at"]);
+  return abridge({ entity }, object(properties, ["id", "created_at", "updated_at"]));
 }
 
 export function pageSchema<E extends Entity>(table: HasEntity<E>) {
@@ -156,7 +157,7 @@ export function requiredNames<E extends Entity>({ entity }: HasEntity<E>) {
 
 /** A list in which each item is like the arguments of a single create. */
 export function itemsSchema<E extends Entity>(table: HasEntity<E>) {
-  const items = object(createArguments(table), requiredNames(table));
+  const items = abridge(table, object(createArguments(table), requiredNames(table)));
   return { type: "array", items, minItems: 1, maxItems: 100 } as const;
 }
 

@@ -120,7 +120,7 @@ const querySchema = z.strictObject({
   title,
   description: descriptionSchema,
   sql: text(100_000).check(z.describe("One statement; :name stands for an argument")),
-  arguments: z.optional(named(fieldSchema, 0, limits.fields)),
+  arguments: z.optional(named(fieldSchema, 0, limits.queryArguments)),
   effect: optional(z.enum(["read", "add", "change", "delete"]), "What it does; read by default"),
 });
 

@@ -3,7 +3,8 @@
 export const limits = {
   bytes: 512 * 1024,
   entities: 100,
-  fields: 100,
+  fields: 1000,
+  queryArguments: 100,
   prompts: 100,
   queries: 200,
   values: 100,

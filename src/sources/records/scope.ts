@@ -1,5 +1,6 @@
 // What the templates of a record domain read: each entity's definition, its tools, and data for its tests.
 
+import { isWide } from "../../../lib/typescript/store/wide.ts";
 import { definitionOf } from "../../settings/spec/definition.ts";
 import type { Entity, Field } from "../../settings/spec/domain.ts";
 import { addressOf } from "../../settings/spec/entity-operations.ts";
@@ -72,6 +73,7 @@ function entityScope(
     has: Object.fromEntries(tools.map((tool) => [tool.of?.verb, true])),
     /** What create must be given. */
     needed: namesOf(needed),
+    isWide: isWide(definitionOf(entity)),
     explainsFields: explainsFields(entity, plan),
     confirmsUpdate: confirm.includes(`${entity.plural}_update`),
     state: state && stateOf(state),

@@ -1,6 +1,8 @@
 // What a project's own tests create. They use as few fields as they can, so that adding a field
 // seldom changes them.
 import { sentenceCase } from "change-case";
+import { isWide, LEADING_FIELDS } from "../../../lib/typescript/store/wide.ts";
+import { definitionOf } from "../../settings/spec/definition.ts";
 import type { Entity, Field, Verb } from "../../settings/spec/domain.ts";
 import type { Plan } from "../plan/derive.ts";
 import { type Numbered, numberedOf, samplesOf } from "./samples.ts";
@@ -35,6 +37,14 @@ function isFreeText(entity: Entity, field: Field): boolean {
   const isText = field.type === "string" || field.type === "text";
   const hasRule = field.schema.pattern || entity.unique.flat().includes(field.name);
   return isText && isWritable(field) && !hasRule;
+}
+
+/** The tests compare a page with what they created, which has two fields beside those that it must. */
+function isListedWhole(entity: Entity): boolean {
+  const always = entity.fields.filter(
+    ({ required, fill, schema }) => required || fill || schema.default !== undefined,
+  );
+  return !isWide(definitionOf(entity)) || always.length + 2 <= LEADING_FIELDS;
 }
 
 /** Gives each entity's test data, by its name. */
@@ -86,6 +96,7 @@ export function testDataOf(entities: Entity[], plan: Plan): Map<string, TestData
       creatable.get(entity) ??
       (has(entity.name, "create") &&
         !distinctOf(entity).includes(undefined) &&
+        isListedWhole(entity) &&
         entity.fields.every((field) => !field.required || sampleOf(field) !== undefined) &&
         parentFields(entity).every(({ to }) => canCreate(named(to))));
     creatable.set(entity, answer);

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...mcp import Refusal
 from ..database import Fragment
-from ..results import MAX_RESULT_LENGTH, json_length, shorten
+from ..results import MAX_RESULT_LENGTH, for_page, json_length, shorten
 from .aggregates import COUNT, aggregate_column
 from .columns import Column, Term, column_of, identity_of
 from .dialect import Dialect
@@ -57,7 +57,7 @@ def _plan_records(source: Source, query: Query) -> Plan:
         order=_order_of(sortable, [*query.get("sort", ()), "-id"]),
         id="record.id",
         default_limit=DEFAULT_RECORDS,
-        finish=partial(shorten, source.entity),
+        finish=partial(shorten if names else for_page, source.entity),
     )
 
 

@@ -15,6 +15,7 @@ from ..store import Store
 from .aggregates import sum_too_large
 from .conditions import Criterion, conditions_of, parse_filter, sql_of
 from .cursors import Position, is_after, read_cursor, write_cursor
+from .find_fields import find_fields
 from .plans import Item, Plan, plan_of
 from .schemas import Query, QueryResult, query_input_schema
 from .source import Source
@@ -30,7 +31,10 @@ class _Found(NamedTuple):
 
 def run_query(store: Store, entity: Entity[Any], given: Query) -> QueryResult:
     # A call from code gets the same checks as one from a model.
-    run = _Run(store, entity, check_arguments(query_input_schema(entity), given))
+    query: Query = check_arguments(query_input_schema(entity), given)
+    if "find_fields" in query:
+        return find_fields(entity, query)
+    run = _Run(store, entity, query)
     try:
         result = run.answer()
     except Refusal:

@@ -21,6 +21,16 @@ MAX_FIELD_LIST_LENGTH = 680
 """Some hosts cut an argument's description at 1,024 characters."""
 MAX_CHOICES_LENGTH = 150
 
+_FIND_FIELDS: Properties = {
+    "find_fields": {
+        "type": "string",
+        "description": (
+            "Return no records, but the fields whose name or meaning has these words; * for all"
+        ),
+        "maxLength": 200,
+    },
+}
+
 
 class Query(TypedDict, total=False):
     where: Mapping[str, Mapping[str, object]]
@@ -40,6 +50,8 @@ class Query(TypedDict, total=False):
     min: Sequence[str]
     max: Sequence[str]
     count_distinct: Sequence[str]
+    find_fields: str
+    """For a wide entity: the items are its fields that have these words."""
     limit: int
     cursor: str | None
 
@@ -85,7 +97,8 @@ def query_input_schema(entity: Entity[Any]) -> Schema:
             "maxLength": 500,
         },
     }
-    return object_schema(where | (QUERY if entity.search else {}) | others)
+    finding = (QUERY if entity.search else {}) | (_FIND_FIELDS if entity.is_wide else {})
+    return object_schema(where | finding | others)
 
 
 def query_output_schema() -> Schema:

@@ -1,7 +1,7 @@
 // What a query's items are made of and how they are ordered, whether they are records or groups.
 import { Refusal } from "../../mcp/index.ts";
 import type { Dialect } from "../engine.ts";
-import { checkAgainstSpec, jsonLength, MAX_RESULT_LENGTH, shorten } from "../records.ts";
+import { checkAgainstSpec, forPage, jsonLength, MAX_RESULT_LENGTH, shorten } from "../records.ts";
 import type { Fields, StoredRecord } from "../types.ts";
 import { aggregateColumn, COUNT } from "./aggregates.ts";
 import { type Column, columnOf, fragment, identityOf, type Key, type Term } from "./columns.ts";
@@ -61,7 +61,10 @@ function planRecords(source: Source, { fields = [], sort = [] }: Query): Plan {
     join: "",
     groupBy: "",
     defaultLimit: DEFAULT_RECORDS,
-    finish: (item) => shorten({ entity }, checkAgainstSpec(entity, item as StoredRecord)),
+    finish(item) {
+      const record = checkAgainstSpec(entity, item as StoredRecord);
+      return fields.length > 0 ? shorten({ entity }, record) : forPage(entity, record);
+    },
   };
 }
 

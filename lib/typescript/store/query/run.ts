@@ -10,6 +10,7 @@ import { sumTooLarge } from "./aggregates.ts";
 import { fragment, joinFragments } from "./columns.ts";
 import { conditionsOf, type Filter, parseFilter, sqlOf } from "./conditions.ts";
 import { isAfter, type Position, readCursor, writeCursor } from "./cursors.ts";
+import { findFields } from "./find-fields.ts";
 import { type Plan, planOf } from "./plans.ts";
 import { type Query, type QueryResult, queryInputSchema } from "./schemas.ts";
 import { Source } from "./source.ts";
@@ -112,6 +113,9 @@ function fillPage(plan: Plan, rows: Row[]): Fields[] {
 export async function runQuery(db: Db, entity: Entity, given: Query): Promise<QueryResult<Fields>> {
   // A call from code gets the same checks as one from a model.
   const query: Query = parseArguments(queryInputSchema({ entity }), given);
+  if (query.find_fields !== undefined) {
+    return findFields(entity, query);
+  }
   const { dialect } = db;
   const source = new Source(db, entity);
   const plan = planOf(source, query);

@@ -3,6 +3,7 @@
 import { object, type Schema } from "../../mcp/index.ts";
 import { querySchema } from "../schemas.ts";
 import type { Entity } from "../types.ts";
+import { isWide } from "../wide.ts";
 import { type Field, fieldsOf } from "./fields.ts";
 
 export interface RecordQuery {
@@ -16,6 +17,8 @@ export interface RecordQuery {
   sort?: string[];
   /** What to return of each record, beside its id. */
   fields?: string[];
+  /** For a wide entity: the items are its fields that have these words. */
+  find_fields?: string;
   limit?: number;
   cursor?: string;
 }
@@ -83,8 +86,15 @@ function names(maxItems: number, description?: string) {
   return description ? { ...schema, description } : schema;
 }
 
+const findFieldsSchema = {
+  type: "string",
+  description: "Return no records, but the fields whose name or meaning has these words; * for all",
+  maxLength: 200,
+} as const;
+
 export function queryInputSchema({ entity }: { entity: Entity }) {
   const search: Record<string, Schema> = entity.search.length > 0 ? { query: querySchema } : {};
+  const finding: Record<string, Schema> = isWide(entity) ? { find_fields: findFieldsSchema } : {};
   return object({
     where: { type: "object", description: describeWhere(entity) },
     any: {
@@ -94,6 +104,7 @@ export function queryInputSchema({ entity }: { entity: Entity }) {
       maxItems: 20,
     },
     ...search,
+    ...finding,
     sort: names(5, "Fields or a group's keys; -name is descending"),
     fields: names(200, "Return only these and id"),
     group_by: names(5, "Return groups, each with count and any sum_FIELD and so on"),

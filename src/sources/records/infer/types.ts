@@ -90,6 +90,7 @@ const unitOf = (cell: Cell): string | undefined =>
   cell instanceof Amount ? cell.unit : typeof cell === "string" ? splitUnit(cell).unit : undefined;
 
 function placesIn(number: unknown): number {
+  if (Number.isInteger(number)) return 0;
   const [digits = "", exponent = 0] = String(number).split("e");
   return Math.max((digits.split(".")[1]?.length ?? 0) - Number(exponent), 0);
 }

@@ -34,9 +34,12 @@ export interface RecordOptions extends Conventions {
   absent?: string[] | undefined;
 }
 
+type Checked = { value: unknown; problem: string | undefined };
 type OnProgress = (share: number) => void;
 
 const MAY_BE_MARKED = ["integer", "number", "decimal", "boolean", "date", "datetime"];
+const MAX_KNOWN = 1000;
+const MAX_KNOWN_LENGTH = 40;
 const OUTDATED_ADVICE = "If the record is older than that rule, add --allow-outdated.";
 
 /** As a server on stdio knows its caller. */
@@ -59,6 +62,7 @@ class Column {
   readonly #unbounded: Field;
   readonly #format: Sheet["format"];
   readonly #allowsOutdated: boolean;
+  readonly #known = new Map<unknown, Checked>();
   #readCell: ReadCell;
 
   constructor(field: Field, sheet: Sheet, options: RecordOptions) {
@@ -72,8 +76,19 @@ class Column {
     this.#allowsOutdated = options.allowOutdated ?? false;
   }
 
+  /** Most columns repeat a few values, which are then read and checked only once. */
+  check(cell: unknown, isExported: boolean): Checked {
+    const known = isExported ? undefined : this.#known.get(cell);
+    if (known) return known;
+    const value = this.#read(cell, isExported);
+    const checked = { value, problem: this.#problemWith(value, isExported) };
+    const isShort = typeof cell !== "object" && String(cell).length <= MAX_KNOWN_LENGTH;
+    if (isShort && !isExported && this.#known.size < MAX_KNOWN) this.#known.set(cell, checked);
+    return checked;
+  }
+
   /** An exported record comes back as it was: no default fills its gaps, and its blanks stay. */
-  read(cell: unknown, isExported: boolean): unknown {
+  #read(cell: unknown, isExported: boolean): unknown {
     if (cell === undefined) return isExported ? this.field.schema.default : this.initial;
     const isAbsent = cell === null || (this.#format !== "json" && cell === "");
     const isEmpty = isBlank(cell) && (isAbsent || !isExported || !isFreeText(this.field));
@@ -88,7 +103,7 @@ class Column {
     return Array.isArray(value) && !isExported ? value.filter((item) => !isBlank(item)) : value;
   }
 
-  problemWith(value: unknown, isExported: boolean): string | undefined {
+  #problemWith(value: unknown, isExported: boolean): string | undefined {
     if (value instanceof Unreadable) return value.message;
     const problem = brokenRule(this.field, value);
     const mayBeOutdated = isExported && this.field.name !== "id";
@@ -106,6 +121,7 @@ class Column {
   }
 
   settle(): void {
+    this.#known.clear();
     this.#readCell = this.#reader.settle();
   }
 
@@ -215,12 +231,12 @@ export class Records {
     const lacking: string[] = [];
     this.#columns.forEach((column, position) => {
       const { name } = column.field;
-      const value = column.read(cells[position], exported);
+      const { value, problem } = column.check(cells[position], exported);
       const isKept =
         this.#upsert !== undefined && name !== this.#upsert && cells[position] === undefined;
       if (isKept) kept.push(name);
       if (isKept && value === undefined && column.field.required) lacking.push(name);
-      const message = !isKept && this.#mayHave(position) && column.problemWith(value, exported);
+      const message = !isKept && this.#mayHave(position) && problem;
       if (message) {
         mistakes.add({ file: this.sheet.file, row, column: this.headingOf(name), message });
       } else if (value !== undefined) {
