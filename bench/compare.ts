@@ -20,6 +20,13 @@ export async function medians(rounds: number, measures: Measure[]): Promise<numb
   );
 }
 
+/** For measures that take seconds, over which the noise evens out. */
+export async function once(measures: Measure[]): Promise<number[]> {
+  const figures: number[] = [];
+  for (const measure of measures) figures.push(await measure());
+  return figures;
+}
+
 const figure = (value: number): string =>
   value.toLocaleString("en", { maximumSignificantDigits: 3 });
 

@@ -1,9 +1,10 @@
 import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import type { Launch } from "../src/settings/project.ts";
+import type { Project } from "../src/settings/project.ts";
 import { Client } from "./client.ts";
 import { type Measure, medians, milliseconds, printRow } from "./compare.ts";
-import { ourProgram, scaffoldOurs } from "./workspace.ts";
+import { start } from "./servers.ts";
+import { ourProgram, scaffoldOurs, sdkProject } from "./workspace.ts";
 
 interface Source {
   file(name: string): string;
@@ -36,17 +37,7 @@ def ${name}() -> str:
 `,
 };
 
-/** From the spawn, through the handshake, to the answer of a first call. */
-const coldStart =
-  (launch: Launch): Measure =>
-  async () => {
-    const began = performance.now();
-    const client = await new Client(launch).open();
-    await client.calls(() => ({ name: "notes_list", arguments: {} }));
-    const elapsed = performance.now() - began;
-    await client.close();
-    return elapsed;
-  };
+const list = { name: "notes_list", arguments: {} };
 
 /** From the save of a new tool's file, through the notice, to that tool's answer. */
 function saveToAnswer(dir: string, source: Source): Measure {
@@ -55,7 +46,7 @@ function saveToAnswer(dir: string, source: Source): Measure {
   let count = 0;
   return async () => {
     const client = await new Client(launch).open();
-    await client.calls(() => ({ name: "notes_list", arguments: {} }));
+    await client.calls(() => list);
 
     const name = `new_${count++}`;
     const elapsed = await milliseconds(async () => {
@@ -71,18 +62,17 @@ function saveToAnswer(dir: string, source: Source): Measure {
 }
 
 export async function measureDev(): Promise<void> {
-  const variants: [title: string, source: Source, flags: string[]][] = [
-    ["TypeScript stdlib", typescript, []],
-    ["TypeScript SDK", typescript, ["--runtime", "sdk"]],
-    ["Python stdlib", python, ["--language", "python"]],
-    ["Python FastMCP", python, ["--language", "python", "--runtime", "sdk"]],
+  const variants: [title: string, source: Source, project: Project][] = [
+    ["TypeScript stdlib", typescript, scaffoldOurs()],
+    ["TypeScript SDK", typescript, sdkProject("typescript")],
+    ["Python stdlib", python, scaffoldOurs("--name", "bench", "--language", "python")],
+    ["Python FastMCP", python, sdkProject("python")],
   ];
-  for (const [title, source, flags] of variants) {
-    const { dir, launch } = scaffoldOurs("--name", "bench", ...flags);
+  for (const [title, source, { dir, launch }] of variants) {
     printRow(
       `${title}: from a save to the new tool's answer under \`dev\`, against a cold start`,
       "ms",
-      await medians(9, [saveToAnswer(dir, source), coldStart(launch)]),
+      await medians(3, [saveToAnswer(dir, source), start({ launch, call: list })]),
       { atMost: 2.5 },
     );
   }

@@ -1,7 +1,7 @@
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { Client } from "./client.ts";
-import { type Measure, medians, milliseconds, printRow } from "./compare.ts";
+import { type Measure, medians, milliseconds, once, printRow } from "./compare.ts";
 import {
   freshFolder,
   npmInstall,
@@ -46,7 +46,7 @@ export async function measureGenerator(): Promise<void> {
   printRow(
     "Scaffolding, against `@modelcontextprotocol/create-server`",
     "ms",
-    await medians(41, [timed(scaffoldOurs), timed(scaffoldPeer)]),
+    await medians(31, [timed(scaffoldOurs), timed(scaffoldPeer)]),
     { atMost: 0.5 },
   );
 
@@ -70,7 +70,7 @@ export async function measureGenerator(): Promise<void> {
   printRow(
     "Command to first answered call, against the same",
     "ms",
-    await medians(9, [ours, peer]),
+    await medians(3, [ours, peer]),
     { atMost: 0.1 },
   );
 
@@ -85,7 +85,7 @@ export async function measureGenerator(): Promise<void> {
   });
 
   const specs = [50, 5].map(specOf).map((spec) => timed(() => scaffoldOurs("--spec", spec)));
-  printRow("A spec of 50 entities, against 5", "ms", await medians(9, specs), { atMost: 10 });
+  printRow("A spec of 50 entities, against 5", "ms", await medians(5, specs), { atMost: 10 });
 }
 
 export async function measureProjectTests(): Promise<void> {
@@ -94,8 +94,7 @@ export async function measureProjectTests(): Promise<void> {
     const projects = domains.map((domain) =>
       scaffoldOurs("--language", language, "--domain", domain),
     );
-    const times = await medians(
-      3,
+    const times = await once(
       projects.map(({ dir, test }) => timed(() => run(test.command, test.args, dir))),
     );
     const slowest = Math.max(...times);

@@ -5,10 +5,9 @@ import { DatabaseSync } from "node:sqlite";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Project } from "../src/settings/project.ts";
 import { type Call, Client, withClient } from "./client.ts";
-import { type Measure, medians, milliseconds, printRow } from "./compare.ts";
+import { type Measure, medians, milliseconds, once, printRow } from "./compare.ts";
 import { freshFolder, scaffoldOurs } from "./workspace.ts";
 
-const ROUNDS = 3;
 const LOCK_MS = 2000;
 /** Long enough for a write to reach the lock. */
 const HEAD_START_MS = 100;
@@ -100,19 +99,19 @@ async function measureLanguage(label: string): Promise<void> {
   const language = ["--language", label.toLowerCase()];
 
   const wide = [100, 10].map((count) => scaffoldOurs(...language, "--spec", wideSpecFile(count)));
-  const starts = await medians(ROUNDS, wide.map(firstStart));
+  const starts = await medians(1, wide.map(firstStart));
   printRow(`${label}: first start with 100 entities, against 10`, "ms", starts, { atMost: 10 });
 
   const notes = scaffoldOurs(...language);
   await withClient(notes.launch, (client) => client.calls(() => create));
 
-  const read = await medians(ROUNDS, [readBehindWaitingWrite(notes)]);
+  const read = await medians(1, [readBehindWaitingWrite(notes)]);
   printRow(`${label}: a read during a write lock, against the lock`, "ms", [...read, LOCK_MS], {
     atMost: 0.1,
   });
 
   const memories = [UNREAD_CALLS, 0].map((count) => memoryWithUnread(notes, count));
-  const memory = await medians(ROUNDS, memories);
+  const memory = await once(memories);
   printRow(`${label}: memory while the host reads nothing, against idle`, "MB", memory, {
     atMost: 2,
   });

@@ -1,9 +1,10 @@
 // A server for GitHub's API: generating it, its first search, and its weight beside FastMCP's.
 import path from "node:path";
 import type { Launch } from "../src/settings/project.ts";
-import { type Call, Client } from "./client.ts";
-import { type Measure, medians, milliseconds, printRow } from "./compare.ts";
-import { npmInstall, peerFolder, run, scaffoldOurs } from "./workspace.ts";
+import { Client } from "./client.ts";
+import { medians, milliseconds, printRow } from "./compare.ts";
+import { blankServer, start } from "./servers.ts";
+import { npmInstall, peerFolder, run, scaffoldOurs, sdkProject } from "./workspace.ts";
 
 const document = path.join(
   peerFolder,
@@ -22,26 +23,14 @@ interface Weight {
   listKilobytes: number;
 }
 
-/** From the spawn, through the handshake, to the answer of a first call. */
-function firstCall(launch: Launch, call: Call): Measure {
-  return async () => {
-    const start = performance.now();
-    const client = await new Client(launch).open();
-    await client.calls(() => call);
-    const elapsed = performance.now() - start;
-    await client.close();
-    return elapsed;
-  };
-}
-
 /** The run with the median time from the spawn to the list of tools. */
 async function weigh(launch: Launch, rounds: number): Promise<Weight> {
   const weights: Weight[] = [];
   for (let round = 0; round < rounds; round++) {
-    const start = performance.now();
+    const began = performance.now();
     const client = await new Client(launch).open();
     const listKilobytes = (await client.toolListBytes()) / 1000;
-    const elapsed = performance.now() - start;
+    const elapsed = performance.now() - began;
     weights.push({ milliseconds: elapsed, megabytes: client.residentMegabytes(), listKilobytes });
     await client.close();
   }
@@ -52,7 +41,7 @@ async function weigh(launch: Launch, rounds: number): Promise<Weight> {
 
 async function measureGenerating(): Promise<void> {
   const parse = 'JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))';
-  const times = await medians(9, [
+  const times = await medians(3, [
     () => milliseconds(() => scaffoldOurs(...github)),
     () => milliseconds(() => run(process.execPath, ["-e", parse, document])),
   ]);
@@ -64,9 +53,9 @@ async function measureGenerating(): Promise<void> {
 async function measureFirstSearch(language: string): Promise<void> {
   const { launch } = scaffoldOurs(...github, "--language", language);
   const blank = scaffoldOurs("--domain", "blank", "--language", language);
-  const times = await medians(21, [
-    firstCall(launch, { name: "api_search", arguments: { query: "close a milestone" } }),
-    firstCall(blank.launch, { name: "greet", arguments: { name: "Ada" } }),
+  const times = await medians(11, [
+    start({ launch, call: { name: "api_search", arguments: { query: "close a milestone" } } }),
+    start(blankServer(blank)),
   ]);
   const name = `GitHub's server in ${language}: first search, against a blank server's first call`;
   printRow(name, "ms", times, { atMost: 2 });
@@ -75,9 +64,9 @@ async function measureFirstSearch(language: string): Promise<void> {
 async function measureAgainstFastMcp(): Promise<void> {
   const ours = await weigh(scaffoldOurs(...github, "--language", "python").launch, 9);
   // This project's environment has FastMCP.
-  const sdk = scaffoldOurs("--domain", "blank", "--language", "python", "--runtime", "sdk");
+  const sdk = sdkProject("python");
   const args = [path.join(peerFolder, "openapi_fastmcp.py"), document];
-  const theirs = await weigh({ command: sdk.launch.command, args, env: {} }, 3);
+  const theirs = await weigh({ command: sdk.launch.command, args, env: {} }, 1);
 
   const rows: [string, string, keyof Weight][] = [
     ["start, to the list of tools", "ms", "milliseconds"],

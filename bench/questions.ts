@@ -2,14 +2,13 @@
 // memory that they take with 100,000 records against 10,000.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
-import path from "node:path";
 import type { Project } from "../src/settings/project.ts";
 import { type Call, Client } from "./client.ts";
 import { medians, milliseconds, printRow } from "./compare.ts";
-import { freshFolder, ourProgram, run, scaffoldOurs } from "./workspace.ts";
+import { fill, freshFolder, scaffoldOurs } from "./workspace.ts";
 
 const [SMALL, LARGE] = [10_000, 100_000];
-const ROUNDS = 5;
+const ROUNDS = 3;
 const MAX_ANSWER_BYTES = 4096;
 
 const STATUSES = ["open", "in_progress", "resolved", "closed"];
@@ -132,10 +131,11 @@ function scaffoldFilled(language: string, count: number): Project {
   writeFileSync(specFile, JSON.stringify(spec));
   const project = scaffoldOurs("--language", language, "--spec", specFile);
   for (const [entity, recordAt] of Object.entries(records)) {
-    const file = path.join(project.dir, `${entity}.jsonl`);
-    const lines = Array.from({ length: count }, (_, index) => JSON.stringify(recordAt(index)));
-    writeFileSync(file, lines.join("\n"));
-    run(process.execPath, [ourProgram, "import", file, "--entity", entity], project.dir);
+    fill(
+      project,
+      entity,
+      Array.from({ length: count }, (_, index) => recordAt(index)),
+    );
   }
   return project;
 }

@@ -1,6 +1,8 @@
 // Prints the table of docs/performance.md. Arguments choose groups; with none, all are run.
+// The group `baseline` needs BASELINE, the folder of another built checkout.
 import { cpus, type } from "node:os";
-import { printHeader } from "./compare.ts";
+import { measureBaseline } from "./baseline.ts";
+import { milliseconds, printHeader } from "./compare.ts";
 import { measureDev } from "./dev.ts";
 import { measureFileSearch } from "./file-search.ts";
 import { measureGenerator, measureProjectTests } from "./generator.ts";
@@ -27,8 +29,10 @@ const groups: Record<string, () => Promise<void>> = {
   transfer: measureTransfer,
   load: measureLoad,
   tests: measureProjectTests,
+  baseline: measureBaseline,
 };
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(groups);
+const all = Object.keys(groups).filter((name) => name !== "baseline" || process.env.BASELINE);
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : all;
 const unknown = chosen.find((name) => !Object.hasOwn(groups, name));
 if (unknown)
   throw new Error(`Unknown group ${unknown}. Choose from: ${Object.keys(groups).join(", ")}`);
@@ -39,4 +43,7 @@ console.log(
   `${type()}, ${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.versions.node}, ${python}\n`,
 );
 printHeader();
-for (const name of chosen) await groups[name]?.();
+for (const name of chosen) {
+  const elapsed = await milliseconds(() => groups[name]?.());
+  console.error(`${name} took ${Math.round(elapsed / 1000)} s`);
+}

@@ -1,9 +1,9 @@
 // A store of 100,000 notes against one of 10,000.
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { type Call, Client, withClient } from "./client.ts";
+import { type Call, Client } from "./client.ts";
 import { medians, milliseconds, printRow } from "./compare.ts";
-import { scaffoldOurs } from "./workspace.ts";
+import { fill, scaffoldOurs } from "./workspace.ts";
 
 const [SMALL, LARGE] = [10_000, 100_000];
 const CALLS = 500;
@@ -58,7 +58,7 @@ export async function measureHistory(): Promise<void> {
     printRow(
       `With history against without: ${name}`,
       "calls/s",
-      await medians(15, measures),
+      await medians(7, measures),
       target,
     );
   }
@@ -67,11 +67,9 @@ export async function measureHistory(): Promise<void> {
 
 export async function measureScale(): Promise<void> {
   const [large, small] = [scaffoldOurs(), scaffoldOurs()];
-  await withClient(small.launch, (client) => client.calls(create, SMALL, IN_FLIGHT));
-  cpSync(path.join(small.dir, "data"), path.join(large.dir, "data"), { recursive: true });
-  await withClient(large.launch, (client) =>
-    client.calls((index) => create(SMALL + index), LARGE - SMALL, IN_FLIGHT),
-  );
+  const notes = Array.from({ length: LARGE }, (_, index) => create(index).arguments);
+  fill(large, "note", notes);
+  fill(small, "note", notes.slice(0, SMALL));
 
   const servers = [
     { client: await new Client(large.launch).open(), size: LARGE },
@@ -85,7 +83,7 @@ export async function measureScale(): Promise<void> {
       );
     });
     const target = { atMost: name === "selective search" ? 3 : 1.5 };
-    printRow(`100,000 records against 10,000: ${name}`, "ms", await medians(15, measures), target);
+    printRow(`100,000 records against 10,000: ${name}`, "ms", await medians(7, measures), target);
   }
   for (const { client } of servers) await client.close();
 }

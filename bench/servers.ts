@@ -1,10 +1,10 @@
 import path from "node:path";
-import type { Launch } from "../src/settings/project.ts";
+import type { Launch, Project } from "../src/settings/project.ts";
 import { type Call, Client, withClient } from "./client.ts";
 import { type Measure, medians, milliseconds, printRow } from "./compare.ts";
-import { peerFolder, scaffoldOurs } from "./workspace.ts";
+import { peerFolder, scaffoldOurs, sdkProject } from "./workspace.ts";
 
-interface Contender {
+export interface Contender {
   launch: Launch;
   call: Call;
 }
@@ -16,8 +16,11 @@ const note = {
   tags: ["mcp", "notes"],
 };
 
-async function ours(...flags: string[]): Promise<Contender> {
-  const { launch } = scaffoldOurs(...flags);
+export function blankServer({ launch }: Project): Contender {
+  return { launch, call: { name: "greet", arguments: { name: "Ada" } } };
+}
+
+export async function notesServer({ launch }: Project): Promise<Contender> {
   await withClient(launch, (client) =>
     client.calls(() => ({ name: "notes_create", arguments: note })),
   );
@@ -32,7 +35,7 @@ function peer(command: string, file: string): Contender {
 }
 
 /** From the spawn, through the handshake, to the answer of a first call. */
-const start =
+export const start =
   ({ launch, call }: Contender): Measure =>
   async () => {
     const began = performance.now();
@@ -43,7 +46,7 @@ const start =
     return elapsed;
   };
 
-const memory =
+export const memory =
   ({ launch, call }: Contender): Measure =>
   () =>
     withClient(launch, async (client) => {
@@ -51,7 +54,7 @@ const memory =
       return client.residentMegabytes();
     });
 
-const rate =
+export const rate =
   (count: number) =>
   ({ launch, call }: Contender): Measure =>
   () =>
@@ -63,47 +66,45 @@ const rate =
     });
 
 export async function measureTypeScript(): Promise<void> {
-  const [stdlib, sdk] = [await ours(), await ours("--runtime", "sdk")];
-  const [echo, trivial] = [peer(process.execPath, "echo.mjs"), peer(process.execPath, "sdk.mjs")];
-  const greet = { name: "greet", arguments: { name: "Ada" } };
-  const blank = { launch: scaffoldOurs("--domain", "blank").launch, call: greet };
-  const [blankStart = NaN, notesStart = NaN, echoStart = NaN] = await medians(
-    61,
-    [blank, stdlib, echo].map(start),
+  const blank = blankServer(scaffoldOurs("--domain", "blank"));
+  const notes = await notesServer(scaffoldOurs());
+  const sdk = await notesServer(sdkProject("typescript"));
+  const trivial = peer(process.execPath, "sdk.mjs");
+
+  const [trivialStart = NaN, ...starts] = await medians(
+    21,
+    [trivial, blank, notes, sdk].map(start),
   );
-  for (const [name, time] of Object.entries({ blank: blankStart, notes: notesStart })) {
-    const measure = `TypeScript stdlib: start of ${name}, against an echo script`;
-    printRow(measure, "ms", [time, echoStart], { atMost: 1.25 });
+  const goals = {
+    "stdlib: start of blank": 0.3,
+    "stdlib: start of notes": 0.3,
+    "SDK: start": 1.25,
+  };
+  for (const [index, [name, atMost]] of Object.entries(goals).entries()) {
+    const measure = `TypeScript ${name}, against a trivial SDK server`;
+    printRow(measure, "ms", [starts[index] ?? NaN, trivialStart], { atMost });
   }
   printRow(
-    "TypeScript stdlib: memory, against an echo script",
+    "TypeScript stdlib: memory, against the same",
     "MB",
-    await medians(9, [stdlib, echo].map(memory)),
-    { atMost: 1.25 },
+    await medians(3, [notes, trivial].map(memory)),
+    { atMost: 1 },
   );
   printRow(
-    "TypeScript stdlib: calls, against a trivial SDK server",
+    "TypeScript stdlib: calls, against the same",
     "/s",
-    await medians(9, [stdlib, trivial].map(rate(30_000))),
+    await medians(5, [notes, trivial].map(rate(30_000))),
     { atLeast: 1.5 },
-  );
-  printRow(
-    "TypeScript SDK: start, against a trivial SDK server",
-    "ms",
-    await medians(15, [sdk, trivial].map(start)),
-    { atMost: 1.25 },
   );
 }
 
 export async function measurePython(): Promise<void> {
-  const [stdlib, sdk] = [
-    await ours("--language", "python"),
-    await ours("--language", "python", "--runtime", "sdk"),
-  ];
+  const stdlib = await notesServer(scaffoldOurs("--language", "python"));
+  const sdk = await notesServer(sdkProject("python"));
   // The same interpreter and the same FastMCP as our own SDK server.
   const trivial = peer(sdk.launch.command, "trivial_fastmcp.py");
   const [stdlibStart = NaN, sdkStart = NaN, trivialStart = NaN] = await medians(
-    9,
+    3,
     [stdlib, sdk, trivial].map(start),
   );
   printRow(
@@ -115,7 +116,7 @@ export async function measurePython(): Promise<void> {
   printRow(
     "Python stdlib: calls, against the same",
     "/s",
-    await medians(3, [stdlib, trivial].map(rate(2000))),
+    await medians(3, [stdlib, trivial].map(rate(1000))),
     { atLeast: 3 },
   );
   printRow("Python FastMCP: start, against the same", "ms", [sdkStart, trivialStart], {

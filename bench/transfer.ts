@@ -3,11 +3,10 @@ import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import type { Project } from "../src/settings/project.ts";
 import { withClient } from "./client.ts";
-import { type Measure, medians, milliseconds, printRow } from "./compare.ts";
+import { type Measure, milliseconds, once, printRow } from "./compare.ts";
 import { ourProgram, run, scaffoldOurs } from "./workspace.ts";
 
 const [SMALL, LARGE] = [10_000, 100_000];
-const ROUNDS = 3;
 const IN_FLIGHT = 32;
 
 const note = (index: number) => ({
@@ -20,16 +19,16 @@ function emptyStore({ dir }: Project): void {
   rmSync(path.join(dir, "data"), { recursive: true, force: true });
 }
 
-function timed({ dir }: Project, ...args: string[]): Promise<number> {
-  return milliseconds(() => run(process.execPath, [ourProgram, ...args, "--entity", "note"], dir));
+function timed(program: string, { dir }: Project, ...args: string[]): Promise<number> {
+  return milliseconds(() => run(process.execPath, [program, ...args, "--entity", "note"], dir));
 }
 
-function importing(project: Project, count: number): Measure {
+export function importing(project: Project, count: number, program = ourProgram): Measure {
   const rows = Array.from({ length: count }, (_, index) => Object.values(note(index)).join(","));
   writeFileSync(path.join(project.dir, "in.csv"), ["title,body,tags", ...rows].join("\n"));
   return () => {
     emptyStore(project);
-    return timed(project, "import", "in.csv");
+    return timed(program, project, "import", "in.csv");
   };
 }
 
@@ -48,14 +47,15 @@ export async function measureTransfer(): Promise<void> {
     const scaffold = (): Project => scaffoldOurs("--language", name.toLowerCase());
     const [large, small] = [scaffold(), scaffold()];
 
-    const [largeImport = NaN, smallImport = NaN, calls = NaN] = await medians(ROUNDS, [
+    const [largeImport = NaN, smallImport = NaN, calls = NaN] = await once([
       importing(large, LARGE),
       importing(small, SMALL),
       creating(scaffold(), SMALL),
     ]);
-    const exports = await medians(
-      ROUNDS,
-      [large, small].map((project) => () => timed(project, "export", "--output", "out.csv")),
+    const exports = await once(
+      [large, small].map(
+        (project) => () => timed(ourProgram, project, "export", "--output", "out.csv"),
+      ),
     );
 
     const linear = { atMost: LARGE / SMALL };

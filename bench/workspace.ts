@@ -63,8 +63,32 @@ export const ourProgram = path.join(
   "create-mcp-server.js",
 );
 
-export function scaffoldOurs(...flags: string[]): Project {
-  return JSON.parse(run(process.execPath, [ourProgram, freshFolder(), "--json", ...flags]));
+export function scaffold(program: string, ...flags: string[]): Project {
+  return JSON.parse(run(process.execPath, [program, freshFolder(), "--json", ...flags]));
+}
+
+export const scaffoldOurs = (...flags: string[]): Project => scaffold(ourProgram, ...flags);
+
+const sdkProjects: Record<string, Project> = {};
+
+/** A notes project named bench. The groups share it, since it takes long to install. */
+export function sdkProject(language: string): Project {
+  sdkProjects[language] ??= scaffoldOurs(
+    "--name",
+    "bench",
+    "--language",
+    language,
+    "--runtime",
+    "sdk",
+  );
+  return sdkProjects[language];
+}
+
+/** The ids follow the order of the records. */
+export function fill({ dir }: Project, entity: string, records: object[]): void {
+  const file = path.join(dir, `${entity}.jsonl`);
+  writeFileSync(file, records.map((record) => JSON.stringify(record)).join("\n"));
+  run(process.execPath, [ourProgram, "import", file, "--entity", entity], dir);
 }
 
 export function scaffoldPeer(): string {
