@@ -18,11 +18,39 @@ function filesUnder(folder) {
     .sort();
 }
 
+/** A third of what Handlebars writes: the place of each tag, and a fallback for its older runtimes. */
+const UNUSED_CODE =
+  /,\s*("loc":)?\{"start":\{[^}]*\},"end":\{[^}]*\}\}|(?<=container\.lookupProperty) \|\| function[^]*?return undefined\s*\}/g;
+
+/** What opens a block or has arguments. Told this, Handlebars need not find out at each tag. */
+function helpersIn(source) {
+  const helpers = {};
+  const visitor = new Handlebars.Visitor();
+  visitor.accept = (node) => {
+    if (node?.path && (node.program || node.params.length > 0)) helpers[node.path.original] = true;
+    Handlebars.Visitor.prototype.accept.call(visitor, node);
+  };
+  visitor.accept(Handlebars.parse(source));
+  return helpers;
+}
+
 function precompile(text) {
   // After a chain of `else if`, Handlebars would keep the indentation of the closing tag.
   const source = text.replace(/^ +(?=\{\{\/\w+\}\}$)/gm, "");
-  const code = Handlebars.precompile(source, { strict: true, noEscape: true });
-  return transformSync(`(${code})`, { minifyWhitespace: true, minifyIdentifiers: true }).code;
+  const code = Handlebars.precompile(source, {
+    strict: true,
+    noEscape: true,
+    knownHelpers: helpersIn(source),
+    knownHelpersOnly: true,
+  });
+  const options = { minifyWhitespace: true, minifyIdentifiers: true };
+  return transformSync(`(${code.replace(UNUSED_CODE, "")})`, options).code;
+}
+
+/** In ASCII, because one other character makes Node decode and parse the whole file more slowly. */
+function writeJson(file, value) {
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  fs.outputFileSync(file, JSON.stringify(value).replace(/[\u0080-\uffff]/g, escaped));
 }
 
 /** Handlebars and YAML are compiled here, which keeps both compilers out of a run. */
@@ -52,9 +80,9 @@ function writeTemplates() {
     folders[folder] = { ...folders[folder], [rest]: compile(file) };
   }
   for (const [folder, templates] of Object.entries(folders)) {
-    fs.outputJsonSync(`dist/templates/${folder}.json`, templates);
+    writeJson(`dist/templates/${folder}.json`, templates);
   }
-  fs.outputJsonSync("dist/templates/index.json", Object.keys(folders));
+  writeJson("dist/templates/index.json", Object.keys(folders));
 }
 
 /** One file for each package of lib/, without its tests. Loose files make up the package `root`. */
@@ -66,22 +94,30 @@ function writeLibrary(language) {
     packages[name] = { ...packages[name], [file]: readFileSync(`lib/${language}/${file}`, "utf8") };
   }
   for (const [name, files] of Object.entries(packages)) {
-    fs.outputJsonSync(`dist/lib/${language}/${name}.json`, files);
+    writeJson(`dist/lib/${language}/${name}.json`, files);
   }
 }
 
-/** Creating a project imports these without calling them, so they load at their first use. */
-const lazyBuiltins = {
-  name: "lazy-builtins",
+/** Creating a project imports these and seldom calls them, so they load at their first use. */
+const LAZY_LIBRARIES = ["randexp", "smol-toml"];
+const LAZY = [...LAZY_LIBRARIES, "node:child_process", "node:os"];
+
+const lazyImports = {
+  name: "lazy-imports",
   setup(bundler) {
-    bundler.onResolve({ filter: /^node:(child_process|os)$/ }, ({ path: name, namespace }) =>
-      namespace === "lazy" ? { path: name, external: true } : { path: name, namespace: "lazy" },
-    );
+    bundler.onResolve({ filter: /./, namespace: "lazy" }, ({ path }) => ({ path, external: true }));
+    bundler.onResolve({ filter: new RegExp(`^(${LAZY.join("|")})$`) }, ({ path }) => ({
+      path,
+      namespace: "lazy",
+    }));
     bundler.onLoad({ filter: /./, namespace: "lazy" }, async ({ path: name }) => {
-      const getters = Object.keys((await import(name)).default).map(
-        (key) => `get ${key}() { return require("${name}").${key}; }`,
-      );
-      return { contents: `module.exports = { ${getters.join(", ")} };` };
+      const loaded = `require("${LAZY_LIBRARIES.includes(name) ? `./${name}.cjs` : name}")`;
+      // The function stands in for a default export that is a class.
+      const contents = `module.exports = function (...args) { return new (${loaded})(...args); };
+        for (const key of ${JSON.stringify(Object.keys(await import(name)))}) {
+          Object.defineProperty(module.exports, key, { enumerable: true, get: () => ${loaded}[key] });
+        }`;
+      return { contents };
     });
   },
 };
@@ -97,8 +133,8 @@ function loadedWith(file, inputs, found = new Set()) {
 }
 
 /**
- * esbuild puts files into one chunk if the same entry points reach them. Creating would need 35
- * chunks, which take longer to find than to run, so every other file is made to reach all of it.
+ * esbuild puts files into one chunk if the same entry points reach them. Creating would need dozens
+ * of chunks, which take longer to find than to run, so every other file is made to reach all of it.
  */
 function createInOneChunk({ inputs }) {
   const root = "src/cli/commands/create.ts";
@@ -115,23 +151,27 @@ function createInOneChunk({ inputs }) {
   };
 }
 
+const OPTIONS = {
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  platform: "node",
+  target: "node20.12",
+  mainFields: ["module", "main"],
+  outExtension: { ".js": ".cjs" },
+  metafile: true,
+  logLevel: "warning",
+};
+
 function bundle(...plugins) {
   return build({
+    ...OPTIONS,
     entryPoints: { cli: "src/cli/main.ts" },
-    outdir: "dist",
-    bundle: true,
     splitting: true,
-    minify: true,
     format: "esm",
-    platform: "node",
-    target: "node20.12",
-    mainFields: ["module", "main"],
-    plugins: [lazyBuiltins, ...plugins],
-    outExtension: { ".js": ".cjs" },
+    plugins: [lazyImports, ...plugins],
     define: { "import.meta.dirname": "__dirname" },
     write: false,
-    metafile: true,
-    logLevel: "warning",
   });
 }
 
@@ -150,5 +190,6 @@ for (const chunk of outputFiles) {
   });
   writeFileSync(chunk.path, code);
 }
-writeLicences(Object.keys(metafile.inputs));
+const lazy = await build({ ...OPTIONS, entryPoints: LAZY_LIBRARIES, format: "cjs" });
+writeLicences(Object.keys({ ...metafile.inputs, ...lazy.metafile.inputs }));
 cpSync("schema", "dist/schema", { recursive: true });

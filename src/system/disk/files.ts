@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
@@ -35,7 +35,7 @@ export function savedLike(model: string, text: string): string {
 }
 
 export function hashOf(text: string): string {
-  return createHash("sha256").update(plainText(text)).digest("hex");
+  return hash("sha256", plainText(text));
 }
 
 /** A free name beside `file` for the user's own version of it. */
