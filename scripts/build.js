@@ -18,9 +18,9 @@ function filesUnder(folder) {
     .sort();
 }
 
-/** A third of what Handlebars writes: the place of each tag, and a fallback for its older runtimes. */
+/** Handlebars also writes the place of each tag, and a fallback for its older runtimes. */
 const UNUSED_CODE =
-  /,\s*("loc":)?\{"start":\{[^}]*\},"end":\{[^}]*\}\}|(?<=container\.lookupProperty) \|\| function[^]*?return undefined\s*\}/g;
+  /,\s*("loc":)?\{"start":\{[^}]*\},"end":\{[^}]*\}\}|(?<=container\.lookupProperty) \|\| function.*?return undefined\s*\}/gs;
 
 /** What opens a block or has arguments. Told this, Handlebars need not find out at each tag. */
 function helpersIn(source) {
