@@ -1,4 +1,4 @@
-// Imports in src/ point one way. docs/architecture.md has the order of the folders.
+// Imports in src/ point one way. docs/contributing.md has the order of the folders.
 module.exports = {
   forbidden: [
     {

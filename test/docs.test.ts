@@ -3,7 +3,6 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { command } from "../src/cli/commands/create.ts";
 import { fieldTypes, limits } from "../src/settings/spec/vocabulary.ts";
 import { repository } from "./support/cli.ts";
 
@@ -30,12 +29,24 @@ function table(file, heading) {
   );
 }
 
-test("the table of flags has every flag of create, with its choices", () => {
-  const documented = table("docs/commands.md", "Flag").flatMap(([flags, values]) =>
-    codeIn(flags).map((flag) => [flag, codeIn(values)]),
+test("every flag that the manual names is one of the generator's", async () => {
+  const flagsOf = ({ options, commands }) => [
+    ...options.map(({ long }) => long),
+    ...commands.flatMap(flagsOf),
+  ];
+  const declared = [];
+  for (const file of readdirSync(path.join(repository, "src", "cli", "commands"))) {
+    declared.push(...flagsOf((await import(`../src/cli/commands/${file}`)).command));
+  }
+  const ofOthers = ["--", "--help", "--http", "--bind", "--port"];
+  const named = ["README.md", "CHANGELOG.md", ...pages]
+    .filter((page) => page !== "docs/performance.md")
+    .flatMap((page) => codeIn(proseOf(page)).flatMap((code) => code.match(/--[a-z-]*/g) ?? []));
+  assert.ok(named.includes("--access"));
+  assert.deepEqual(
+    named.filter((flag) => ![...declared, ...ofOthers].includes(flag)),
+    [],
   );
-  const real = command.options.map(({ long, argChoices }) => [long, argChoices ?? []]);
-  assert.deepEqual(Object.fromEntries(documented), Object.fromEntries(real));
 });
 
 test("the spec's field types and limits are the code's", () => {
@@ -43,7 +54,7 @@ test("the spec's field types and limits are the code's", () => {
     table("docs/spec.md", "`type`").flatMap(([type]) => codeIn(type)),
     fieldTypes,
   );
-  const documented = Object.fromEntries(table("docs/limits.md", "In a spec"));
+  const documented = Object.fromEntries(table("docs/spec.md", "In a spec"));
   assert.deepEqual(
     ["File size", "Entities", "Fields of an entity", "Prompts", "Values of an enum"].map(
       (row) => documented[row],
@@ -55,10 +66,16 @@ test("the spec's field types and limits are the code's", () => {
   );
 });
 
-test("the architecture names every folder of src/", () => {
-  const folders = readdirSync(path.join(repository, "src")).filter((name) => !name.includes("."));
-  const documented = table("docs/architecture.md", "Folder").flatMap(([cell]) => codeIn(cell));
-  assert.deepEqual(documented.sort(), folders.map((name) => `src/${name}/`).sort());
+test("the page for contributors names every folder of src/ and every package of lib/", () => {
+  const foldersIn = (parent) =>
+    readdirSync(path.join(repository, parent)).filter((name) => !/[._]/.test(name));
+  const documented = (heading) =>
+    table("docs/contributing.md", heading).flatMap(([cell]) => codeIn(cell));
+  assert.deepEqual(
+    documented("Folder").sort(),
+    foldersIn("src").map((name) => `src/${name}/`),
+  );
+  assert.deepEqual(documented("Package").sort(), foldersIn("lib/typescript"));
 });
 
 test("the README's table links every page", () => {
@@ -80,7 +97,7 @@ function anchorsOf(page) {
 }
 
 test("every link leads to a file, and to a heading if it names one", () => {
-  const broken = ["README.md", ...pages].flatMap((page) =>
+  const broken = ["README.md", "CHANGELOG.md", ...pages].flatMap((page) =>
     [...read(page).matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]+))?\)/g)]
       .filter(([, target, anchor]) => {
         const file = target ? path.join(path.dirname(page), target) : page;
@@ -92,11 +109,9 @@ test("every link leads to a file, and to a heading if it names one", () => {
   assert.deepEqual(broken, []);
 });
 
-test("every file of this repository that a page for contributors names exists", () => {
-  const named = ["docs/architecture.md", "docs/contributing-tests.md"].flatMap((page) =>
-    codeIn(proseOf(page)).flatMap((code) => code.split(" ")),
-  );
-  const files = named.filter((word) => /^(test|src|scripts|bench)\/[\w./-]+$/.test(word));
+test("every file of this repository that the page for contributors names exists", () => {
+  const named = codeIn(proseOf("docs/contributing.md")).flatMap((code) => code.split(" "));
+  const files = named.filter((word) => /^(test|src|lib|scripts|bench)\/[\w./-]+$/.test(word));
   assert.ok(files.includes("test/docs.test.ts"));
   assert.deepEqual(
     files.filter((file) => !existsSync(path.join(repository, file))),

@@ -1,8 +1,8 @@
-// The README, the tutorial and the guides, followed step by step. support/page.ts says how.
+// Every page of the manual, followed step by step. support/page.ts says how.
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import path from "node:path";
 import { json } from "node:stream/consumers";
@@ -10,6 +10,7 @@ import { test } from "node:test";
 import { cli, repository, run } from "../support/cli.ts";
 import { connectHost } from "../support/dev.ts";
 import { startIssuer } from "../support/issuer.ts";
+import { readBlocks } from "../support/page.ts";
 import { closedPort, runSql, scratchDatabase } from "../support/postgres.ts";
 import { assertRan, tool } from "../support/project.ts";
 import { provided } from "../support/provided.ts";
@@ -59,15 +60,7 @@ async function startLibrary(t) {
   return `http://127.0.0.1:${http.address().port}`;
 }
 
-test("README.md", async (t) => {
-  const reader = new Reader(t);
-  reader.folder = path.join(reader.home, "clone");
-  mkdirSync(reader.folder);
-  for (const name of ["bin", "examples"]) {
-    symlinkSync(path.join(repository, name), path.join(reader.folder, name));
-  }
-  await reader.follow("README.md");
-});
+test("README.md", (t) => new Reader(t, { inClone: true }).follow("README.md"));
 
 test("a linked generator suggests commands by its name, unless npm put it on the PATH", async (t) => {
   const reader = new Reader(t);
@@ -77,12 +70,11 @@ test("a linked generator suggests commands by its name, unless npm put it on the
   assert.match(underNpx, /^ {2}node \S+ call greet/m);
 });
 
-for (const [language, assertCleanProject] of [
-  ["TypeScript", assertCleanTypeScript],
-  ["Python", assertCleanPython],
-]) {
+const linters = { TypeScript: assertCleanTypeScript, Python: assertCleanPython };
+
+for (const [language, assertCleanProject] of Object.entries(linters)) {
   test(`the tutorial, in ${language}`, async (t) => {
-    const reader = new Reader(t);
+    const reader = new Reader(t, { inClone: true });
     const answers = [];
     async function after({ text }) {
       if (!text.includes("create-mcp-server install")) return;
@@ -132,6 +124,8 @@ const guides = {
     await reader.follow(page, { standIns, database: url });
   },
 
+  "documents.md": (_, reader, page) => reader.follow(page),
+
   "spreadsheet.md": (_, reader, page) => reader.follow(page),
 
   async "team.md"(t, reader, page) {
@@ -159,4 +153,42 @@ for (const name of readdirSync(path.join(repository, "docs", "guides"))) {
     assert.ok(guides[name], "Every guide needs an entry in `guides`.");
     return guides[name](t, new Reader(t), `docs/guides/${name}`);
   });
+}
+
+const inProject = (name, flags) => (reader, language) =>
+  reader.run(
+    `create-mcp-server ${name} ${flags} --language ${language.toLowerCase()} --yes && cd ${name}`,
+  );
+
+/** Where a reference page's reader stands, if that is not in a new notes project. */
+const starts = {
+  "contributing.md": (reader) => reader.run(`cd "${repository}"`),
+  "import-export.md": () => {},
+  "openapi.md": inProject("library", `--openapi "${repository}/examples/library-api.yaml"`),
+  "records.md": inProject("tickets", "--domain tickets"),
+  "spec.md": () => {},
+};
+
+// The benchmark's commands need an idle machine, and take too long for a test.
+const NOT_REFERENCE = ["tutorial.md", "performance.md"];
+
+for (const name of readdirSync(path.join(repository, "docs"))) {
+  if (!name.endsWith(".md") || NOT_REFERENCE.includes(name)) continue;
+  const page = `docs/${name}`;
+  const blocks = readBlocks(page, {});
+  const named = new Set(blocks.flatMap(({ language }) => language ?? []));
+  if (blocks.length === 0) continue;
+
+  for (const language of named.size > 0 ? named : ["TypeScript"]) {
+    test(`the page ${name}, in ${language}`, async (t) => {
+      const reader = new Reader(t);
+      await (starts[name] ?? inProject("notes", ""))(reader, language);
+      await reader.follow(page, { language });
+      if (named.size === 0) return;
+
+      // The page has code, which must lint and load.
+      await linters[language](reader.folder);
+      await reader.run("create-mcp-server call");
+    });
+  }
 }

@@ -74,7 +74,7 @@ describe("the official suite", { concurrency: 2 }, () => {
     ["Python, FastMCP", "python", "sdk"],
     ["Python, stdlib", "python", "stdlib"],
   ]) {
-    test(`${title} scores what docs/http.md says`, async (t) => {
+    test(`${title} scores what docs/protocol.md says`, async (t) => {
       const project = await withFixtureTable(language, runtime);
       const env = { ...COMPILE_ONCE, MCP_RATE_LIMIT: "100000" };
       const expected = readYaml(fixtures, "expected-failures.yaml").server;
@@ -88,7 +88,10 @@ describe("the official suite", { concurrency: 2 }, () => {
       const legacy = await score(url, "2025-11-25", expected);
       const row = `| ${title} | ${legacy} | ${await score(url, "2026-07-28", expected)} |`;
       t.diagnostic(row);
-      assert.ok(readFileSync(path.join(repository, "docs", "http.md"), "utf8").includes(row), row);
+      assert.ok(
+        readFileSync(path.join(repository, "docs", "protocol.md"), "utf8").includes(row),
+        row,
+      );
     });
   }
 });

@@ -17,7 +17,7 @@ import path from "node:path";
 import { repository } from "./cli.ts";
 
 const MARKS = [
-  /^not run: (?<reasonNotRun>.+)$/,
+  /^run by (?<runBy>\S+)$/,
   /^run with `(?<replacement>[^`]+)` for `(?<original>[^`]+)`: .+$/,
   /^exits with (?<status>\d+)$/,
   /^(?<keepsRunning>keeps running)$/,

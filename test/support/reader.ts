@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { bin, cleanEnv, repository, run, scratchFolder } from "./cli.ts";
@@ -53,6 +53,18 @@ class Terminal {
   }
 }
 
+/** Stands for a clone of this repository. It is built, so npm finds nothing to fetch or to run. */
+function cloneIn(home) {
+  const clone = path.join(home, "clone");
+  mkdirSync(clone);
+  for (const name of ["bin", "examples"]) {
+    symlinkSync(path.join(repository, name), path.join(clone, name));
+  }
+  const { name, version, bin } = JSON.parse(readFileSync(path.join(repository, "package.json")));
+  writeFileSync(path.join(clone, "package.json"), JSON.stringify({ name, version, bin }));
+  return clone;
+}
+
 export class Reader {
   home = scratchFolder();
   folder = this.home;
@@ -61,15 +73,20 @@ export class Reader {
   #exports = "";
   #terminal;
 
-  constructor(t) {
-    const commands = scratchFolder();
-    symlinkSync(bin, path.join(commands, "create-mcp-server"));
+  /** One who starts `inClone` has yet to put the generator on the PATH. */
+  constructor(t, { inClone = false } = {}) {
+    const prefix = scratchFolder();
+    const commands = path.join(prefix, "bin");
+    mkdirSync(commands);
+    if (inClone) this.folder = cloneIn(this.home);
+    else symlinkSync(bin, path.join(commands, "create-mcp-server"));
     // Node looks for packages in each folder above a project, so nothing has to be installed.
     symlinkSync(path.join(repository, "node_modules"), path.join(this.home, "node_modules"));
     this.#test = t;
     this.#env = {
       HOME: this.home,
       PATH: [commands, path.dirname(nodes[24]), process.env.PATH].join(path.delimiter),
+      npm_config_prefix: prefix,
       npm_config_offline: "true",
       npm_config_update_notifier: "false",
     };
@@ -81,8 +98,8 @@ export class Reader {
     const blocks = readBlocks(page, { "/home/you": this.home, ...standIns });
     for (const block of blocks) {
       if ((block.language ?? language) !== language) continue;
-      if (block.reasonNotRun) {
-        this.#test.diagnostic(`${block.place} is not run: ${block.reasonNotRun}`);
+      if (block.runBy) {
+        assert.ok(existsSync(path.join(repository, block.runBy)), `${block.place}: no such test`);
         continue;
       }
       try {
