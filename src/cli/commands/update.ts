@@ -3,6 +3,7 @@ import { addChangeOptions, changeProject } from "../../project/change/apply.ts";
 import type { ChangeFlags } from "../../project/change/project-change.ts";
 import { decideUpdate } from "../../project/update/update.ts";
 import { addProjectOptions, type ProjectFlags } from "../../settings/flags.ts";
+import { tryMigration } from "../transfer/trial.ts";
 
 export const command = addChangeOptions(addProjectOptions(new Command(), false))
   .description(
@@ -10,5 +11,9 @@ export const command = addChangeOptions(addProjectOptions(new Command(), false))
   )
   .argument("[dir]", "the project's folder", ".")
   .action((folder: string, flags: ProjectFlags & ChangeFlags) =>
-    changeProject(folder, flags, (dir) => decideUpdate(dir, flags)),
+    changeProject(folder, flags, async (dir) => {
+      const change = await decideUpdate(dir, flags);
+      await tryMigration(change);
+      return change;
+    }),
   );

@@ -25,12 +25,16 @@ export class StoreProcess {
   #isCommitting = false;
 
   /** The store itself is not opened before the first request. */
-  static async start(project: RecordProject, signal: AbortSignal): Promise<StoreProcess> {
+  static async start(
+    project: RecordProject,
+    signal: AbortSignal,
+    env: NodeJS.ProcessEnv = {},
+  ): Promise<StoreProcess> {
     const missingTool = languages[project.settings.language].missingTool(project.settings);
     if (missingTool) throw new Failure(missingTool);
 
     return openProject(project.dir, async () => {
-      const store = new StoreProcess(project, signal);
+      const store = new StoreProcess(project, signal, env);
       const { version } = await store.#nextReply<{ version: number }>();
       if (version === VERSION) return store;
       await store.close();
@@ -38,12 +42,12 @@ export class StoreProcess {
     });
   }
 
-  private constructor(records: RecordProject, signal: AbortSignal) {
+  private constructor(records: RecordProject, signal: AbortSignal, moreEnv: NodeJS.ProcessEnv) {
     const project = loadProject(records.dir);
     const { env, secrets } = projectEnvironment(project);
     const child = spawn(project.launch.command, transferArguments(records), {
       cwd: project.dir,
-      env,
+      env: { ...env, ...moreEnv },
     });
     this.#child = child;
     this.#secrets = secrets;
