@@ -20,13 +20,17 @@ from .scan import as_list, entity_named
 
 
 class Importer:
-    def __init__(self, store: Store, bulk: Bulk, destination: Destination) -> None:
+    def __init__(
+        self, store: Store, bulk: Bulk, destination: Destination, is_rehearsal: bool
+    ) -> None:
         self._store = store
         self._bulk = bulk
         self._destination = destination
         self._entity = entity = entity_named(store, destination["entity"])
         self._last_id = max(bulk.lock(entity.name), destination["highestId"])
         self._layout = layout = Table(entity, store).lock_layout()
+        if is_rehearsal:  # A rollback would not give back the numbers that the history takes.
+            self._layout = layout | {"historyDays": 0}
         self._arrivals = Arrivals(bulk, entity.name)
         self._now = to_timestamp(datetime.now(UTC))
         self._has_inserted = False

@@ -38,7 +38,9 @@ def serve(
             _export_records(store, request["entity"], request["keys"])
         else:
             with store.rehearsal() if request["isRehearsal"] else store.transaction():
-                _import_rows(store, make_bulk(store.engine), request["destinations"])
+                _import_rows(
+                    store, make_bulk(store.engine), request["destinations"], request["isRehearsal"]
+                )
             _reply({})
     except Refusal as refusal:
         sys.exit(str(refusal))
@@ -53,10 +55,12 @@ def _next_request() -> Any:
     return json.loads(line) if line else sys.exit(0)
 
 
-def _import_rows(store: Store, bulk: Bulk, destinations: Sequence[Destination]) -> None:
+def _import_rows(
+    store: Store, bulk: Bulk, destinations: Sequence[Destination], is_rehearsal: bool
+) -> None:
     assert store.engine.database.current
     store.engine.database.current.command = "import"
-    importers = {each["entity"]: Importer(store, bulk, each) for each in destinations}
+    importers = {each["entity"]: Importer(store, bulk, each, is_rehearsal) for each in destinations}
     _reply({})
     while (request := _next_request())["do"] != "commit":
         importer = importers[request["entity"]]

@@ -29,11 +29,18 @@ export class Importer {
   #hasInserted = false;
   #problems: Problem[] = [];
 
-  static async begin(db: Db, bulk: Bulk, destination: Destination): Promise<Importer> {
+  static async begin(
+    db: Db,
+    bulk: Bulk,
+    destination: Destination,
+    isRehearsal: boolean,
+  ): Promise<Importer> {
     db.change.tool = "import";
     const entity = entityNamed(db, destination.entity);
     const lastId = Math.max(await bulk.lock(db, entity), destination.highestId);
-    const table = { entity, layout: await lockLayout(db, entity) };
+    const layout = await lockLayout(db, entity);
+    // A rollback would not give back the numbers that the history takes.
+    const table = { entity, layout: isRehearsal ? { ...layout, historyDays: 0 } : layout };
     const importer = new Importer(db, bulk, table, destination, lastId);
     await importer.#arrivals.create();
     return importer;

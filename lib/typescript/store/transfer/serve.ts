@@ -12,7 +12,6 @@ import { Importer } from "./importer.ts";
 import {
   type CopyReply,
   type CopyRequest,
-  type Destination,
   type Keys,
   linesOf,
   type Request,
@@ -36,10 +35,14 @@ async function nextRequest(): Promise<Request> {
   return JSON.parse(value);
 }
 
-async function importRows(db: Db, bulk: Bulk, destinations: Destination[]): Promise<void> {
+async function importRows(
+  db: Db,
+  bulk: Bulk,
+  { destinations, isRehearsal }: Request & { do: "import" },
+): Promise<void> {
   const importers = new Map<string, Importer>();
   for (const destination of destinations) {
-    importers.set(destination.entity, await Importer.begin(db, bulk, destination));
+    importers.set(destination.entity, await Importer.begin(db, bulk, destination, isRehearsal));
   }
   reply({});
 
@@ -86,7 +89,7 @@ async function answer(settings: StoreSettings, bulk: Bulk, copy?: Copy): Promise
     const store = await openStore(settings);
     await store.snapshot((db) => exportRecords(db, request.entity, request.keys));
   } else if (request.do === "import") {
-    const work = onlyOnce((db) => importRows(db, bulk, request.destinations));
+    const work = onlyOnce((db) => importRows(db, bulk, request));
     await (request.isRehearsal
       ? rehearse(settings, work)
       : (await openStore(settings)).write(work));
