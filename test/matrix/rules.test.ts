@@ -145,7 +145,7 @@ for (const { own, other } of implementations) {
       assert.ok(!byName.suppliers_create_many);
       assert.equal(
         byName.items_delete.description,
-        "Delete one item for good. Use it only when asked to. Warning: also deletes every item or stock that belongs to it. Refused while any order still refers to it.",
+        "Delete one item. Use it only when asked to. Warning: also deletes every item or stock that belongs to it. Refused while any order still refers to it.",
       );
 
       const theirs = await (await open(t, undefined, strict, other)).result("tools/list");
