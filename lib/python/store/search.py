@@ -97,7 +97,8 @@ def _find_matches(
     )
     if given := [*place.ranked, *(record["id"] for record in records)]:
         conditions.append(Fragment(f"record.id NOT IN ({placeholders(given)})", given))
-    newest = Selection(source, conditions, "record.id")
+    # By plain `id`, PostgreSQL may walk past all newer records rather than use the search's index.
+    newest = Selection(source, conditions, "record.id + 0" if parts else "record.id")
     before_id = MAX_SAFE_INTEGER if place.before is None else place.before
     records += reads.select_newest(entity, newest, before_id, count - ranked_count)
     return _Matches(records, ranked_count)

@@ -84,7 +84,9 @@ async function findMatches(
     { ...given, text: `NOT (${given.text})` },
     { text: "record.id < ?", values: [before ?? Number.MAX_SAFE_INTEGER] },
   ];
-  const newest = { from, conditions, order: { text: "record.id DESC", values: [] } };
+  // By plain `id`, PostgreSQL may walk past all newer records rather than use the search's index.
+  const order = parts.length > 0 ? "record.id + 0 DESC" : "record.id DESC";
+  const newest = { from, conditions, order: { text: order, values: [] } };
   records.push(...(await readSelection(db, entity, newest, count - rankedCount)));
   return { records, rankedCount };
 }
