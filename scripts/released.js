@@ -39,21 +39,6 @@ async function tickets(flags) {
   return { ticket, comment, deletedId: deleted.id, files: filesOf(dir) };
 }
 
-/** A store with a decimal, a list of references and a unique field. */
-async function recipes() {
-  const { dir, launch } = await generate([...languages.python, "--spec", recipesSpec]);
-  const server = await connect({ after() {} }, launch);
-  const { id } = await server.call("ingredients_create", { name: "Leek" });
-  await server.call("recipes_create", { title: "Soup", cost: "4.10", ingredients: [id] });
-  assert.equal(await server.end(), 0);
-  return filesOf(dir);
-}
-
-async function api() {
-  const document = path.join(repository, "examples", "library-api.yaml");
-  return filesOf((await generate([...languages.python, "--openapi", document])).dir);
-}
-
 const libraryApi = path.join(repository, "examples", "library-api.yaml");
 const savedQueries = specFile({
   some_numbers: {
@@ -70,13 +55,18 @@ const kinds = {
   database: ["--domain", "database", "--queries", savedQueries],
   api: ["--openapi", libraryApi],
   "searched api": ["--openapi", libraryApi, "--tools", "search"],
+  sources: ["--domain", "notes"],
   http: ["--domain", "tickets", "--transport", "http", "--auth", "oauth", "--store", "postgres"],
 };
 
 /** A project with every tool that its kind can have, each write asking first, and one of each addition. */
-async function grownProject(flags) {
+async function grownProject(kind, flags) {
   const { dir, plan } = await generate([...flags, "--access", "full"]);
-  if (flags.includes(recipesSpec)) await addRecipe(dir);
+  if (kind === "recipes") await addRecipe(dir);
+  if (kind === "sources") {
+    await grown(dir, "add", "source", "books", "--openapi", libraryApi);
+    await grown(dir, "add", "source", "papers", "--domain", "files");
+  }
   const asking = plan.tools.filter(({ annotations }) => !annotations.readOnlyHint);
   if (asking.length > 0)
     await grown(dir, "update", "--confirm", asking.map(({ name }) => name).join());
@@ -97,7 +87,7 @@ async function addRecipe(dir) {
 const projects = {};
 for (const [language, flags] of Object.entries(languages)) {
   for (const [kind, more] of Object.entries(kinds)) {
-    projects[`${language} ${kind}`] = await grownProject([...flags, ...more]);
+    projects[`${language} ${kind}`] = await grownProject(kind, [...flags, ...more]);
   }
 }
 save(
@@ -108,5 +98,3 @@ save(
 for (const [language, flags] of Object.entries(languages)) {
   save(`${language}.json.gz`, gzipSync(JSON.stringify(await tickets(flags)), { level: 9 }));
 }
-const others = { recipes: await recipes(), api: await api() };
-save("other-projects.json.br", brotliCompressSync(JSON.stringify(others)));
