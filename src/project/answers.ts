@@ -5,25 +5,33 @@ import { choices } from "../settings/choices.ts";
 import { SCHEMA_FILE, SETTINGS_FORMAT } from "../settings/files.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import type { Answers, Settings } from "../settings/schema.ts";
+import { settingsOfSources, withSource } from "../settings/sources.ts";
 import { serverName } from "../settings/spec/names.ts";
 import { shaped } from "../settings/spec/problems.ts";
-import { domainOf, kindOf, readSource } from "../sources/index.ts";
-import type { Source } from "../sources/kind.ts";
+import { asSource, kindOf, readSubject, sourceNamed } from "../sources/index.ts";
+import type { Subject } from "../sources/kind.ts";
+import { Source } from "../sources/source.ts";
 import { pathWithin, typedPath } from "../system/disk/files.ts";
 import { UsageError } from "../system/errors.ts";
-import { contradictionIn } from "./contradictions.ts";
+import { contradictionIn, crowdingIn } from "./contradictions.ts";
 import { isInsidePackage, runsTypeScript } from "./languages/typescript.ts";
 
-async function chooseSource(flags: ProjectFlags, before?: Settings): Promise<Source> {
-  const named = await readSource(flags, before);
+async function chooseSubject(flags: ProjectFlags, before?: Settings): Promise<Subject> {
+  const named = await readSubject(flags, before);
   if (named) return named;
   if (before) return { domain: before.domain, spec: before.spec };
-  return chooseSource({ ...flags, domain: "notes" });
+  if (flags.source !== undefined) {
+    throw new UsageError(
+      "Say what the source is: --domain, --openapi, --spec, --entity or --from.",
+    );
+  }
+  return chooseSubject({ ...flags, domain: "notes" });
 }
 
 /** Where --root or --database points, as an absolute path. */
-function chooseData(flags: ProjectFlags, settings: Settings, dir: string): string | undefined {
-  const { data, noun } = kindOf(settings);
+function chooseData(flags: ProjectFlags, source: Source, dir: string): string | undefined {
+  const { data, settings } = source;
+  const { noun } = source.kind;
   if (flags.root !== undefined && data?.flag !== "root") {
     throw new UsageError("--root applies to --domain files only.");
   }
@@ -36,7 +44,7 @@ function chooseData(flags: ProjectFlags, settings: Settings, dir: string): strin
 
   if (data.flag === "database" && (settings.store === "postgres" || /^\w{2,}:\/\//.test(given))) {
     throw new UsageError(
-      "--database takes a SQLite path. A PostgreSQL URL is a secret and is never stored: use --store postgres, and set MCP_DATABASE where the server runs.",
+      `--database takes a SQLite path. A PostgreSQL URL is a secret and is never stored: use --store postgres, and set ${data.variable} where the server runs.`,
     );
   }
   // An unset shell variable would otherwise hand the current folder to a model.
@@ -69,43 +77,51 @@ function joined(
   return all.size > 0 ? [...all] : undefined;
 }
 
-const hasUsersText = (flags: ProjectFlags): boolean =>
+const hasUsersText = ({ source: _, ...flags }: ProjectFlags): boolean =>
   Object.entries(flags).some(([name, value]) => typeof value !== "boolean" && !(name in choices));
 
 /** Choices alone cannot make wrong settings, and the schema is slow to load. */
 async function checkShape(settings: Settings): Promise<void> {
   const { settingsSchema } = await import("../settings/schema.ts");
-  shaped(settingsSchema, { value: settings, place: ([key]) => `--${String(key)}` });
+  shaped(settingsSchema, {
+    value: settings,
+    place: (keys) => `--${String(keys[keys[0] === "sources" ? 2 : 0])}`,
+  });
 }
 
-/** A flag wins, then what the project had `before`, then the default. */
-export async function resolveAnswers(
+/**
+ * The answers once the flags have been applied to one source, which is new unless the project has
+ * it. A flag wins, then what the project had `before`, then the default.
+ */
+export async function resolveSource(
   flags: ProjectFlags,
   dir: string,
   before?: Answers,
 ): Promise<Answers> {
   const old = before?.settings;
-  const source = await chooseSource(flags, old);
-  const kind = kindOf(source);
-  if ((flags.queries !== undefined || flags.onlyQueries) && !source.queries) {
+  const had = old && settingsOfSources(old).find(({ sourceName }) => sourceName === flags.source);
+  const earlier = had && asSource(had);
+  const subject = await chooseSubject(flags, had);
+  const kind = kindOf(subject);
+  if ((flags.queries !== undefined || flags.onlyQueries) && !subject.queries) {
     throw new UsageError("--queries and --only-queries apply to --domain database only.");
   }
-  if (flags.documents !== undefined && source.domain !== "files") {
+  if (flags.documents !== undefined && subject.domain !== "files") {
     throw new UsageError("--documents applies to --domain files only.");
   }
   const language = flags.language ?? old?.language ?? "typescript";
   const transport = flags.transport ?? old?.transport ?? "stdio";
-  const store = flags.store ?? (kind.hasStore ? (old?.store ?? "sqlite") : undefined);
+  const store = flags.store ?? (kind.hasStore ? (had?.store ?? "sqlite") : undefined);
   const defaultNode = old?.node ?? (runsTypeScript() ? "22" : "20");
   const keepsName = old && flags.name === undefined;
   // Another kind of domain points at other data, so it does not inherit the right to write.
-  const alike = old && kindOf(old) === kind ? old : undefined;
+  const alike = earlier?.kind === kind ? had : undefined;
   const keepsData = alike && alike.store === store;
 
   const settings: Settings = {
     $schema: old ? old.$schema : `./${SCHEMA_FILE}`,
     format: SETTINGS_FORMAT,
-    name: keepsName ? old.name : chooseName(flags, dir, source.spec?.name ?? kind.name),
+    name: keepsName ? old.name : chooseName(flags, dir, subject.spec?.name ?? kind.name),
     description: "",
     language,
     runtime: flags.runtime ?? (transport === "http" ? "sdk" : (old?.runtime ?? "stdlib")),
@@ -122,25 +138,43 @@ export async function resolveAnswers(
     confirm: (flags.confirm ?? old?.confirm) || undefined,
     env: old?.env,
     publish: old?.publish,
-    ...source,
+    ...subject,
+    sourceName: flags.source,
   };
   const contradiction = contradictionIn(settings, "flags");
   if (contradiction) throw new UsageError(contradiction);
   Object.assign(settings, kind.settle?.(settings));
 
-  const hasOwnDescription = old && old.description !== domainOf(old).description;
+  const source = new Source(kind, settings);
+  const hasOwnDescription = had?.description && had.description !== earlier?.domain.description;
   settings.description =
-    flags.description ?? (hasOwnDescription ? old.description : domainOf(settings).description);
+    flags.description ?? (hasOwnDescription ? had.description : source.domain.description);
 
   const env = { ...before?.local.env };
-  const target = chooseData(flags, settings, dir);
-  const oldVariable = old && kindOf(old).data?.variable;
-  if (oldVariable && (target || !keepsData)) delete env[oldVariable];
-  if (target && kind.data) {
+  const target = chooseData(flags, source, dir);
+  if (earlier?.data && (target || !keepsData)) delete env[earlier.data.variable];
+  if (target && source.data) {
     settings.data = pathWithin(dir, target);
-    if (!settings.data) env[kind.data.variable] = target;
+    if (!settings.data) env[source.data.variable] = target;
   }
 
-  if (hasUsersText(flags)) await checkShape(settings);
-  return { settings, local: { env } };
+  const whole = withSource(old ?? settings, settings);
+  const crowding = crowdingIn(whole);
+  if (crowding) throw new UsageError(crowding);
+  if (hasUsersText(flags)) await checkShape(whole);
+  return { settings: whole, local: { env } };
+}
+
+/** The flags apply to the source that they name. The others are settled as they stand. */
+export async function resolveAnswers(
+  flags: ProjectFlags,
+  dir: string,
+  before?: Answers,
+): Promise<Answers> {
+  const named = before && sourceNamed(before.settings, flags.source).names.name;
+  let answers = await resolveSource({ ...flags, source: named }, dir, before);
+  for (const { sourceName } of settingsOfSources(answers.settings)) {
+    if (sourceName !== named) answers = await resolveSource({ source: sourceName }, dir, answers);
+  }
+  return answers;
 }

@@ -1,17 +1,19 @@
 // Checks the names under `confirm`. A wrong one would leave a tool running unasked.
 
-import { choices } from "../settings/choices.ts";
+import { type Choice, choices } from "../settings/choices.ts";
 import { SETTINGS_FILE } from "../settings/files.ts";
 import type { ProjectFlags } from "../settings/flags.ts";
 import type { Settings } from "../settings/schema.ts";
 import { UsageError } from "../system/errors.ts";
 import { suggestName } from "../system/terminal/suggest.ts";
-import { planWith } from "./whole-plan.ts";
+import { planAt, planWith } from "./whole-plan.ts";
 
 const MAX_LISTED_TOOLS = 12;
 
-function builtInTools(settings: Settings, access = settings.access): string[] {
-  return planWith({ ...settings, access }, []).tools.map(({ name }) => name);
+/** With no access given, each source has its own. */
+function builtInTools(settings: Settings, access?: Choice<"access">): string[] {
+  const plan = access ? planAt(settings, access) : planWith(settings, []);
+  return plan.tools.map(({ name }) => name);
 }
 
 function adviceOnUnknown(name: string, settings: Settings): string {
@@ -48,7 +50,7 @@ export function checkConfirming(
       );
     }
     // A stored name outlasts a lower access, so that the tool asks again when it comes back.
-    if (flags.confirm && !having.includes(settings.access)) {
+    if ((flags.confirm || []).includes(name) && !builtInTools(settings).includes(name)) {
       throw new UsageError(`${place}: ${name} needs a higher access. Add --access ${having[0]}.`);
     }
   }

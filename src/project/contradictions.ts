@@ -1,5 +1,6 @@
 import { choices } from "../settings/choices.ts";
 import type { Settings } from "../settings/schema.ts";
+import { settingsOfSources } from "../settings/sources.ts";
 import { kindOf } from "../sources/index.ts";
 
 /** Why these settings cannot go together, if they cannot, in the words of where they were given. */
@@ -17,6 +18,9 @@ export function contradictionIn(settings: Settings, source: "flags" | "file"): s
   if (auth && transport !== "http") {
     return `${key("auth")} applies to HTTP only. Leave it out, or use ${key("transport")} http.`;
   }
+  if (settings.sourceName && kind.name === "blank") {
+    return "A source is records, files, a database or an API. For a tool of your own, run `create-mcp-server add tool NAME`.";
+  }
   if (store && !kind.hasStore) return `${key("store")} does not apply to ${kind.noun}.`;
   if (!store && kind.hasStore) return `This domain needs a store: ${choices.store.join(" or ")}.`;
   if (data && !kind.data) return `"data" does not apply to ${kind.noun}. Remove it.`;
@@ -33,4 +37,11 @@ export function contradictionIn(settings: Settings, source: "flags" | "file"): s
   if (language === "python" && node) return `${key("node")} applies to TypeScript only.`;
   if (language === "typescript" && !node) return `A TypeScript project needs node: "22" or "20".`;
   return kind.problemIn(settings);
+}
+
+/** Why these sources cannot be in one project, if they cannot. */
+export function crowdingIn(project: Settings): string | undefined {
+  const stores = settingsOfSources(project).filter((each) => kindOf(each).name === "records");
+  if (stores.length < 2) return;
+  return `A project has one record store, and this would give it two. Add the entities to the "spec" that mcp-server.json has, and run \`create-mcp-server update\`.`;
 }

@@ -1,17 +1,18 @@
 import editorSchema from "../../schema/mcp-server.schema.json";
 import { LOCAL_FILE, SCHEMA_FILE, SETTINGS_FILE } from "../settings/files.ts";
 import type { Answers, Settings } from "../settings/schema.ts";
-import type { Domain } from "../settings/spec/domain.ts";
-import { domainOf } from "../sources/index.ts";
-import { derivePlan, type Plan } from "../sources/plan/derive.ts";
+import { type Sources, sourcesOf } from "../sources/index.ts";
+import type { Plan } from "../sources/plan/derive.ts";
 import type { FileSet } from "../system/disk/files.ts";
 import { LOCK_FILE, lockOf, lockText } from "./lock.ts";
 import { libraryOf } from "./render/library.ts";
 import { render } from "./render/render.ts";
+import { refuseClashingSources } from "./source-clashes.ts";
+import { planOf } from "./whole-plan.ts";
 
 export interface Rendering {
-  domain: Domain;
-  /** The domain's, without what the owner added. */
+  sources: Sources;
+  /** The sources', without what the owner added. */
   plan: Plan;
   files: FileSet;
 }
@@ -22,11 +23,12 @@ export function jsonText(value: unknown): string {
 
 /** The files that the lock keeps track of. */
 export function renderProject(settings: Settings, hasViews = false): Rendering {
-  const domain = domainOf(settings);
-  const plan = derivePlan(domain, settings.access, settings.name);
-  const files = new Map([...render(settings, domain, plan, hasViews), ...libraryOf(settings)]);
+  refuseClashingSources(settings);
+  const sources = sourcesOf(settings);
+  const plan = planOf(sources);
+  const files = new Map([...render(sources, plan, hasViews), ...libraryOf(sources)]);
   files.set(SCHEMA_FILE, `${JSON.stringify(editorSchema)}\n`);
-  return { domain, plan, files };
+  return { sources, plan, files };
 }
 
 /** Everything that a new project holds. */

@@ -5,6 +5,7 @@ import { LOCAL_FILE, SETTINGS_FILE, SETTINGS_FORMAT } from "../settings/files.ts
 import type { Project } from "../settings/project.ts";
 import type { Answers } from "../settings/schema.ts";
 import { type Local, localSchema, type Settings, settingsSchema } from "../settings/schema.ts";
+import { mapSources, sourceNameProblem } from "../settings/sources.ts";
 import { parseJson } from "../settings/spec/json.ts";
 import { type Document, part, shaped } from "../settings/spec/problems.ts";
 import { checkedSpec } from "../settings/spec/read.ts";
@@ -13,7 +14,7 @@ import { limits } from "../settings/spec/vocabulary.ts";
 import { kindOf } from "../sources/index.ts";
 import { isHalfChanged } from "../system/disk/changes.ts";
 import { Failure, UsageError } from "../system/errors.ts";
-import { contradictionIn } from "./contradictions.ts";
+import { contradictionIn, crowdingIn } from "./contradictions.ts";
 import { projectOf } from "./languages/project.ts";
 import { LOCK_FILE, LOCK_FORMAT } from "./lock.ts";
 import { type Lock, lockSchema } from "./lock-schema.ts";
@@ -54,11 +55,20 @@ export function loadLock(dir: string): Lock | undefined {
 
 function checkSettings(file: string, document: Document): Settings {
   const stored = shaped(settingsSchema, document);
-  const settings = kindOf(stored).load?.(stored, path.dirname(file)) ?? stored;
-  if (settings.spec) checkedSpec(part(document, "spec"));
-  const contradiction = contradictionIn(settings, "file");
-  if (contradiction) throw new UsageError(`${file}: ${contradiction}`);
-  return settings;
+  const refuse = (problem: string | undefined, name?: string): void => {
+    if (problem) throw new UsageError(`${file}: ${name ? `sources.${name}: ` : ""}${problem}`);
+  };
+  for (const name of Object.keys(stored.sources ?? {})) refuse(sourceNameProblem(name));
+  refuse(crowdingIn(stored));
+
+  return mapSources(stored, (source) => {
+    const { sourceName } = source;
+    const settings = kindOf(source).load?.(source, path.dirname(file)) ?? source;
+    const own = sourceName ? part(part(document, "sources"), sourceName) : document;
+    if (settings.spec) checkedSpec(part(own, "spec"));
+    refuse(contradictionIn(settings, "file"), sourceName);
+    return settings;
+  });
 }
 
 export function loadAnswers(dir: string): Answers {

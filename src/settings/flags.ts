@@ -1,5 +1,5 @@
 // The flags that create and update share.
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../system/errors.ts";
 import { type Choice, choices } from "./choices.ts";
 import { collect, type SheetFlags } from "./sheet-flags.ts";
@@ -9,6 +9,8 @@ type Chosen = { [Name in Exclude<keyof typeof choices, "host">]?: Choice<Name> }
 export interface ProjectFlags extends Chosen, SheetFlags {
   /** Only a new project takes it. */
   from?: string[];
+  /** The source that the other flags are about, if it is not the first. */
+  source?: string;
   spec?: string;
   entity?: string;
   field?: string[];
@@ -137,4 +139,17 @@ export function addProjectOptions(command: Command, isNew = true): Command {
     .option("--host <ids>", `separated by commas: ${choices.host.join(", ")}`, parseHosts)
     .option("--name <name>", help("the name in a host", "from the folder"))
     .option("--description <text>", help("what the server is for", "from the domain"));
+}
+
+const OF_WHOLE_PROJECT = ["language", "runtime", "transport", "auth", "node", "host", "name"];
+
+/** Those of the options that make a source. */
+export function addSourceOptions(command: Command): Command {
+  for (const option of addProjectOptions(new Command()).options) {
+    option.description = option.description
+      .replace("; default notes", "")
+      .replace("the server is for", "the source is for");
+    if (!OF_WHOLE_PROJECT.includes(option.attributeName())) command.addOption(option);
+  }
+  return command;
 }

@@ -43,6 +43,46 @@ const openapiSchema = z.strictObject({
   operations: z.optional(z.array(z.string())),
 });
 
+const dataKeys = {
+  /** The root or the database, if it is inside the project: relative, with forward slashes. */
+  data: z.optional(
+    z
+      .string()
+      .check(
+        z.refine(
+          (data) => !/^([\\/]|~[\\/]|[a-z]:|$)|(^|[\\/])\.\.([\\/]|$)/i.test(data),
+          "must be a relative path inside the project, since this file is committed; remove it, and give any other to `update` as --root or --database",
+        ),
+      ),
+  ),
+  /** Globs of files, or tables and columns, that are off limits. */
+  hide: z.optional(z.array(z.string().check(z.regex(/\S/, "may not be blank")))),
+  /** Globs of files, or columns, that are served although their names look secret. */
+  show: z.optional(z.array(z.string().check(z.regex(/\S/, "may not be blank")))),
+  /** The files domain reads PDF, Word, Excel and PowerPoint files as text. */
+  documents: z.optional(z.boolean()),
+};
+
+const subjectKeys = {
+  /** Absent for a spec of the user's own. */
+  domain: z.optional(z.enum(choices.domain)),
+  /** Only a domain of records has one. */
+  spec: z.optional(specSchema),
+  /** Only an API has these. Its operations are in .mcp-server.api.json. */
+  openapi: z.optional(openapiSchema),
+  /** The saved queries of the database domain, and whether the server offers nothing else. */
+  queries: z.optional(queriesSchema),
+  onlyQueries: z.optional(z.boolean()),
+};
+
+const sourceSchema = z.strictObject({
+  description: z.optional(descriptionSchema),
+  access: z.enum(choices.access),
+  store: z.optional(z.enum(choices.store)),
+  ...dataKeys,
+  ...subjectKeys,
+});
+
 export const settingsSchema = z.strictObject({
   $schema: z.optional(z.string()),
   format: z.literal(SETTINGS_FORMAT),
@@ -65,23 +105,7 @@ export const settingsSchema = z.strictObject({
   node: z.optional(z.enum(choices.node)),
   /** It lies inside another JavaScript project, whose test runner and linter must pass it by. */
   nested: z.optional(z.boolean()),
-  /** The root or the database, if it is inside the project: relative, with forward slashes. */
-  data: z.optional(
-    z
-      .string()
-      .check(
-        z.refine(
-          (data) => !/^([\\/]|~[\\/]|[a-z]:|$)|(^|[\\/])\.\.([\\/]|$)/i.test(data),
-          "must be a relative path inside the project, since this file is committed; remove it, and give any other to `update` as --root or --database",
-        ),
-      ),
-  ),
-  /** Globs of files, or tables and columns, that are off limits. */
-  hide: z.optional(z.array(z.string().check(z.regex(/\S/, "may not be blank")))),
-  /** Globs of files, or columns, that are served although their names look secret. */
-  show: z.optional(z.array(z.string().check(z.regex(/\S/, "may not be blank")))),
-  /** The files domain reads PDF, Word, Excel and PowerPoint files as text. */
-  documents: z.optional(z.boolean()),
+  ...dataKeys,
   hosts: z.array(z.enum(choices.host)),
   /** The built-in tools that ask the person before they run. */
   confirm: z.optional(z.array(z.string())),
@@ -89,20 +113,18 @@ export const settingsSchema = z.strictObject({
   env: z.optional(z.record(variableNameSchema, variableSchema)),
   /** Present once `add publish` has run. */
   publish: z.optional(z.strictObject({ owner: ownerSchema })),
-  /** Absent for a spec of the user's own. */
-  domain: z.optional(z.enum(choices.domain)),
-  /** Only a domain of records has one. */
-  spec: z.optional(specSchema),
-  /** Only an API has these. Its operations are in .mcp-server.api.json. */
-  openapi: z.optional(openapiSchema),
-  /** The saved queries of the database domain, and whether the server offers nothing else. */
-  queries: z.optional(queriesSchema),
-  onlyQueries: z.optional(z.boolean()),
+  ...subjectKeys,
+  /** Further sources, by their names. The keys above are those of the first. */
+  sources: z.optional(z.record(z.string(), sourceSchema)),
 });
 
 export const localSchema = z.strictObject({ env: z.record(z.string(), z.string()) });
 
-export type Settings = z.infer<typeof settingsSchema>;
+export type SourceSettings = z.infer<typeof sourceSchema>;
+export type Settings = z.infer<typeof settingsSchema> & {
+  /** Set where the keys of that source stand in place of the first one's. It is never stored. */
+  sourceName?: string;
+};
 export type Local = z.infer<typeof localSchema>;
 
 /** All that a project is made from: what is committed, and what belongs to this machine. */

@@ -1,5 +1,8 @@
 // The flags that say how a file is written.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { typedPath } from "../system/disk/files.ts";
+import { UsageError } from "../system/errors.ts";
+import { flagWords } from "./replay.ts";
 
 export interface SheetFlags {
   sheet?: string[];
@@ -71,4 +74,17 @@ export function addSheetOptions(command: Command, { areHidden = false } = {}): C
 export function sheetFlagsIn(flags: SheetFlags): SheetFlags {
   const names = sheetOptions().map((option) => option.attributeName());
   return Object.fromEntries(Object.entries(flags).filter(([name]) => names.includes(name)));
+}
+
+export const fromOption = (): Option =>
+  new Option(
+    "--from <file...>",
+    "a domain with the rows of CSV or .xlsx files; takes import's flags for them",
+  ).conflicts(["domain", "spec", "entity", "field", "openapi"]);
+
+/** Refuses a flag about files where there are none, and finds the files that start with `~`. */
+export function settleFrom(flags: SheetFlags & { from?: string[] }): void {
+  const [sheetFlag] = flagWords(sheetFlagsIn(flags));
+  if (sheetFlag && !flags.from) throw new UsageError(`${sheetFlag} applies to --from only.`);
+  flags.from &&= flags.from.map((file) => (file.startsWith("~") ? typedPath(file) : file));
 }

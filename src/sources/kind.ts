@@ -5,8 +5,8 @@ import type { Settings } from "../settings/schema.ts";
 import type { Domain } from "../settings/spec/domain.ts";
 import type { Plan } from "./plan/derive.ts";
 
-/** The settings that say what a server is about. */
-export type Source = Pick<
+/** The settings that say what a source is about. */
+export type Subject = Pick<
   Settings,
   "domain" | "spec" | "openapi" | "queries" | "onlyQueries" | "documents"
 >;
@@ -21,7 +21,7 @@ export interface Offer {
 
 /** The file or folder that a server works on. */
 export interface Data {
-  /** The environment variable that points the server at it. */
+  /** The environment variable that points the server at it. A named source has its own. */
   variable: string;
   flag: "root" | "database";
   type: "folder" | "file";
@@ -36,23 +36,21 @@ export interface ExampleCall {
   arguments?: Record<string, string>;
 }
 
-/** All that differs between kinds of domain. */
+/** All that differs between kinds of source. */
 export interface Kind {
   /** Also names its template layers. */
   name: string;
   /** How a message calls it, such as "the files domain". */
   noun: string;
-  /** The folder under `src/` whose index puts its library together. */
-  library?: string;
   /** The packages of lib/ that its projects hold, beside `mcp` and `testing`. */
   packages: string[];
   offers: Offer[];
   /** The wizard's further questions, once the flags name a source of this kind. */
   ask?(flags: ProjectFlags): Promise<ProjectFlags>;
 
-  /** The source that the flags name, if it is of this kind. `before` is an existing project's. */
-  read(flags: ProjectFlags, before?: Settings): Source | undefined | Promise<Source | undefined>;
-  owns(source: Source): boolean;
+  /** The subject that the flags name, if it is of this kind. `before` is an existing project's. */
+  read(flags: ProjectFlags, before?: Settings): Subject | undefined | Promise<Subject | undefined>;
+  owns(subject: Subject): boolean;
   /** The settings with what the project in `dir` keeps of its source in other files. */
   load?(settings: Settings, dir: string): Settings;
   /** The settings with what is decided once, and then kept. */

@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { loadAnswers } from "../../src/project/load.ts";
-import { traitsOf } from "../../src/sources/index.ts";
+import { sourcesOf, traitsOf } from "../../src/sources/index.ts";
 import { assertTidy } from "../suites/implementations.ts";
 import { repository } from "../support/cli.ts";
 import { grown } from "../support/grow.ts";
@@ -29,7 +29,7 @@ const projects = {
 };
 
 /** These are rendered on demand, and checked by the tests of what asks for them. */
-const CHECKED_ELSEWHERE = /^(add|partials|publish)$|node20/;
+const CHECKED_ELSEWHERE = /^(add|partials|publish)$|node20|several|named/;
 
 const generators = {
   typescript: (flags) => generate(["--node", "22", ...flags]),
@@ -43,7 +43,7 @@ for (const [language, create] of Object.entries(generators)) {
     for (const [name, flags] of Object.entries(projects)) {
       test(name, async () => {
         const project = await create(["--access", "full", ...flags]);
-        const traits = traitsOf(loadAnswers(project.dir).settings);
+        const traits = traitsOf(sourcesOf(loadAnswers(project.dir).settings));
         if (traits.has("blank")) {
           await grown(project.dir, "add", "view", "greet");
           traits.add("views");

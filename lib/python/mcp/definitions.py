@@ -121,3 +121,5 @@ class Server:
     tools: Mapping[str, Tool]
     resources: Mapping[str, Resource]
     prompts: Mapping[str, Prompt]
+    has_several_sources: bool = False
+    """A source that cannot list its resources then leaves the lists of the others standing."""

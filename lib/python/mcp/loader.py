@@ -21,7 +21,9 @@ Definition = TypeVar("Definition", Tool, Resource, Prompt)
 _HOOKS_FILES = ("hooks.py", "hooks/__init__.py")
 
 
-def load_server(*, name: str, version: str, instructions: str) -> Server:
+def load_server(
+    *, name: str, version: str, instructions: str, has_several_sources: bool = False
+) -> Server:
     server = Server(
         name=name,
         version=version,
@@ -29,6 +31,7 @@ def load_server(*, name: str, version: str, instructions: str) -> Server:
         tools=_load_folder("tools", Tool),
         resources=_load_folder("resources", Resource),
         prompts=_load_folder("prompts", Prompt),
+        has_several_sources=has_several_sources,
     )
     _load_hooks(server)
     if not (PACKAGE_FOLDER / "views").is_dir():

@@ -1,6 +1,7 @@
 """What the protocol's methods do with a server's resources and prompts, in either era."""
 
 import re
+import sys
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -144,7 +145,13 @@ async def _list_resources(server: Server, params: Params, context: Context) -> P
         if not resource.is_template and not resource.view_of and own_cursor is None:
             listed.append({"uri": resource.uri, **_describe(name, resource)})
         if resource.list:
-            page = await call(resource.list, own_cursor)
+            try:
+                page = await call(resource.list, own_cursor)
+            except Exception as error:
+                if not server.has_several_sources or own_cursor:
+                    raise
+                print(f"The list of resources lacks {name}: {error}", file=sys.stderr)
+                continue
             shared = present(mimeType=resource.mime_type, _meta=_meta_of(resource))
             listed += [shared | item for item in page["items"]]
             if page.get("nextCursor"):

@@ -1,17 +1,19 @@
 """A project's entities in one database: opens it, and makes transactions."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
-from ..mcp import Context, check_may_write, current_context
+from ..mcp import Context, Stop, check_may_write, current_context
 from .engine import Engine
 from .entity import Entity, Record
 from .history import History
 from .layout import FORMAT, Reference, is_outdated, references_in
 from .table import Table
+from .waiting import WaitingWatch
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -20,9 +22,12 @@ Result = TypeVar("Result")
 class Store:
     """Nothing is opened or made until a table or a transaction is asked for."""
 
-    def __init__(self, entities: Sequence[Entity[Any]], engine: Engine) -> None:
+    def __init__(
+        self, entities: Sequence[Entity[Any]], engine: Engine | Callable[[], Engine]
+    ) -> None:
+        """Given a function, it waits for a table's first use, so as not to slow or stop the start."""
         self.entities = {entity.name: entity for entity in entities}
-        self.engine = engine
+        self._engine = engine
         self.history = History(self)
         self.premises: WeakKeyDictionary[Context, dict[str, Callable[[], bool]]] = (
             WeakKeyDictionary()
@@ -30,17 +35,39 @@ class Store:
         """For each call, tests of whether what the person was asked about is still the same."""
         self.references_at_start: set[Reference] = set()
         self._is_open = False
+        self._opening = threading.RLock()
+        self._waiting: list[WaitingWatch] = []
+
+    @cached_property
+    def engine(self) -> Engine:
+        with self._opening:
+            if callable(self._engine):
+                self._engine = self._engine()
+            return self._engine
 
     def open(self) -> None:
         """Makes the store if there is none, and brings it in step with the entities."""
         if self._is_open:
             return
-        self.engine.database.open(may_create=True)
-        # Looking first lets a server start while another process holds the write lock.
-        if self._needs_migration():
-            self.engine.database.repeat_on_deadlock(self.migrate)
-        self.engine.notices.start()
-        self._mark_open()
+        engine = self.engine
+        with self._opening:
+            if not self._is_open:
+                engine.database.open(may_create=True)
+                # Looking first lets a server start while another process holds the write lock.
+                if self._needs_migration():
+                    engine.database.repeat_on_deadlock(self.migrate)
+                engine.notices.start()
+                self._mark_open()
+            while self._waiting:
+                self._waiting.pop().begin()
+
+    def once_open(self, start: Callable[[], Stop]) -> Stop:
+        """Starts a watch now if the store is open, and otherwise when it is."""
+        if self._is_open:
+            return start()
+        watch = WaitingWatch(start, self.open)
+        self._waiting.append(watch)
+        return watch.stop
 
     def migrate(self) -> None:
         from .migration import migrate  # Most starts do without it.
@@ -65,7 +92,8 @@ class Store:
 
     def open_table(self, entity: Entity[Record]) -> Table[Record]:
         """An entity's records, to read and write."""
-        self.open()
+        if not callable(self._engine):
+            self.open()
         return Table(entity, self)
 
     @contextmanager

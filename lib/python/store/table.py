@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from datetime import datetime
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, Unpack, cast
 
 from ..mcp import Page, Refusal, Stop, as_tool, current_context
@@ -13,8 +14,9 @@ from .ids import not_found, parse_cursor
 from .layout import Layout, check_against_layout, check_types
 from .privacy import only_if_visible, visible_among
 from .query.schemas import Query, QueryResult
+from .reads import Reads
 from .results import refuse_cut_values, take_fitting
-from .rows import Purpose
+from .rows import Purpose, Rows
 from .rules import check_changes, check_new_record, differences
 from .unique import Clash, refuse_duplicates
 from .values import to_stored_fields
@@ -32,9 +34,15 @@ class Table(Generic[Record]):
     def __init__(self, entity: Entity[Record], store: "Store") -> None:
         self.entity = entity
         self.store = store
-        self._reads = store.engine.reads
-        self._rows = store.engine.rows
         self._checked_layout: Layout | None = None
+
+    @cached_property
+    def _reads(self) -> Reads:
+        return self.store.engine.reads
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return self.store.engine.rows
 
     def get(self, id: int) -> Record:
         with self._reading():
@@ -63,6 +71,7 @@ class Table(Generic[Record]):
         """Filters, sorts and groups by any field. It takes what the query tool takes."""
         from .query.run import run_query  # A host waits for the start.
 
+        self.store.open()
         return run_query(self.store, self.entity, query)
 
     def ids_starting_with(self, digits: str, limit: int) -> Sequence[int]:
@@ -134,13 +143,18 @@ class Table(Generic[Record]):
 
     def watch(self, id: int, changed: Callable[[], None]) -> Stop:
         """Reports each change that any process makes to the record."""
+        self.store.open()
         changed = only_if_visible(self._rows, self.entity, changed, id)
         return self.store.engine.notices.watch_record(self.entity.name, id, changed)
 
     def watch_list(self, changed: Callable[[], None]) -> Stop:
         """Reports each record that any process adds, removes or gives another label."""
-        changed = only_if_visible(self._rows, self.entity, changed)
-        return self.store.engine.notices.watch_list(self.entity.name, changed)
+
+        def start() -> Stop:
+            report = only_if_visible(self._rows, self.entity, changed)
+            return self.store.engine.notices.watch_list(self.entity.name, report)
+
+        return self.store.once_open(start)
 
     def lock_layout(self) -> Layout:
         """For the store's own writes: no migration can change it until the transaction ends."""
@@ -177,6 +191,7 @@ class Table(Generic[Record]):
     @contextmanager
     def _reading(self) -> Iterator[None]:
         """Looks afterwards, so that a migration in the middle of the read is noticed too."""
+        self.store.open()
         try:
             yield
         except Refusal:

@@ -1,6 +1,6 @@
 """All that a project's tests need to start its server and talk to it."""
 
-from .client import Client, Era, Refused, RpcError, start_on, text_of
+from .client import Client, Era, Refused, RpcError, all_of, start_on, text_of
 from .connection import ENTRY_POINT, TIMEOUT, Connection, environment_with, spawn_server
 from .samples import Json
 
@@ -13,6 +13,7 @@ __all__ = [
     "Json",
     "Refused",
     "RpcError",
+    "all_of",
     "environment_with",
     "spawn_server",
     "start_on",

@@ -27,6 +27,18 @@ MODERN_META = {
 }
 
 
+def all_of(*sources: ScratchData) -> ScratchData:
+    """The scratch data of several sources together."""
+
+    @contextmanager
+    def scratch_data() -> Iterator[Mapping[str, str]]:
+        with ExitStack() as stack:
+            made = [stack.enter_context(make()) for make in sources]
+            yield {name: value for env in made for name, value in env.items()}
+
+    return scratch_data
+
+
 class Refused(Exception):
     """A tool's refusal, with its text as the message."""
 

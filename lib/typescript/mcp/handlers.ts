@@ -271,7 +271,12 @@ export async function listResources(
       resources.push({ uri: resource.uri, name, ...about });
     }
 
-    const page = await guard(caller, () => resource.list?.(ownCursor));
+    const page = await guard(caller, () => resource.list?.(ownCursor)).catch((error: RpcError) => {
+      if (!server.hasSeveralSources || ownCursor) {
+        throw error;
+      }
+      console.error(`The list of resources lacks ${name}: ${error.message}`);
+    });
     for (const item of page?.items ?? []) {
       resources.push({ mimeType: about.mimeType, _meta: about._meta, ...item });
     }

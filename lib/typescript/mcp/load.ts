@@ -21,6 +21,8 @@ import type { Checked, CheckedResult } from "./validate.ts";
 export interface Server {
   info: { name: string; version: string };
   instructions: string;
+  /** A source that cannot list its resources then leaves the lists of the others standing. */
+  hasSeveralSources?: boolean;
   tools: Record<string, ServedTool>;
   resources: Record<string, ServedResource>;
   prompts: Record<string, ServedPrompt>;
@@ -56,10 +58,15 @@ const NEEDED_MEMBERS = {
 type Kind = keyof typeof NEEDED_MEMBERS;
 
 /** Loads `tools/`, `resources/`, `prompts/` and `views/`. Any of them may be missing. */
-export async function loadServer(about: { name: string; instructions: string }): Promise<Server> {
+export async function loadServer(about: {
+  name: string;
+  instructions: string;
+  hasSeveralSources?: boolean;
+}): Promise<Server> {
   const server: Server = {
     info: { name: about.name, version: packageVersion() },
     instructions: about.instructions,
+    hasSeveralSources: about.hasSeveralSources,
     tools: await loadFolder<ServedTool>("tool"),
     resources: await loadFolder<ServedResource>("resource"),
     prompts: await loadFolder<ServedPrompt>("prompt"),

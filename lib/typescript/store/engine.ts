@@ -17,6 +17,8 @@ export interface Fragment {
 
 /** Where the records are. Nothing is touched until it is opened. */
 export interface Engine {
+  /** The store is opened by its first use, so that it can neither slow the start nor stop it. */
+  isOnDemand?: boolean;
   /** For a rehearsal nothing is created, and only `transaction` may be used. */
   open(options?: { isRehearsal?: boolean }): Promise<Database>;
 }

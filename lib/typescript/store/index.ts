@@ -1,7 +1,8 @@
 // The record store: a typed table for each entity, and what tools derive from those.
+import { onceItWorks } from "../data/once.ts";
 import { currentCaller, type Page } from "../mcp/index.ts";
-import type { Database, Db, Engine } from "./engine.ts";
-import { isUpToDate, type Layouts } from "./layout.ts";
+import type { Db, Engine } from "./engine.ts";
+import { openerOf } from "./opening.ts";
 import type { Operations } from "./operations.ts";
 import type {
   Change,
@@ -70,38 +71,38 @@ export interface Store<Entities extends Record<string, Entity>> {
   snapshot<Result>(work: (db: Db) => Promise<Result>): Promise<Result>;
 }
 
-async function bringUpToDate(database: Database, entities: Entity[]): Promise<Layouts> {
-  const layouts = database.peekLayouts();
-  if (layouts && isUpToDate(entities, layouts)) {
-    return layouts;
-  }
-  const { migrateStore } = await import("./migration/index.ts");
-  return migrateStore(database, entities);
-}
+/** A host follows the lists from the start, and should get its tools first. */
+const LIST_DELAY_MS = 1000;
 
 /** Opens the store, making it or migrating it if need be. */
 export async function openStore<Entities extends Record<string, Entity>>(
   settings: StoreSettings<Entities>,
 ): Promise<Store<Entities>> {
   const entities = Object.values(settings.entities);
-  const database = await settings.engine.open();
-  const layouts = await bringUpToDate(database, entities);
+  const { open, watch } = openerOf(settings.engine, entities);
+  if (!settings.engine.isOnDemand) {
+    await open();
+  }
 
   // A host waits for the start, so the code that reads and writes loads with the first call.
   // Every call goes through this one promise, which keeps them in their order.
-  let loading: Promise<Operations> | undefined;
+  const load = onceItWorks(async () => {
+    const { database, layouts } = await open();
+    const { Operations } = await import("./operations.ts");
+    return new Operations(database, await database.loadDialect(), entities, layouts);
+  });
   function use<Result>(work: (operations: Operations) => Promise<Result>): Promise<Result> {
-    loading ??= import("./operations.ts").then(
-      async ({ Operations }) =>
-        new Operations(database, await database.loadDialect(), entities, layouts),
-    );
-    return loading.then(work);
+    return load().then(work);
   }
 
   /** The database reports every change, but a caller must not hear of the records of others. */
-  function onlyIfVisible(entity: Entity, changed: () => void, id?: number): () => void {
-    const viewer = entity.owner && currentCaller()?.id;
-    if (viewer === undefined) {
+  function onlyIfVisible(
+    entity: Entity,
+    viewer: string | undefined,
+    changed: () => void,
+    id?: number,
+  ): () => void {
+    if (!entity.owner || viewer === undefined) {
       return changed;
     }
     const look = () => use((store) => store.versionFor(entity, viewer, id)).catch(() => undefined);
@@ -134,8 +135,16 @@ export async function openStore<Entities extends Record<string, Entity>>(
       edit: (id, edit, options) => use((store) => store.edit(entity, id, edit, options)),
       delete: (id, options) => use((store) => store.delete(entity, id, options)),
       previewDelete: (id) => use((store) => store.previewDelete(entity, id)),
-      watch: (id, changed) => database.watchRecord(entity, id, onlyIfVisible(entity, changed, id)),
-      watchList: (changed) => database.watchList(entity, onlyIfVisible(entity, changed)),
+      watch(id, changed) {
+        const viewer = currentCaller()?.id;
+        const report = () => onlyIfVisible(entity, viewer, changed, id);
+        return watch((database) => database.watchRecord(entity, id, report()), 0);
+      },
+      watchList(changed) {
+        const viewer = currentCaller()?.id;
+        const report = () => onlyIfVisible(entity, viewer, changed);
+        return watch((database) => database.watchList(entity, report()), LIST_DELAY_MS);
+      },
     };
   }
 

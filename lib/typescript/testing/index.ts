@@ -15,6 +15,21 @@ export {
 /** Makes the data for one test's server, which finds it through `env`. */
 export type ScratchData = () => Promise<{ env: Variables; remove(): Promise<unknown> }>;
 
+/** The scratch data of several sources together. */
+export function allOf(...sources: ScratchData[]): ScratchData {
+  return async () => {
+    const attempts = await Promise.allSettled(sources.map((make) => make()));
+    const made = attempts.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
+    const remove = () => Promise.all(made.map((each) => each.remove()));
+    const failure = attempts.find((each) => each.status === "rejected");
+    if (failure) {
+      await remove();
+      throw failure.reason;
+    }
+    return { env: Object.assign({}, ...made.map(({ env }) => env)), remove };
+  };
+}
+
 /**
  * Starts a server for one test. It stops, and its scratch data is removed, when the test ends.
  * `env` adds variables, such as a key that a tool needs, or another server's `env` to share its data.

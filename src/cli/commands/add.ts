@@ -8,7 +8,9 @@ import { addChangeOptions, changeProject } from "../../project/change/apply.ts";
 import type { ChangeFlags } from "../../project/change/project-change.ts";
 import { loadAnswers, requireProject } from "../../project/load.ts";
 import { decideUpdate } from "../../project/update/update.ts";
+import { addSourceOptions, type ProjectFlags } from "../../settings/flags.ts";
 import { ownerSchema } from "../../settings/schema.ts";
+import { addSheetOptions, fromOption } from "../../settings/sheet-flags.ts";
 import { UsageError } from "../../system/errors.ts";
 import { isInteractive } from "../../system/terminal/interactive.ts";
 
@@ -16,7 +18,7 @@ type Flags = ChangeFlags & { dir: string };
 
 export const command = new Command()
   .description(
-    "Add a tool, a resource, a prompt, a view, hooks, an API's operation or an environment variable to a project, or what publishes it.",
+    "Add a tool, a resource, a prompt, a view, a source, hooks, an API's operation or an environment variable to a project, or what publishes it.",
   )
   .helpCommand(false);
 
@@ -70,6 +72,7 @@ addition(
   new Option("--idempotent", "a second, equal change or delete changes nothing more"),
   new Option("--confirm", "it asks the person before it runs"),
   new Option("--operation <name>", "it runs this operation of the project's API").conflicts("arg"),
+  new Option("--source <name>", "with --operation: which of several APIs has it"),
   new Option(
     "--set <arg=value>",
     "with --operation: an argument that is fixed; repeat it",
@@ -118,6 +121,23 @@ addChangeOptions(
 );
 
 addChangeOptions(
+  addSheetOptions(
+    addSourceOptions(
+      subcommand(
+        "source",
+        "Serve records, a folder, a database or an API beside what the project has. This runs an update.",
+      )
+        .argument("[name]", "starts the names of its tools and variables; becomes snake_case")
+        .addOption(fromOption()),
+    ),
+    { areHidden: true },
+  ),
+).action(async (name: string | undefined, flags: Flags & ProjectFlags) => {
+  requireProject(flags.dir);
+  await (await import("../create/add-source.ts")).addSource(name, flags);
+});
+
+addChangeOptions(
   subcommand("hooks", "Write the file that says who may use what, and what happens around a call."),
 ).action(async (flags: Flags) => {
   requireProject(flags.dir);
@@ -129,14 +149,16 @@ addChangeOptions(
   subcommand(
     "operation",
     "Put operations of the API, with their types, into api/operations for your own tools. This runs an update.",
-  ).argument("<NAME...>", "an operation's name or id"),
-).action(async (names: string[], flags: Flags) => {
-  const { importAdvice, withOperations } = await import("../../project/add/operation.ts");
+  )
+    .argument("<NAME...>", "an operation's name or id")
+    .option("--source <name>", "which of several APIs has them"),
+).action(async (names: string[], flags: Flags & { source?: string }) => {
+  const { apiNamed, importAdvice, withOperations } = await import("../../project/add/operation.ts");
   await changeProject(flags.dir, flags, async (dir) => {
-    const change = await decideUpdate(dir, {}, (settings) => ({
-      openapi: withOperations(settings, names),
-    }));
-    change.notices.push(importAdvice(change.settings, names));
+    const change = await decideUpdate(dir, {}, (settings) =>
+      withOperations(settings, names, flags.source),
+    );
+    change.notices.push(importAdvice(apiNamed(change.settings, flags.source), names));
     return change;
   });
 });
@@ -170,6 +192,6 @@ command
   .allowUnknownOption()
   .action(() => {
     throw new UsageError(
-      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME, view TOOL, operation NAME, env NAME, hooks or publish. See --help.",
+      "Say what to add, before any flag: tool NAME, resource NAME, prompt NAME, view TOOL, source NAME, operation NAME, env NAME, hooks or publish. See --help.",
     );
   });

@@ -12,6 +12,7 @@ import {
 } from "../../inspect/client/target-flags.ts";
 import { buildIfStale } from "../../project/build.ts";
 import { loadApplied } from "../../project/load.ts";
+import { settingsOfSources } from "../../settings/sources.ts";
 import { needlessYes } from "../../system/terminal/interactive.ts";
 
 interface Flags {
@@ -54,7 +55,9 @@ export const command = new Command()
       runtime: settings?.runtime,
     });
     if (target.project && settings) {
-      checkSavedQueries(result, target.project, settings, timeout);
+      for (const source of settingsOfSources(settings)) {
+        checkSavedQueries(result, target.project, source, timeout);
+      }
     }
     const report = buildReport(result, {
       target: target.label,

@@ -1,9 +1,7 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { addProjectOptions } from "../../settings/flags.ts";
-import { flagWords } from "../../settings/replay.ts";
-import { addSheetOptions, sheetFlagsIn } from "../../settings/sheet-flags.ts";
+import { addSheetOptions, fromOption, settleFrom } from "../../settings/sheet-flags.ts";
 import { typedPath } from "../../system/disk/files.ts";
-import { UsageError } from "../../system/errors.ts";
 import { isInteractive } from "../../system/terminal/interactive.ts";
 import type { CreateFlags } from "../create/create.ts";
 import { createUnattended } from "../create/unattended.ts";
@@ -20,16 +18,11 @@ Commands (each has its own --help):
   config [dir]       print host config
   install [dir]      write it into a host's file
   uninstall [dir]    take it out again
-  add <kind> <name>  add a tool, resource, prompt or env; or add publish
+  add <kind> <name>  add a tool, resource, prompt, source or env; or add publish
   update [dir]       render again after a change of spec, option or version
   graduate [dir]     move to the SDK runtime`;
 
-const from = new Option(
-  "--from <file...>",
-  "a domain with the rows of CSV or .xlsx files; takes import's flags for them",
-).conflicts(["domain", "spec", "entity", "field", "openapi"]);
-
-export const command = addSheetOptions(addProjectOptions(new Command().addOption(from)), {
+export const command = addSheetOptions(addProjectOptions(new Command().addOption(fromOption())), {
   areHidden: true,
 })
   .description(
@@ -49,10 +42,7 @@ export const command = addSheetOptions(addProjectOptions(new Command().addOption
   .addHelpText("after", otherCommands)
   .action(async (given: string | undefined, flags: CreateFlags) => {
     const dir = given && typedPath(given);
-    const [sheetFlag] = flagWords(sheetFlagsIn(flags));
-    if (sheetFlag && !flags.from) throw new UsageError(`${sheetFlag} applies to --from only.`);
-    if (flags.from)
-      flags.from = flags.from.map((file) => (file.startsWith("~") ? typedPath(file) : file));
+    settleFrom(flags);
     if (isInteractive(flags)) await (await import("../wizard/wizard.ts")).runWizard(dir, flags);
     else await createUnattended(dir, flags);
   });

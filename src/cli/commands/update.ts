@@ -10,6 +10,7 @@ export const command = addChangeOptions(addProjectOptions(new Command(), false))
     "Render a project again after a change of spec, option or generator version. An option that you leave out keeps its value in mcp-server.json.",
   )
   .argument("[dir]", "the project's folder", ".")
+  .option("--source <name>", "the source that the options are about; default: the first")
   .action((folder: string, flags: ProjectFlags & ChangeFlags) =>
     changeProject(folder, flags, async (dir) => {
       const change = await decideUpdate(dir, flags);

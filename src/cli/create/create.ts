@@ -1,7 +1,7 @@
 // Creating a project, as the wizard and an unattended run both do it.
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { resolveAnswers } from "../../project/answers.ts";
+import { resolveAnswers, resolveSource } from "../../project/answers.ts";
 import { checkConfirming } from "../../project/confirming.ts";
 import { projectFiles } from "../../project/files.ts";
 import { languages } from "../../project/languages/index.ts";
@@ -9,7 +9,7 @@ import { projectOf, whyUntestable } from "../../project/languages/project.ts";
 import type { ProjectFlags } from "../../settings/flags.ts";
 import type { Project } from "../../settings/project.ts";
 import type { Answers } from "../../settings/schema.ts";
-import type { Domain } from "../../settings/spec/domain.ts";
+import type { Sources } from "../../sources/index.ts";
 import type { Plan } from "../../sources/plan/derive.ts";
 import { describePlan } from "../../sources/plan/describe.ts";
 import type { FileSet } from "../../system/disk/files.ts";
@@ -35,7 +35,9 @@ export interface Draft {
   flags: CreateFlags;
   answers: Answers;
   project: Project;
-  domain: Domain;
+  sources: Sources;
+  /** The flags of each source after the first. Only the wizard gives any. */
+  more: ProjectFlags[];
   plan: Plan;
   files: FileSet;
   steps: Steps;
@@ -51,9 +53,11 @@ export async function draftProject(
   folder: string,
   flags: CreateFlags,
   isWizard: boolean,
+  more: ProjectFlags[] = [],
 ): Promise<Draft> {
   const dir = path.resolve(folder);
-  const answers = await resolveAnswers(flags, dir);
+  let answers = await resolveAnswers(flags, dir);
+  for (const each of more) answers = await resolveSource(each, dir, answers);
   checkConfirming(answers.settings, flags);
   const obstacle = obstacleAt(dir, flags.force);
   if (obstacle) throw new UsageError(obstacle);
@@ -72,22 +76,26 @@ export async function draftProject(
     check: flags.check ?? (isWizard && !untestable),
   };
 
-  const { domain, plan, files } = projectFiles(answers);
+  const { sources, plan, files } = projectFiles(answers);
   const unchecked = isWizard && flags.check === undefined && untestable;
   const warnings = [...plan.warnings, missingTool ?? (unchecked && `Not tested. ${unchecked}`)];
   const draft = {
     flags,
     answers,
-    domain,
+    sources,
+    more,
     plan,
     files,
     steps,
     project: projectOf(dir, answers),
     warnings: warnings.filter((warning) => typeof warning === "string"),
   };
-  return flags.from
-    ? (await import("./spreadsheets.ts")).withSpreadsheets(draft, flags.from)
-    : draft;
+  const withFiles = [flags, ...more].find(({ from }) => from);
+  if (!withFiles) return draft;
+
+  const { spreadsheetsFor } = await import("./spreadsheets.ts");
+  const spreadsheets = await spreadsheetsFor(dir, sources, withFiles, install);
+  return { ...draft, spreadsheets, warnings: [...draft.warnings, ...spreadsheets.warnings] };
 }
 
 /** Returns what the user should know of how it went. */
@@ -109,7 +117,7 @@ export async function createProject(
   }
   if (spreadsheets?.canImport) {
     await progress("Importing the rows", "Imported the rows", () =>
-      spreadsheets.importInto(draft, signal),
+      spreadsheets.importRows(signal),
     );
   }
   if (steps.check) {
@@ -132,8 +140,9 @@ export async function createProject(
 }
 
 /** The fields of spreadsheets are listed on their own, with their reasons. */
-export function describeDraft({ plan, domain, spreadsheets }: Draft, isWhole = false): string {
-  return describePlan(plan, spreadsheets ? [] : domain.entities, isWhole);
+export function describeDraft({ plan, sources, spreadsheets }: Draft, isWhole = false): string {
+  const entities = sources.flatMap(({ domain }) => domain.entities);
+  return describePlan(plan, spreadsheets ? [] : entities, isWhole);
 }
 
 export function describeFiles({ project, files }: Draft): string {

@@ -3,7 +3,6 @@ import path from "node:path";
 import { describeHostConfig } from "../../hosts/snippet.ts";
 import { languages } from "../../project/languages/index.ts";
 import { flagWords, ownCommand } from "../../settings/replay.ts";
-import { exampleCallOf, kindOf } from "../../sources/index.ts";
 import { commandLine } from "../../system/terminal/shell.ts";
 import type { Draft } from "./create.ts";
 
@@ -33,17 +32,21 @@ function pendingInstall({ answers: { settings }, steps }: Draft): string[][] {
 function repeatSection(draft: Draft): string {
   const { yes: _yes, dryRun: _dryRun, json: _json, ...given } = draft.flags;
   const flags = flagWords({ ...given, ...draft.steps });
-  return section("To repeat this run", ownCommand([folderOf(draft), ...flags, "--yes"]));
+  const folder = folderOf(draft);
+  const additions = draft.more.map(({ source = "", ...own }) =>
+    ownCommand(["add", "source", source, ...flagWords(own), "--dir", folder, "--yes"]),
+  );
+  return section("To repeat this run", ownCommand([folder, ...flags, "--yes"]), ...additions);
 }
 
-function callSection({ project, answers, plan }: Draft, folder: string): string {
+function callSection({ project, sources }: Draft, folder: string): string {
   const required = project.variables.filter(({ optional }) => !optional).map(({ name }) => name);
   const missing = [...project.secrets, ...required].filter((name) => !process.env[name]);
   const heading =
     missing.length > 0
       ? `Put ${missing.join(" and ")} into the project's .env, then call a tool`
       : "Call a tool";
-  const { words } = exampleCallOf(answers.settings, plan);
+  const { words } = sources[0].exampleCall;
   return section(heading, ownCommand([...words, "--dir", folder]));
 }
 
@@ -56,7 +59,7 @@ export function describeEnding(draft: Draft): string {
     section("For any other host", ownCommand(["config", folderOf(draft), "--host", "cursor"])),
     repeatSection(draft),
     section("Next steps", ...inFolder(draft, [...pendingInstall(draft), test])),
-    ...[kindOf(answers.settings).advice?.(answers.settings) ?? []].flat(),
+    ...draft.sources.flatMap(({ kind, settings }) => kind.advice?.(settings) ?? []),
     callSection(draft, project.dir),
   ].join("\n\n");
 }

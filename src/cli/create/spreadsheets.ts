@@ -1,22 +1,35 @@
-// The part of creating a project that is particular to --from: its reasons, and its first import.
+// The part of creating a project or a source that is particular to --from: its reasons, and its first import.
 import { languages } from "../../project/languages/index.ts";
+import type { ProjectFlags } from "../../settings/flags.ts";
 import { flagWords, ownCommand } from "../../settings/replay.ts";
 import { sheetFlagsIn } from "../../settings/sheet-flags.ts";
+import type { Sources } from "../../sources/index.ts";
 import { type Inference, inferSpec } from "../../sources/records/infer/index.ts";
 import { labelOf } from "../../sources/records/sheets/files.ts";
 import { shown } from "../../sources/records/sheets/mistakes.ts";
 import { Cancelled, Failure } from "../../system/errors.ts";
 import { importSources, sourceOf } from "../transfer/import.ts";
 import { loadRecordProject, requireEntity } from "../transfer/project.ts";
-import type { Draft } from "./create.ts";
 
 export class Spreadsheets {
   readonly #inference: Inference;
+  readonly #dir: string;
+  readonly #flags: ProjectFlags;
   readonly canImport: boolean;
+  /** Where the rows cannot be imported in this run, one says how to do it later. */
+  readonly warnings: string[];
 
-  constructor(inference: Inference, canImport: boolean) {
-    this.canImport = canImport;
+  /** `needs` are the conditions of an import that are not met. */
+  constructor(inference: Inference, dir: string, flags: ProjectFlags, needs: string[]) {
     this.#inference = inference;
+    this.#dir = dir;
+    this.#flags = flags;
+    this.canImport = needs.length === 0;
+    this.warnings = this.canImport
+      ? []
+      : [
+          `The rows are not imported. Once ${needs.join(" and ")}, run: ${importCommand(dir, flags)}`,
+        ];
   }
 
   /** Each column, with what it became and why. */
@@ -46,9 +59,9 @@ export class Spreadsheets {
     return { spec, columns, imported: isDryRun || this.canImport ? imported : [] };
   }
 
-  async importInto(draft: Draft, signal: AbortSignal): Promise<void> {
-    const project = loadRecordProject(draft.project.dir);
-    const flags = sheetFlagsIn(draft.flags);
+  async importRows(signal: AbortSignal): Promise<void> {
+    const project = loadRecordProject(this.#dir);
+    const flags = sheetFlagsIn(this.#flags);
     const sources = this.#inference.sheets.map(({ part, entity, headerRow }) =>
       // Its quotes were looked at when the spec was inferred.
       sourceOf(part, requireEntity(project, entity), { ...flags, headerRow, trustQuotes: true }),
@@ -56,7 +69,7 @@ export class Spreadsheets {
     try {
       await importSources(project, sources, { signal, withProgress: (work) => work(() => {}) });
     } catch (error) {
-      const advice = `The project is complete, but has no rows. To import them, run: ${importCommand(draft)}`;
+      const advice = `The project is complete, but has no rows. To import them, run: ${importCommand(this.#dir, this.#flags)}`;
       if (error instanceof Cancelled) throw new Cancelled(`Cancelled. ${advice}`);
       if (error instanceof Failure) error.message += `\n${advice}`;
       throw error;
@@ -64,30 +77,29 @@ export class Spreadsheets {
   }
 }
 
-function importCommand({ project, flags }: Draft): string {
+function importCommand(dir: string, flags: ProjectFlags): string {
   return ownCommand([
     "import",
     ...(flags.from ?? []),
     ...flagWords(sheetFlagsIn(flags)),
     "--dir",
-    project.dir,
+    dir,
   ]);
 }
 
-/** Where the rows cannot be imported in this run, a warning says how to do it later. */
-export async function withSpreadsheets(draft: Draft, files: string[]): Promise<Draft> {
-  const { settings } = draft.answers;
+export async function spreadsheetsFor(
+  dir: string,
+  sources: Sources,
+  flags: ProjectFlags,
+  isInstalled: boolean,
+): Promise<Spreadsheets> {
+  const [{ settings }] = sources;
   const language = languages[settings.language];
+  const secrets = sources.find(({ kind }) => kind.name === "records")?.secrets ?? [];
   const needs = [
-    language.missingTool(settings) && "the project can run",
-    language.needsInstall(settings) && !draft.steps.install && "its dependencies are installed",
-    settings.store === "postgres" && !process.env.MCP_DATABASE && "MCP_DATABASE is set",
-  ].filter(Boolean);
-  const canImport = needs.length === 0;
-  const warning = `The rows are not imported. Once ${needs.join(" and ")}, run: ${importCommand(draft)}`;
-  return {
-    ...draft,
-    spreadsheets: new Spreadsheets(await inferSpec(files, draft.flags), canImport),
-    warnings: canImport ? draft.warnings : [...draft.warnings, warning],
-  };
+    language.missingTool(settings) ? "the project can run" : [],
+    language.needsInstall(settings) && !isInstalled ? "its dependencies are installed" : [],
+    secrets.filter((name) => !process.env[name]).map((name) => `${name} is set`),
+  ].flat();
+  return new Spreadsheets(await inferSpec(flags.from ?? [], flags), dir, flags, needs);
 }

@@ -9,15 +9,15 @@ import { partialOf } from "./export.ts";
 import type { RecordProject } from "./project.ts";
 import { StoreProcess } from "./store-process.ts";
 
-const POSTGRES_COMMANDS = {
-  backup: 'pg_dump --format=custom --file=FILE "$MCP_DATABASE"',
-  restore: 'pg_restore --clean --if-exists --single-transaction --dbname="$MCP_DATABASE" FILE',
-};
+const postgresCommands = (variable: string) => ({
+  backup: `pg_dump --format=custom --file=FILE "$${variable}"`,
+  restore: `pg_restore --clean --if-exists --single-transaction --dbname="$${variable}" FILE`,
+});
 
-function requireSqlite({ settings }: RecordProject, action: CopyRequest["do"]): void {
+function requireSqlite({ settings, data }: RecordProject, action: CopyRequest["do"]): void {
   if (settings.store !== "postgres") return;
   throw new UsageError(
-    `These records are in PostgreSQL, which has its own tool for that:\n  ${POSTGRES_COMMANDS[action]}\n` +
+    `These records are in PostgreSQL, which has its own tool for that:\n  ${postgresCommands(data.variable)[action]}\n` +
       "If the URL has ?schema=NAME, leave that out and add --schema=NAME.",
   );
 }

@@ -7,27 +7,30 @@ import { loadApplied, loadLock } from "../../project/load.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Entity } from "../../settings/spec/domain.ts";
 import { wireName } from "../../settings/spec/names.ts";
-import { domainOf, kindOf } from "../../sources/index.ts";
+import { recordsOf } from "../../sources/index.ts";
+import type { Data } from "../../sources/kind.ts";
 import { Failure, UsageError } from "../../system/errors.ts";
 
 export interface RecordProject {
   dir: string;
+  /** With the keys of the source that has the records. */
   settings: Settings;
+  data: Data;
   entities: Entity[];
 }
 
 export function loadRecordProject(given: string): RecordProject {
   const dir = path.resolve(given);
-  const { settings } = loadApplied(dir);
-  const kind = kindOf(settings);
-  if (kind.name !== "records") {
+  const source = recordsOf(loadApplied(dir).settings);
+  if (!source?.data) {
     throw new UsageError(
       `${dir} keeps no records. This command is for notes, tickets and the entities of a spec.`,
     );
   }
+  const { settings, data, domain } = source;
   if (!loadLock(dir)) throw needsUpdate("has lost its lock file");
   if (!existsSync(path.join(dir, programOf(settings)))) throw needsUpdate();
-  return { dir, settings, entities: domainOf(settings).entities };
+  return { dir, settings, data, entities: domain.entities };
 }
 
 export function needsUpdate(state = "has the library of another version"): UsageError {
@@ -50,7 +53,7 @@ except ModuleNotFoundError as error:
     sys.exit(f"{error}. Install the dependencies as README.md says.")`;
 
 /** What the project's interpreter takes, in the project's folder, to start that program. */
-export function transferArguments({ dir, settings }: RecordProject): string[] {
+export function transferArguments({ dir, settings, data }: RecordProject): string[] {
   const program = programOf(settings);
   if (settings.language === "python") {
     return ["-P", "-c", RUN_MODULE, program.replace(/^src\/|\.py$/g, "").replaceAll("/", ".")];
@@ -60,7 +63,7 @@ export function transferArguments({ dir, settings }: RecordProject): string[] {
   if (!existsSync(path.join(dir, file))) {
     throw new Failure(`The project is not built yet. Run \`npm install\` in ${dir}.`);
   }
-  const { variable, defaultPath } = kindOf(settings).data ?? {};
+  const { variable, defaultPath } = data;
   const location = {
     variable,
     defaultPath: settings.data ?? defaultPath,

@@ -9,7 +9,8 @@ import type { ProjectChange } from "../../project/change/project-change.ts";
 import { envFileVariables } from "../../project/env-file.ts";
 import { projectFiles } from "../../project/files.ts";
 import { loadLock } from "../../project/load.ts";
-import { kindOf } from "../../sources/index.ts";
+import { recordsOf } from "../../sources/index.ts";
+import type { Source } from "../../sources/source.ts";
 import { typedPath } from "../../system/disk/files.ts";
 import { Failure } from "../../system/errors.ts";
 import { loadRecordProject } from "./project.ts";
@@ -19,9 +20,11 @@ import { StoreProcess } from "./store-process.ts";
 const VERDICT = /^Cannot (change|rename) |that this server did not make/m;
 
 /** The variable that points at the store from any folder, if there is a store. */
-function locateStore({ project, settings }: ProjectChange): Record<string, string> | undefined {
-  const { name, data } = kindOf(settings);
-  if (name !== "records" || !data) return;
+function locateStore(
+  { project }: ProjectChange,
+  { data, settings }: Source,
+): Record<string, string> | undefined {
+  if (!data) return;
   const places = [process.env, envFileVariables(project.dir), project.launch.env];
   const given = places.map((each) => each[data.variable]).find(Boolean);
   if (settings.store === "postgres") return given ? { [data.variable]: given } : undefined;
@@ -43,9 +46,10 @@ function writeCopy({ project, settings }: ProjectChange, copy: string): void {
 
 /** Throws if the server would refuse to start. A store that cannot be reached stops nothing. */
 export async function tryMigration(change: ProjectChange): Promise<void> {
-  const before = loadLock(change.project.dir)?.settings;
-  if (isDeepStrictEqual(before?.spec?.entities, change.settings.spec?.entities)) return;
-  const location = locateStore(change);
+  const applied = loadLock(change.project.dir)?.settings;
+  const [before, records] = [applied && recordsOf(applied), recordsOf(change.settings)];
+  if (isDeepStrictEqual(before?.settings.spec?.entities, records?.settings.spec?.entities)) return;
+  const location = records && locateStore(change, records);
   if (!location) return;
 
   const copy = mkdtempSync(path.join(tmpdir(), "create-mcp-server-"));

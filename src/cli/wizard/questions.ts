@@ -4,15 +4,19 @@ import path from "node:path";
 import * as clack from "@clack/prompts";
 import { detectHosts } from "../../hosts/detect.ts";
 import { hosts } from "../../hosts/table.ts";
-import { resolveAnswers } from "../../project/answers.ts";
+import { checkedSourceName } from "../../project/add/source.ts";
+import { resolveAnswers, resolveSource } from "../../project/answers.ts";
 import { languages } from "../../project/languages/index.ts";
 import { type Choice, choices } from "../../settings/choices.ts";
-import { kindOf, kinds, readSource } from "../../sources/index.ts";
+import type { ProjectFlags } from "../../settings/flags.ts";
+import type { Answers } from "../../settings/schema.ts";
+import { kindOf, kinds, readSubject, sourceNamed, sourcesOf } from "../../sources/index.ts";
 import type { Kind, Offer } from "../../sources/kind.ts";
+import type { Source } from "../../sources/source.ts";
 import { typedPath } from "../../system/disk/files.ts";
 import { obstacleAt } from "../../system/disk/new-project.ts";
 import { UsageError } from "../../system/errors.ts";
-import { answered, choose } from "../../system/terminal/ask.ts";
+import { answered, askText, choose } from "../../system/terminal/ask.ts";
 import type { CreateFlags } from "../create/create.ts";
 
 const DEFAULT_FOLDER = "my-server";
@@ -44,13 +48,50 @@ function suits({ name, data, hasStore }: Kind, flags: CreateFlags): boolean {
   return (["root", "database"] as const).every((flag) => !flags[flag] || data?.flag === flag);
 }
 
-async function askDomain(flags: CreateFlags): Promise<CreateFlags> {
-  if (flags.from || (await readSource(flags))) return {};
-  const offers = kinds.filter((kind) => suits(kind, flags)).flatMap((kind) => kind.offers);
-  if (offers.length <= 1) return offers[0]?.flags() ?? {};
+const SEVERAL: Offer = {
+  label: "Several of these",
+  hint: "such as an API, a database and a folder",
+  flags: () => ({}),
+};
+
+function chooseOffer(message: string, offers: Offer[]): Promise<Offer> {
   const options = offers.map((offer) => ({ value: offer, label: offer.label, hint: offer.hint }));
-  const offer = await answered(clack.select<Offer>({ message: "What should it serve?", options }));
-  return offer.flags();
+  return answered(clack.select<Offer>({ message, options }));
+}
+
+const offersOf = (among: Kind[], flags: ProjectFlags): Offer[] =>
+  among.filter((kind) => suits(kind, flags)).flatMap((kind) => kind.offers);
+
+const namesSubject = async (flags: ProjectFlags): Promise<boolean> =>
+  Boolean(flags.from || (await readSubject(flags)));
+
+async function askFirstOffer(flags: CreateFlags): Promise<{ offer?: Offer; hasMore?: boolean }> {
+  const offers = (await namesSubject(flags)) ? [] : offersOf(kinds, flags);
+  if (offers.length <= 1) return { offer: offers[0] };
+  const offer = await chooseOffer("What should it serve?", [...offers, SEVERAL]);
+  if (offer !== SEVERAL) return { offer };
+  return { offer: await chooseOffer("What is the first?", offers), hasMore: true };
+}
+
+/** The flags with those of the offer, and with the answers to the further questions of its kind. */
+async function askSubject<Flags extends ProjectFlags>(given: Flags, offer?: Offer): Promise<Flags> {
+  const flags = { ...given, ...(await offer?.flags()) };
+  if (flags.from) {
+    const { askConventions } = await import("../../sources/records/infer/questions.ts");
+    Object.assign(flags, await askConventions(flags.from, flags));
+  }
+  const subject = await readSubject(flags);
+  return Object.assign(flags, subject && (await kindOf(subject).ask?.(flags)));
+}
+
+async function askAccess({ kind, settings }: Source): Promise<Choice<"access"> | undefined> {
+  if (!kind.accessHints) return undefined;
+  const { read, write, full } = kind.accessHints;
+  return choose<Choice<"access">>(
+    "What may a model do?",
+    { read: ["Read", read], write: ["Read and write", write], full: ["Everything", full] },
+    settings.access,
+  );
 }
 
 async function askData({ data }: Kind, flags: CreateFlags): Promise<CreateFlags> {
@@ -87,18 +128,49 @@ async function askLanguage(flags: CreateFlags, dir: string): Promise<Choice<"lan
   );
 }
 
-export async function askFlags(given: CreateFlags, dir: string): Promise<CreateFlags> {
-  const flags = { ...given, ...(await askDomain(given)) };
-  if (flags.from) {
-    const { askConventions } = await import("../../sources/records/infer/questions.ts");
-    Object.assign(flags, await askConventions(flags.from, flags));
-  }
-  const source = await readSource(flags);
-  Object.assign(flags, source && (await kindOf(source).ask?.(flags)));
+/** The flags of a source that is to join the project which has these answers. */
+export async function askSource<Flags extends ProjectFlags>(
+  given: Flags,
+  dir: string,
+  before: Answers,
+): Promise<Flags> {
+  const present = sourcesOf(before.settings).map(({ kind }) => kind.name);
+  const possible = kinds.filter(
+    ({ name }) => name !== "blank" && !(name === "records" && present.includes(name)),
+  );
+  const offer = (await namesSubject(given))
+    ? undefined
+    : await chooseOffer("What else should it serve?", offersOf(possible, given));
+  const checked = (text: string): string => checkedSourceName(text, before.settings);
+  const name = given.source ?? checked(await askText("Its name, such as shop", checked));
+
+  const flags = await askSubject({ ...given, source: name }, offer);
+  const source = sourceNamed((await resolveSource(flags, dir, before)).settings, name);
+  Object.assign(flags, await askData(source.kind, flags));
+  return { ...flags, access: flags.access ?? (await askAccess(source)) };
+}
+
+async function askMoreSources(first: CreateFlags, dir: string): Promise<ProjectFlags[]> {
+  const more: ProjectFlags[] = [];
+  let answers = await resolveAnswers(first, dir);
+  do {
+    const flags = await askSource({}, dir, answers);
+    answers = await resolveSource(flags, dir, answers);
+    more.push(flags);
+  } while (await answered(clack.confirm({ message: "Another source?", initialValue: false })));
+  return more;
+}
+
+/** `more` has the flags of each source after the first. */
+export async function askFlags(
+  given: CreateFlags,
+  dir: string,
+): Promise<{ flags: CreateFlags; more: ProjectFlags[] }> {
+  const { offer, hasMore } = await askFirstOffer(given);
+  const flags = await askSubject(given, offer);
   // A mistake in the flags or the spec should not cost the remaining answers.
-  const { settings } = await resolveAnswers(flags, dir);
-  const kind = kindOf(settings);
-  Object.assign(flags, await askData(kind, flags));
+  const [source] = sourcesOf((await resolveAnswers(flags, dir)).settings);
+  Object.assign(flags, await askData(source.kind, flags));
   flags.language ??= await askLanguage(flags, dir);
   if (flags.transport !== "http") {
     flags.runtime ??= await choose<Choice<"runtime">>("Runtime", {
@@ -109,14 +181,8 @@ export async function askFlags(given: CreateFlags, dir: string): Promise<CreateF
       ],
     });
   }
-  if (kind.accessHints) {
-    const { read, write, full } = kind.accessHints;
-    flags.access ??= await choose<Choice<"access">>(
-      "What may a model do?",
-      { read: ["Read", read], write: ["Read and write", write], full: ["Everything", full] },
-      settings.access,
-    );
-  }
+  flags.access ??= await askAccess(source);
+  const more = hasMore ? await askMoreSources(flags, dir) : [];
   flags.host ??= await answered(
     clack.multiselect<Choice<"host">>({
       message: "Hosts to configure",
@@ -125,5 +191,5 @@ export async function askFlags(given: CreateFlags, dir: string): Promise<CreateF
       required: false,
     }),
   );
-  return flags;
+  return { flags, more };
 }

@@ -75,7 +75,8 @@ export async function runWizard(
 ): Promise<void> {
   clack.intro("create-mcp-server");
   const dir = path.resolve(await askFolder(givenFolder, givenFlags.force));
-  const draft = await draftProject(dir, await askFlags(givenFlags, dir), true);
+  const { flags, more } = await askFlags(givenFlags, dir);
+  const draft = await draftProject(dir, flags, true, more);
   if (draft.spreadsheets) clack.note(draft.spreadsheets.describe(), "The columns");
   clack.note(describeDraft(draft), `The plan for ${draft.project.name}`);
   for (const warning of draft.warnings) clack.log.warn(warning);

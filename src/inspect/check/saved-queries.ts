@@ -5,6 +5,7 @@ import { languages } from "../../project/languages/index.ts";
 import type { Project } from "../../settings/project.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { offeredQueriesOf } from "../../sources/database/queries.ts";
+import { namesOf } from "../../sources/names.ts";
 import { projectEnvironment } from "../client/target.ts";
 import type { CheckResult } from "./check.ts";
 import type { Finding } from "./types.ts";
@@ -12,13 +13,14 @@ import type { Finding } from "./types.ts";
 /** The library's own program for this, and where to run it. */
 function programOf({ dir }: Project, settings: Settings): { args: string[]; cwd: string } {
   const library = languages[settings.language].libraryFolder(settings);
+  const { prefix } = namesOf(settings);
   if (settings.language === "python") {
     const module = [...library.split("/").slice(1), "database", "prepare"].join(".");
-    return { args: ["-m", module, "database"], cwd: path.join(dir, "src") };
+    return { args: ["-m", module, prefix], cwd: path.join(dir, "src") };
   }
   const file = `${library}/database/prepare`;
   const script = settings.node === "20" ? `dist/${file}.js` : `${file}.ts`;
-  return { args: [script, "database"], cwd: dir };
+  return { args: [script, prefix], cwd: dir };
 }
 
 /** For each statement its problem or null, or else why none could be prepared. */
@@ -50,7 +52,7 @@ function findingOf(query: string, problem: string): Finding {
   };
 }
 
-/** Adds its case to the first era that the server speaks. */
+/** Adds the case of one source, whose settings these are, to the first era that the server speaks. */
 export function checkSavedQueries(
   result: CheckResult,
   project: Project,
@@ -61,7 +63,8 @@ export function checkSavedQueries(
   const era = result.eras.find(({ version }) => version);
   if (!era || queries.length === 0) return;
 
-  const name = "saved queries";
+  const owner = settings.sourceName ? ` of ${settings.sourceName}` : "";
+  const name = `saved queries${owner}`;
   const problems = prepare(
     project,
     settings,
@@ -70,7 +73,7 @@ export function checkSavedQueries(
   );
   if (typeof problems === "string") {
     era.unverified.push({ group: "tools", name, reason: "Not prepared" });
-    result.notes.push(`The saved queries could not be prepared. ${problems}`);
+    result.notes.push(`The ${name} could not be prepared. ${problems}`);
     return;
   }
 

@@ -12,7 +12,7 @@ const URL_PASSWORD = /:\/\/[^/:@\s]*:([^/\s]+)@/;
 /** `declared` names the variables that are known to be secret. */
 export function secretsInEnvironment(env: NodeJS.ProcessEnv, declared: string[]): string[] {
   return Object.entries(env).flatMap(([name, value = ""]) => {
-    if (name === "MCP_API_HEADERS") {
+    if (/^MCP_\w+_HEADERS$/.test(name)) {
       return Object.values(parseJson(value) ?? {}).map((each) => credentialIn(String(each)));
     }
     const isDeclared =

@@ -1,6 +1,7 @@
 // Decides an addition. It works from the lock's settings, so that edits to mcp-server.json wait
 // for `update`.
 import path from "node:path";
+import { settingsOfSources } from "../../settings/sources.ts";
 import { hintsOf } from "../../sources/plan/describe.ts";
 import { hashOf, textAt } from "../../system/disk/files.ts";
 import { UsageError } from "../../system/errors.ts";
@@ -50,7 +51,8 @@ export function decideAddition(dir: string, request: Request): ProjectChange {
   const warnings = [...request.warnings, ...plan.warnings];
   const tool = added.kind === "tool" ? plan.tools.at(-1) : undefined;
   if (tool) result.notices.push(`${tool.name} is ${hintsOf(tool.annotations)}. ${tool.reason}.`);
-  if (tool && tool.effect !== "read" && settings.access === "read") {
+  const onlyReads = settingsOfSources(settings).every(({ access }) => access === "read");
+  if (tool && tool.effect !== "read" && onlyReads) {
     warnings.push(`This server has only read until now, and ${tool.name} writes.`);
   }
   const [source] = files.keys();

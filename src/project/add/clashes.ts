@@ -2,13 +2,12 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Settings } from "../../settings/schema.ts";
-import { domainOf } from "../../sources/index.ts";
 import { UsageError } from "../../system/errors.ts";
 import type { Added, Feature } from "../added.ts";
 import { sourceOf } from "../layout.ts";
 import type { Lock } from "../lock-schema.ts";
 import { ownSourceFiles } from "../own-files.ts";
-import { planWith } from "../whole-plan.ts";
+import { planAt, planWith } from "../whole-plan.ts";
 
 /** The server's source files that may hold something that the lock does not know of. */
 function handWritten(dir: string, lock: Lock): [file: string, text: string][] {
@@ -24,7 +23,7 @@ export function refuseTakenName(dir: string, lock: Lock, feature: Feature): void
   const source = sourceOf(feature, settings);
   if (existsSync(path.join(dir, source))) refuse(`${source} exists`);
   // At full access, so that raising it later cannot bring a clash.
-  const domain = planWith({ ...settings, access: "full" }, []);
+  const domain = planAt(settings, "full");
   if (domain[`${kind}s`].some((each) => each.name === name)) {
     const now = planWith(settings, []);
     const isThere = now[`${kind}s`].some((each) => each.name === name);
@@ -47,22 +46,21 @@ const overlap = (a: string, b: string): boolean => covers(a, b) || covers(b, a);
 /** For an update, whose domain may have gained what the user had added. */
 export function refuseClashes(settings: Settings, added: Added[]): void {
   const plan = planWith(settings, []);
-  const { addresses } = domainOf(settings);
   for (const each of added) {
     const { kind, name } = each;
-    const address = kind === "resource" && addresses.find(({ uri }) => overlap(uri, each.uri));
+    const address = kind === "resource" && plan.resources.find(({ uri }) => overlap(uri, each.uri));
     const clash = plan[`${kind}s`].some((other) => other.name === name)
       ? `a ${kind} named ${name}, and you added one of that name`
       : address && `the URI ${address.uri}, which overlaps with that of your resource ${name}`;
     if (!clash) continue;
-    throw new UsageError(`The domain would get ${clash}. Rename it in the spec, or delete yours.`);
+    throw new UsageError(
+      `The domain would get ${clash}. Rename it in the spec, name the source otherwise, or delete yours.`,
+    );
   }
 }
 
 export function refuseTakenUri(dir: string, lock: Lock, uri: string): void {
-  const known = [...domainOf(lock.settings).addresses, ...lock.added].flatMap((each) =>
-    "uri" in each ? each.uri : [],
-  );
+  const known = planWith(lock.settings, lock.added).resources.map((each) => each.uri);
   const written = handWritten(dir, lock).flatMap(([, text]) =>
     [...text.matchAll(/(?:\buri["']?\s*[:=]|\.resource\()\s*["']([^"'\s]+)["']/g)].map(
       ([, found = ""]) => found,

@@ -1,6 +1,7 @@
 // `add operation` and `add tool --operation`: an API's operations, in the owner's own code.
 import { findProblems } from "../../../lib/typescript/mcp/validate.ts";
 import type { Settings } from "../../settings/schema.ts";
+import { withSource } from "../../settings/sources.ts";
 import type { ApiOperation, PlainSchema } from "../../sources/api/document/catalog.ts";
 import { sampleFields } from "../../sources/api/document/sample.ts";
 import { isRepeatable } from "../../sources/api/domain.ts";
@@ -10,6 +11,8 @@ import { repliesOf } from "../../sources/api/replies.ts";
 import { toolScope } from "../../sources/api/scope.ts";
 import { describeOperation, findOperation } from "../../sources/api/selection.ts";
 import { typedScope } from "../../sources/api/typed/scope.ts";
+import { sourceNamed, sourcesOf } from "../../sources/index.ts";
+import { namesOf } from "../../sources/names.ts";
 import { annotationsOf } from "../../sources/plan/derive.ts";
 import { UsageError } from "../../system/errors.ts";
 import { suggestName } from "../../system/terminal/suggest.ts";
@@ -23,10 +26,23 @@ const TOOL_TEMPLATES = {
   python: "python/api+each/src/__package__/tools/__tool__.py.hbs",
 };
 
-function requireOperation(settings: Settings, given: string): ApiOperation {
-  if (!settings.openapi) {
-    throw new UsageError("This project has no operations: it was not made with --openapi.");
+/** The settings of the API that a command is about: the one named, or else the only one. */
+export function apiNamed(project: Settings, name: string | undefined): Settings {
+  const candidates = name === undefined ? sourcesOf(project) : [sourceNamed(project, name)];
+  const apis = candidates.filter(({ settings }) => settings.openapi);
+  const [api] = apis;
+  if (!api) {
+    const subject = name === undefined ? "This project" : `The source ${name}`;
+    throw new UsageError(`${subject} has no operations: it was not made with --openapi.`);
   }
+  if (apis.length > 1 && api.names.name) {
+    const names = apis.map(({ names }) => names.prefix).join(" or ");
+    throw new UsageError(`This project has several APIs. Add --source, with ${names}.`);
+  }
+  return api.settings;
+}
+
+function requireOperation(settings: Settings, given: string): ApiOperation {
   const { catalog, baseUrl } = apiOf(settings);
   const operation = findOperation(settings, given);
   if (operation?.unsetVariable && baseUrl === undefined) {
@@ -43,13 +59,13 @@ function requireOperation(settings: Settings, given: string): ApiOperation {
   throw new UsageError(`The API has no operation ${JSON.stringify(given)}.${advice}`);
 }
 
-/** The settings' `openapi`, with more operations. */
-export function withOperations(settings: Settings, given: string[]): Settings["openapi"] {
+/** The project's settings, with more operations of one of its APIs. */
+export function withOperations(project: Settings, given: string[], source?: string): Settings {
+  const settings = apiNamed(project, source);
   const names = given.map((name) => requireOperation(settings, name).name);
   const { openapi } = settings;
-  return (
-    openapi && { ...openapi, operations: [...new Set([...(openapi.operations ?? []), ...names])] }
-  );
+  const operations = [...new Set([...(openapi?.operations ?? []), ...names])];
+  return withSource(project, { ...settings, openapi: openapi && { ...openapi, operations } });
 }
 
 export function importAdvice(settings: Settings, given: string[]): string {
@@ -59,9 +75,10 @@ export function importAdvice(settings: Settings, given: string[]): string {
     .map(({ identifier }) => identifier)
     .sort()
     .join(", ");
+  const { prefix } = namesOf(settings);
   return settings.language === "python"
-    ? `For request_api, all_items or call_api in a tool: from ..api.operations import ${constants}`
-    : `For requestApi, allItems or callApi in a tool: import { ${constants} } from "../api/operations.ts";`;
+    ? `For request_api, all_items or call_api in a tool: from ..${prefix}.operations import ${constants}`
+    : `For requestApi, allItems or callApi in a tool: import { ${constants} } from "../${prefix}/operations.ts";`;
 }
 
 function parsedOrNothing(text: string): unknown {
@@ -119,8 +136,10 @@ function fieldWarnings(
 export function operationToolRequest(
   givenName: string,
   flags: AddFlags,
-  settings: Settings,
+  project: Settings,
 ): Request {
+  const settings = apiNamed(project, flags.source);
+  const names = namesOf(settings);
   const whole = requireOperation(settings, flags.operation ?? "");
   const fixed = fixedArguments(whole, flags.set ?? []);
   const replyFields = flags.replyFields ?? [];
@@ -152,6 +171,7 @@ export function operationToolRequest(
   const tool = { ...added, confirms, annotations: annotationsOf(added) };
   const file = toolScope(operation, tool, settings.language === "python", { fixed, replyFields });
   const test = {
+    mockArgument: names.name ? `"${names.variablePrefix}"` : "",
     name,
     method: whole.endpoint.method,
     path: whole.endpoint.path.replace(/\?.*/, ""),
@@ -165,7 +185,11 @@ export function operationToolRequest(
   const files = new Map([
     [
       source,
-      renderTemplate(TOOL_TEMPLATES[language], { api: { tools: { [name]: file } }, tool }, source),
+      renderTemplate(
+        TOOL_TEMPLATES[language],
+        { api: { tools: { [name]: file } }, tool, source: names },
+        source,
+      ),
     ],
     [testFile, renderTemplate(testTemplate, test, testFile)],
   ]);

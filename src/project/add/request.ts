@@ -19,6 +19,7 @@ export interface AddFlags {
   confirm?: boolean;
   uri?: string;
   operation?: string;
+  source?: string;
   /** Each is ARG=VALUE. */
   set?: string[];
   replyFields?: string[];

@@ -1,7 +1,7 @@
 // `add env`: declares an environment variable. Its value never passes through here.
 
 import { type Settings, variableNameSchema } from "../../settings/schema.ts";
-import { variablesOf } from "../../sources/index.ts";
+import { sourcesOf, variablesOf } from "../../sources/index.ts";
 import { UsageError } from "../../system/errors.ts";
 import { checkedText } from "./request.ts";
 
@@ -23,7 +23,7 @@ export function withVariable(
   }
   // Not quoted, in case a secret was typed in its place.
   if (issue) throw new UsageError(`A variable's name ${issue.message}. An example is API_KEY.`);
-  if (variablesOf(settings).some((variable) => variable.name === name)) {
+  if (variablesOf(sourcesOf(settings)).some((variable) => variable.name === name)) {
     throw new UsageError(
       `${name} is declared already. To change it, edit "env" in mcp-server.json and run \`create-mcp-server update\`.`,
     );

@@ -1,20 +1,20 @@
 // `add view`: writes the page for one tool. The update that goes with it brings the code to serve it.
 import { existsSync } from "node:fs";
 import path from "node:path";
+import type { Plan } from "../../sources/plan/derive.ts";
 import { UsageError } from "../../system/errors.ts";
 import { suggestName } from "../../system/terminal/suggest.ts";
 import type { ProjectChange } from "../change/project-change.ts";
 import type { Lock } from "../lock-schema.ts";
 import { renderTemplate } from "../render/render.ts";
 import { viewFileOf } from "../views.ts";
-import { planWith } from "../whole-plan.ts";
+import { planAt, planWith } from "../whole-plan.ts";
 import { currentLock } from "./add.ts";
 import { toolNames } from "./tool-names.ts";
 
 function explainUnknown(tool: string, names: string[], { settings }: Lock): string {
-  const hasTool = (access: typeof settings.access): boolean =>
-    planWith({ ...settings, access }, []).tools.some(({ name }) => name === tool);
-  if (hasTool("full") && !hasTool(settings.access)) {
+  const hasTool = ({ tools }: Plan): boolean => tools.some(({ name }) => name === tool);
+  if (hasTool(planAt(settings, "full")) && !hasTool(planWith(settings, []))) {
     return `This server has the tool ${tool} only at a higher --access.`;
   }
   const advice = suggestName(tool, names) || " `create-mcp-server call` lists its tools.";

@@ -52,7 +52,7 @@ export function asConflict({ file, mine, next, wasRendered }: Dispute): Verdict 
 }
 
 /** Samples are rendered there once. From then on all of it is the owner's data. */
-const isData = (file: string): boolean => file.startsWith("data/");
+const isData = (file: string): boolean => /^(\w+-)?data\//.test(file);
 
 /**
  * A file whose rendering is the same as before is left alone. Any other is replaced if the owner has

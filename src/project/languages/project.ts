@@ -1,12 +1,13 @@
 import type { Launch, Project } from "../../settings/project.ts";
 import type { Answers, Settings } from "../../settings/schema.ts";
-import { variablesOf } from "../../sources/index.ts";
+import { sourcesOf, variablesOf } from "../../sources/index.ts";
 import { languages } from "./index.ts";
 
 function describe(dir: string, settings: Settings, launch: Launch, test: Project["test"]): Project {
-  const { name, description, language, transport, auth, hosts, store } = settings;
-  const secrets = store === "postgres" ? ["MCP_DATABASE"] : [];
-  const variables = variablesOf(settings);
+  const { name, description, language, transport, auth, hosts } = settings;
+  const sources = sourcesOf(settings);
+  const secrets = sources.flatMap((source) => source.secrets);
+  const variables = variablesOf(sources);
   return {
     dir,
     name,
@@ -40,6 +41,7 @@ export function whyUntestable(settings: Settings, hasDependencies: boolean): str
   const missingTool = languages[settings.language].missingTool(settings);
   if (missingTool) return missingTool;
   if (!hasDependencies) return "The tests need the dependencies; add --install.";
-  if (settings.store === "postgres" && !process.env.MCP_TEST_DATABASE)
+  const usesPostgres = sourcesOf(settings).some(({ traits }) => traits.has("postgres"));
+  if (usesPostgres && !process.env.MCP_TEST_DATABASE)
     return "The tests need a PostgreSQL URL in MCP_TEST_DATABASE.";
 }

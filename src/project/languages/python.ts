@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Launch } from "../../settings/project.ts";
 import type { Settings } from "../../settings/schema.ts";
+import { settingsOfSources } from "../../settings/sources.ts";
 import { PYTHON_KEYWORDS, serverName } from "../../settings/spec/names.ts";
 import type { Language } from "./language.ts";
 import { stablePath } from "./stable-path.ts";
@@ -46,8 +47,9 @@ export function venvPython(dir: string, platform: NodeJS.Platform): string {
     : path.posix.join(dir, ".venv", "bin", "python");
 }
 
-const needsInstall = ({ runtime, store, documents }: Settings): boolean =>
-  runtime === "sdk" || store === "postgres" || documents === true;
+const needsInstall = (settings: Settings): boolean =>
+  settings.runtime === "sdk" ||
+  settingsOfSources(settings).some(({ store, documents }) => store === "postgres" || documents);
 
 function launchOf(command: string, script: string): Launch {
   return { command, args: ["-u", script], env: { PYTHONUTF8: "1" } };

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import type { Settings } from "../../settings/schema.ts";
+import { settingsOfSources } from "../../settings/sources.ts";
 import { serverName } from "../../settings/spec/names.ts";
 import type { Language } from "./language.ts";
 import { findNode, nodePath } from "./node-path.ts";
@@ -66,8 +67,10 @@ export const typescript: Language = {
 
   missingTool: ({ node }) => missingNode(node),
 
-  needsInstall: ({ node, runtime, store, documents }) =>
-    node === "20" || runtime === "sdk" || store === "postgres" || documents === true,
+  needsInstall: (settings) =>
+    settings.node === "20" ||
+    settings.runtime === "sdk" ||
+    settingsOfSources(settings).some(({ store, documents }) => store === "postgres" || documents),
 
   install: () => [
     { command: "npm", args: ["install", "--include=dev", "--no-audit", "--no-fund"] },

@@ -26,6 +26,16 @@ const syntaxes: Record<string, Syntax> = {
   py: pythonSyntax,
 };
 
+/** An import of TypeScript as Biome has it: on one line if that fits, or else a name on each. */
+function laidOut(statement: string): string {
+  const [, list, path] = /^import \{(.+,.+)\} from (".+");\n$/s.exec(statement) ?? [];
+  const names = list?.match(/[^\s,][^,]*[^\s,]/g);
+  if (!names) return statement;
+  const line = `import { ${names.join(", ")} } from ${path};`;
+  if (fits(line, { indent: "", before: "", after: "" })) return `${line}\n`;
+  return `import {\n${names.map((name) => `  ${name},\n`).join("")}} from ${path};\n`;
+}
+
 const plainHelpers: Helpers = {
   eq: (left: unknown, right: unknown) => left === right,
   not: (value: unknown) => !value,
@@ -43,11 +53,14 @@ const plainHelpers: Helpers = {
     return versions[name];
   },
   ignorePattern: (path: string) => path.replace(/[\\*?[]/g, "\\$&").replace(/[\r\n]/g, "?"),
-  /** One-line imports in the order of their paths, where a path comes from the user's domain. */
+  /** Imports in the order of their paths, one of which comes from the name of a source. */
   imports(this: unknown, options: Handlebars.HelperOptions) {
-    const pathOf = (line: string): string => line.slice(line.indexOf('"')).replace(/\.ts";\n/, "");
-    const lines = options.fn(this).match(/.+\n/g) ?? [];
-    return lines.sort((a, b) => (pathOf(a) < pathOf(b) ? -1 : 1)).join("");
+    const pathOf = (text: string): string => /from "?([^"\s]+)/.exec(text)?.[1] ?? "";
+    const statements = options.fn(this).match(/^\w.*\n([ })].*\n)*/gm) ?? [];
+    return statements
+      .sort((a, b) => (pathOf(a) < pathOf(b) ? -1 : 1))
+      .map(laidOut)
+      .join("");
   },
   /** Text on one line, in a paragraph or a table cell. */
   markdown: (text: string) =>

@@ -1,18 +1,18 @@
 // Renders a plan to files. Pure: the same settings give the same files on every machine.
 //
 // A template is templates/<group>/<layer>/<path>. The group and each part of the layer's name
-// (`records+sqlite`) is a trait, and the layer applies to projects that have them all.
+// (`records+sqlite`) is a trait, and the layer applies to projects that have them all. A layer
+// that names a kind applies to each source that has them all, with that source's scope.
 import { runInThisContext } from "node:vm";
 import runtime from "handlebars/runtime.js";
-import type { Settings } from "../../settings/schema.ts";
-import type { Domain } from "../../settings/spec/domain.ts";
-import { traitsOf } from "../../sources/index.ts";
+import { kinds, type Sources, traitsOf } from "../../sources/index.ts";
 import type { Plan } from "../../sources/plan/derive.ts";
 import type { FileSet } from "../../system/disk/files.ts";
+import { UsageError } from "../../system/errors.ts";
 import { folders, templatesIn } from "../../system/templates.ts";
 import { withConfirmation } from "./confirmation.ts";
 import { type Partials, runTemplate } from "./helpers.ts";
-import { type Scope, scopeOf } from "./scope.ts";
+import { type Scope, scopesOf } from "./scope.ts";
 
 /** A template that renders to nothing leaves no file, but these are empty by nature. */
 const PYTHON_MARKER = /(^|\/)(__init__\.py|py\.typed)$/;
@@ -111,7 +111,8 @@ function targetsOf(template: string, scope: Scope): Target[] {
   const path = template
     .replace(/\.hbs$/, "")
     .replace(/\.test\.ts$/, (ending) => scope.lang.testEnding ?? ending)
-    .replace(/__([a-z]+)__/g, (whole, key: string) => scope.lang.paths[key] ?? whole);
+    .replace(/__([a-z]+)__/g, (whole, key: string) => scope.lang.paths[key] ?? whole)
+    .replace("//", "/");
   const isInTools = /^src\/(__package__\/)?tools\//.test(template);
 
   return repeated(path, scope).flatMap((target) => {
@@ -124,7 +125,10 @@ function targetsOf(template: string, scope: Scope): Target[] {
   });
 }
 
-function renderLayers(layers: string[], scope: Scope): FileSet {
+/** A file, or a part of one. */
+type Piece = [path: string, text: string];
+
+function piecesOf(layers: string[], scope: Scope): Piece[] {
   const pieces = new Map<string, string>();
   for (const layer of layers) {
     for (const template of Object.keys(templatesIn(layer))) {
@@ -135,6 +139,17 @@ function renderLayers(layers: string[], scope: Scope): FileSet {
         pieces.set(path, confirms ? withConfirmation(path, text) : text);
       }
     }
+  }
+  return [...pieces];
+}
+
+function filesOf(all: Piece[]): FileSet {
+  const pieces = new Map<string, string>();
+  for (const [path, text] of all) {
+    if ((pieces.get(path) ?? text) !== text) {
+      throw new UsageError(`Two sources would write ${path}. Rename one, or its spec.`);
+    }
+    pieces.set(path, text);
   }
 
   const parts = new Map<string, string[]>();
@@ -150,13 +165,27 @@ function renderLayers(layers: string[], scope: Scope): FileSet {
 
 const traitsIn = (layer: string): string[] => layer.split(/[/+]/);
 
-const layersWith = (traits: Set<string>): string[] =>
+const isOfSource = (layer: string): boolean =>
+  kinds.some(({ name }) => traitsIn(layer).includes(name));
+
+const layersWith = (traits: ReadonlySet<string>): string[] =>
   folders.filter((layer) => traitsIn(layer).every((trait) => traits.has(trait)));
 
 /** `hasViews` is the one trait that the project's files decide, and not its settings. */
-export function render(settings: Settings, domain: Domain, plan: Plan, hasViews: boolean): FileSet {
-  const traits = traitsOf(settings);
+export function render(sources: Sources, plan: Plan, hasViews: boolean): FileSet {
+  const traits = traitsOf(sources);
   if (hasViews) traits.add("views");
-  const scope = { ...scopeOf(settings, domain, plan), hasViews };
-  return renderLayers(layersWith(traits), scope);
+  const { whole, ofSources } = scopesOf(sources, plan, hasViews);
+
+  const ownPieces = [...ofSources].flatMap(([{ traits, names }, scope]) =>
+    piecesOf(layersWith(traits).filter(isOfSource), scope).map(
+      // Its parts follow those of the first source that have the same number.
+      ([path, text]): Piece => [
+        names.name ? path.replace(/\.d\/\d+/, `$&~${names.name}`) : path,
+        text,
+      ],
+    ),
+  );
+  const commonLayers = layersWith(traits).filter((layer) => !isOfSource(layer));
+  return filesOf([...piecesOf(commonLayers, whole), ...ownPieces]);
 }

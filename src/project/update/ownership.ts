@@ -1,7 +1,8 @@
 // Who has the last word on a file that both the owner and the generator want to change.
 import path from "node:path";
-import { choices } from "../../settings/choices.ts";
+import { type Choice, choices } from "../../settings/choices.ts";
 import type { Settings } from "../../settings/schema.ts";
+import { sourcesOf } from "../../sources/index.ts";
 import {
   asConflict,
   type Dispute,
@@ -18,10 +19,16 @@ import { adviceOnMove } from "./old-code.ts";
 function excessOf(dispute: Dispute, old: Settings, settings: Settings): string | undefined {
   const { file, mine, next } = dispute;
   if (next === undefined) return "the server no longer has this tool";
-  const level = ({ access }: Settings): number => choices.access.indexOf(access);
-  if (level(settings) < level(old)) return `the lower access, ${settings.access}, changes it`;
+  const tool = path.parse(file).name;
+  const accessIn = (project: Settings): Choice<"access"> =>
+    sourcesOf(project).find((source) => source.canHaveTool(tool))?.settings.access ??
+    project.access;
+  const access = accessIn(settings);
+  if (choices.access.indexOf(access) < choices.access.indexOf(accessIn(old))) {
+    return `the lower access, ${access}, changes it`;
+  }
 
-  const confirms = ({ confirm = [] }: Settings): boolean => confirm.includes(path.parse(file).name);
+  const confirms = ({ confirm = [] }: Settings): boolean => confirm.includes(tool);
   if (confirms(settings) && !confirms(old) && !asksFirst(mine)) {
     return "it must now ask first. To keep your edits, add the lines that ask and run this again";
   }

@@ -2,38 +2,45 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Project } from "../../settings/project.ts";
 import { ownCommand } from "../../settings/replay.ts";
-import type { Answers, Settings } from "../../settings/schema.ts";
-import { kindOf } from "../../sources/index.ts";
-import type { Kind } from "../../sources/kind.ts";
+import type { Answers, Local, Settings } from "../../settings/schema.ts";
+import { sourcesOf } from "../../sources/index.ts";
 import type { Plan } from "../../sources/plan/derive.ts";
+import type { Source } from "../../sources/source.ts";
 
 /** Whether the server makes its data itself, and does not open what the user brought. */
-const keepsOwnData = ({ data }: Kind): boolean => data !== undefined && !data.question;
+const keepsOwnData = ({ data }: Source): boolean => data !== undefined && !data.question;
 
-function dataPathOf({ settings, local }: Answers): string | undefined {
-  const { data } = kindOf(settings);
+function dataPathOf({ data, settings }: Source, local: Local): string | undefined {
   return data && (local.env[data.variable] ?? settings.data);
 }
 
-function dataMove(old: Answers, next: Answers): string[] {
+function dataMove(old: Source, next: Source, hasMoved: boolean): string[] {
   const from = old.settings.store;
   const to = next.settings.store;
   if (from && to && from !== to) {
-    const canCopy = to === "postgres" && keepsOwnData(kindOf(next.settings));
+    const canCopy = to === "postgres" && keepsOwnData(next);
     const advice = canCopy ? " The project's README has the command that does." : "";
     return [
       `The store changes from ${from} to ${to}. The data stays in the old one; this command copies none of it.${advice}`,
     ];
   }
-  if (!keepsOwnData(kindOf(old.settings)) || dataPathOf(old) === dataPathOf(next)) return [];
+  if (!keepsOwnData(old) || !hasMoved) return [];
   return [
     "The store's path changes. The records stay in the old file; move it there to keep using them.",
   ];
 }
 
 export function dataWarnings(old: Answers, next: Answers): string[] {
-  const ofKind = kindOf(old.settings).updateWarnings?.(old.settings, next.settings) ?? [];
-  return [...ofKind, ...dataMove(old, next)];
+  const sources = sourcesOf(next.settings);
+  return sourcesOf(old.settings).flatMap((before) => {
+    const { name } = before.names;
+    const after = sources.find(({ names }) => names.name === name);
+    if (!after) return [];
+    const hasMoved = dataPathOf(before, old.local) !== dataPathOf(after, next.local);
+    const ofKind = before.kind.updateWarnings?.(before.settings, after.settings) ?? [];
+    const warnings = [...ofKind, ...dataMove(before, after, hasMoved)];
+    return warnings.map((warning) => (name ? `${name}: ${warning}` : warning));
+  });
 }
 
 export function confirmWarnings(old: Settings, next: Settings, plan: Plan): string[] {

@@ -28,35 +28,31 @@ function otherHeadersExample({ otherHeaders }: Security): string | undefined {
 }
 
 /** All are optional: many APIs answer some requests without credentials, and say which they want. */
-export function apiVariables(security: Security): Variable[] {
+export function apiVariables(security: Security, prefix: string): Variable[] {
   const example = otherHeadersExample(security);
   const wanted = example ? ` The API asks for ${example}.` : "";
   const variable = (name: string, description: string, secret: boolean): Variable => {
-    return { name, description, secret, optional: true };
+    return { name: `${prefix}_${name}`, description, secret, optional: true };
   };
   return [
-    variable("MCP_API_TOKEN", `A token or API key. It is sent ${tokenPlacement(security)}.`, true),
-    variable("MCP_API_USER", "The user, for HTTP basic authentication.", false),
-    variable("MCP_API_PASSWORD", "The password, for HTTP basic authentication.", true),
-    variable("MCP_API_HEADERS", `More headers for every request, as a JSON object.${wanted}`, true),
-    variable("MCP_API_URL", "The API's base URL, in place of the built-in one.", false),
-    variable(
-      "MCP_API_TIMEOUT",
-      "The seconds that a call may take, with retries. Default 30.",
-      false,
-    ),
+    variable("TOKEN", `A token or API key. It is sent ${tokenPlacement(security)}.`, true),
+    variable("USER", "The user, for HTTP basic authentication.", false),
+    variable("PASSWORD", "The password, for HTTP basic authentication.", true),
+    variable("HEADERS", `More headers for every request, as a JSON object.${wanted}`, true),
+    variable("URL", "The API's base URL, in place of the built-in one.", false),
+    variable("TIMEOUT", "The seconds that a call may take, with retries. Default 30.", false),
   ];
 }
 
-export function credentialAdvice(security: Security): string {
+export function credentialAdvice(security: Security, prefix: string): string {
   const { basic } = security;
   const example = otherHeadersExample(security);
-  const login = "MCP_API_USER and MCP_API_PASSWORD";
-  const token = `Put the API's token or key in MCP_API_TOKEN. It is sent ${tokenPlacement(security)}.`;
+  const login = `${prefix}_USER and ${prefix}_PASSWORD`;
+  const token = `Put the API's token or key in ${prefix}_TOKEN. It is sent ${tokenPlacement(security)}.`;
   return [
     basic === "only" ? `Put your user and password for the API in ${login}.` : token,
     basic === "also" && `Or put a user and password in ${login}.`,
-    example && `The API asks for more than that: set MCP_API_HEADERS to ${example}.`,
+    example && `The API asks for more than that: set ${prefix}_HEADERS to ${example}.`,
     "Credentials go in the project's .env file, which Git ignores; .env.example shows how.",
   ]
     .filter(Boolean)

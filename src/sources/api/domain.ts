@@ -2,6 +2,7 @@
 import { snakeCase } from "change-case";
 import type { Settings } from "../../settings/schema.ts";
 import type { Address, Domain, Effect, Operation, Route } from "../../settings/spec/domain.ts";
+import { namesOf } from "../names.ts";
 import type { ApiOperation, Endpoint } from "./document/catalog.ts";
 import { tagCounts } from "./document/filters.ts";
 import { trimmedText } from "./document/text.ts";
@@ -20,13 +21,17 @@ import {
   skippedLines,
 } from "./selection.ts";
 
-/** In search mode, the tool that runs the operations of each effect. */
-export const RUNNERS: Record<Effect, string> = {
-  read: "api_read",
-  add: "api_write",
-  change: "api_write",
-  delete: "api_delete",
+const RUNNERS: Record<Effect, string> = {
+  read: "read",
+  add: "write",
+  change: "write",
+  delete: "delete",
 };
+
+/** In search mode, the tool that runs the operations of an effect. */
+export function runnerOf(effect: Effect, settings: Settings): string {
+  return `${namesOf(settings).prefix}_${RUNNERS[effect]}`;
+}
 
 /** HTTP promises this of PUT and DELETE alone. */
 export function isRepeatable({ endpoint }: ApiOperation): boolean {
@@ -71,7 +76,7 @@ export function resourceEndpoint({
   return { ...endpoint, parameters: Object.fromEntries(parameters), body: undefined };
 }
 
-function addressOf(operation: ApiOperation): Address[] {
+function addressOf(operation: ApiOperation, scheme: string): Address[] {
   const endpoint = resourceEndpoint(operation);
   if (!endpoint) {
     return [];
@@ -82,13 +87,13 @@ function addressOf(operation: ApiOperation): Address[] {
     return `{${match?.[0]}}`;
   });
   const { name, summary: title } = operation;
-  return [{ name, uri: `api:/${path}`, title, description: describeOperation(operation) }];
+  return [{ name, uri: `${scheme}:/${path}`, title, description: describeOperation(operation) }];
 }
 
 /** Where several operations share a path, the first is the resource. */
-function addressesOf(operations: ApiOperation[]): Address[] {
+function addressesOf(operations: ApiOperation[], scheme: string): Address[] {
   const byShape = new Map<string, Address>();
-  for (const address of operations.flatMap(addressOf)) {
+  for (const address of operations.flatMap((operation) => addressOf(operation, scheme))) {
     const shape = address.uri.replace(/\{[^{}]+\}/g, "{}");
     byShape.set(shape, byShape.get(shape) ?? address);
   }
@@ -109,47 +114,47 @@ function ownTools(operations: ApiOperation[], addresses: Address[]): Operation[]
   }));
 }
 
-function searchTools(operations: ApiOperation[], noun: string): Operation[] {
+function searchTools(operations: ApiOperation[], noun: string, prefix: string): Operation[] {
   const runBy = (tool: string) => operations.filter(({ effect }) => RUNNERS[effect] === tool);
   const has = (tool: string): boolean => runBy(tool).length > 0;
   const tags = tagCounts(operations).map(([tag]) => tag);
   const topics = tags.length > 0 ? ` Its topics: ${trimmedText(`${tags.join(", ")}.`, 500)}` : "";
-  const advice = "Find its name with api_search, and its arguments with api_describe.";
+  const advice = `Find its name with ${prefix}_search, and its arguments with ${prefix}_describe.`;
 
   const tools: (Operation | false)[] = [
     {
-      name: "api_search",
+      name: `${prefix}_search`,
       title: "Find an operation",
       description: `Find operations of ${noun} by what you want to do, in plain words. The best match comes first. Start here.${topics}`,
       effect: "read",
     },
     {
-      name: "api_describe",
+      name: `${prefix}_describe`,
       title: "Describe an operation",
       description:
         "Get an operation's description, its arguments, its reply's fields, and the tool that runs it.",
       effect: "read",
     },
-    has("api_read") && {
-      name: "api_read",
+    has("read") && {
+      name: `${prefix}_read`,
       title: "Read from the API",
       description: `Run an operation of ${noun} that only reads. ${advice} For what follows a result, send its next as the arguments.`,
       effect: "read",
       external: true,
     },
-    has("api_write") && {
-      name: "api_write",
+    has("write") && {
+      name: `${prefix}_write`,
       title: "Write to the API",
       description: `Run an operation of ${noun} that adds or changes something. ${advice}`,
       effect: "change",
       external: true,
     },
-    has("api_delete") && {
-      name: "api_delete",
+    has("delete") && {
+      name: `${prefix}_delete`,
       title: "Delete through the API",
       description: `Run an operation of ${noun} that deletes something. ${advice}`,
       effect: "delete",
-      repeatable: runBy("api_delete").every(isRepeatable),
+      repeatable: runBy("delete").every(isRepeatable),
       external: true,
     },
   ];
@@ -183,7 +188,7 @@ function missingWarnings(settings: Settings): string[] {
   const missing = operations.filter((name) => !findOperation(settings, name));
   return [
     missing.length > 0 &&
-      `The document does not have ${missing.join(", ")}, so api/operations lacks it and a tool that imports it stops the server. Change that tool, and remove the name from "operations" in mcp-server.json.`,
+      `The document does not have ${missing.join(", ")}, so ${namesOf(settings).prefix}/operations lacks it and a tool that imports it stops the server. Change that tool, and remove the name from "operations" in mcp-server.json.`,
     catalog.isPartial &&
       operations.length > 0 &&
       "The replies in api/operations have no types, since 0.2.0 did not keep them. Give the document to `update --openapi`.",
@@ -204,7 +209,7 @@ export function routesOf(settings: Settings): Route[] {
   const isEach = modeOf(settings) === "each";
   return namedOperations(settings).map((operation) => {
     const { name, endpoint, effect, reason } = operation;
-    const runner = isEach ? name : RUNNERS[effect];
+    const runner = isEach ? name : runnerOf(effect, settings);
     const tool = isAllowed(operation, settings.access) ? runner : undefined;
     return { name, method: endpoint.method, path: endpoint.path, effect, reason, tool };
   });
@@ -214,12 +219,13 @@ export function apiDomain(settings: Settings): Domain {
   const operations = servedOperations(settings);
   const isEach = modeOf(settings) === "each";
   const noun = apiNoun(settings);
-  const addresses = isEach ? addressesOf(operations) : [];
+  const { prefix, scheme } = namesOf(settings);
+  const addresses = isEach ? addressesOf(operations, scheme) : [];
   return {
     name: "api",
     description: `Tools for ${noun}.`,
     entities: [],
-    operations: isEach ? ownTools(operations, addresses) : searchTools(operations, noun),
+    operations: isEach ? ownTools(operations, addresses) : searchTools(operations, noun, prefix),
     routes: routesOf(settings),
     addresses,
     workflows: [],

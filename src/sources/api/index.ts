@@ -2,10 +2,10 @@
 
 import type { Settings } from "../../settings/schema.ts";
 import type { ExampleCall, Kind } from "../kind.ts";
+import { namesOf } from "../names.ts";
 import type { Plan } from "../plan/derive.ts";
 import { catalogChanges } from "./changes.ts";
 import { apiVariables, credentialAdvice } from "./credentials.ts";
-import { CATALOG_FILE } from "./document/catalog.ts";
 import { sampleCall } from "./document/sample.ts";
 import { apiDomain } from "./domain.ts";
 import { apiOf, loadCatalog, withCatalog } from "./kept.ts";
@@ -16,7 +16,7 @@ import { readApiSource } from "./source.ts";
 /** A write gets no arguments, and the README never shows one where there is a read. */
 function exampleCall(settings: Settings, plan: Plan): ExampleCall {
   if (modeOf(settings) === "search") {
-    return { name: "api_search", arguments: { query: "list" } };
+    return { name: `${namesOf(settings).prefix}_search`, arguments: { query: "list" } };
   }
   const reads = servedOperations(settings).filter(
     ({ endpoint, effect }) => effect === "read" && endpoint.method !== "HEAD",
@@ -43,7 +43,6 @@ function settle(settings: Settings): Settings {
 export const api: Kind = {
   name: "api",
   noun: "an API",
-  library: "api",
   packages: ["api"],
   offers: [
     {
@@ -58,7 +57,7 @@ export const api: Kind = {
   owns: ({ openapi }) => openapi !== undefined,
   load: (settings, dir) => ({
     ...settings,
-    openapi: settings.openapi && withCatalog(settings.openapi, loadCatalog(dir)),
+    openapi: settings.openapi && withCatalog(settings.openapi, loadCatalog(dir, settings)),
   }),
   problemIn: (settings) =>
     settings.domain || settings.spec
@@ -74,12 +73,14 @@ export const api: Kind = {
     full: "delete too",
   },
   hasStore: false,
-  variables: (settings) => apiVariables(apiOf(settings).catalog.security),
-  advice: (settings) => credentialAdvice(apiOf(settings).catalog.security),
+  variables: (settings) =>
+    apiVariables(apiOf(settings).catalog.security, namesOf(settings).variablePrefix),
+  advice: (settings) =>
+    credentialAdvice(apiOf(settings).catalog.security, namesOf(settings).variablePrefix),
 
   exampleCall,
   traits: (settings) => [modeOf(settings)],
   scope: (settings, _domain, plan) => ({ api: apiScope(settings, plan) }),
-  lossOnLeaving: `the API's tools, and its operations in ${CATALOG_FILE}`,
+  lossOnLeaving: "the API's tools, and the project's copy of its operations",
   updateWarnings: catalogChanges,
 };

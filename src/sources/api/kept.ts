@@ -6,7 +6,8 @@ import { findProblems } from "../../../lib/typescript/mcp/validate.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { readTextFile } from "../../settings/spec/text-file.ts";
 import { UsageError } from "../../system/errors.ts";
-import { CATALOG_FILE, CATALOG_FORMAT, type Catalog } from "./document/catalog.ts";
+import { namesOf } from "../names.ts";
+import { CATALOG_FORMAT, type Catalog } from "./document/catalog.ts";
 
 import { byMethod, EFFECTS } from "./document/effects.ts";
 
@@ -102,8 +103,8 @@ function withEffects(catalog: Catalog): Catalog {
 }
 
 /** Its effects are those that the project was rendered with. */
-export function loadCatalog(dir: string): Catalog {
-  const file = path.resolve(dir, CATALOG_FILE);
+export function loadCatalog(dir: string, settings: Settings): Catalog {
+  const file = path.resolve(dir, `.mcp-server.${namesOf(settings).own}api.json`);
   const isThere = existsSync(file);
   const value = isThere ? parsedOrNothing(readTextFile(file, MAX_BYTES)) : undefined;
   if (isCatalog(value)) {

@@ -4,6 +4,7 @@ import type { Choice } from "../../settings/choices.ts";
 import type { ProjectFlags } from "../../settings/flags.ts";
 import { UsageError } from "../../system/errors.ts";
 import { answered, askText, choose } from "../../system/terminal/ask.ts";
+import { namesOf } from "../names.ts";
 import { credentialAdvice } from "./credentials.ts";
 import type { Catalog } from "./document/catalog.ts";
 import { tagCounts } from "./document/filters.ts";
@@ -70,7 +71,8 @@ export async function askAboutApi(flags: ProjectFlags): Promise<ProjectFlags> {
 
   const needsUrl = flags.baseUrl === undefined && baseUrlOf({ openapi }) === undefined;
   const baseUrl = needsUrl ? await askBaseUrl(catalog) : flags.baseUrl;
-  clack.note(credentialAdvice(catalog.security), "Credentials");
+  const { variablePrefix } = namesOf({ openapi, sourceName: flags.source });
+  clack.note(credentialAdvice(catalog.security, variablePrefix), "Credentials");
   if (flags.access || allowedOperations({ openapi, access: "read" }).length > 0) {
     return { include, baseUrl };
   }

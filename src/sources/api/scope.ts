@@ -1,13 +1,14 @@
 // What the `api` layers' templates read.
 import { camelCase, constantCase } from "change-case";
 import type { Settings } from "../../settings/schema.ts";
+import { namesOf } from "../names.ts";
 import { accessFor, hintsName, type Plan } from "../plan/derive.ts";
 import { credentialAdvice } from "./credentials.ts";
 import { type ApiOperation, catalogText } from "./document/catalog.ts";
 import { unlessEmpty } from "./document/json.ts";
 import { sampleCall, takesToken } from "./document/sample.ts";
 import { searchIndexText } from "./document/search-index.ts";
-import { apiNoun, RUNNERS, resourceEndpoint } from "./domain.ts";
+import { apiNoun, resourceEndpoint, runnerOf } from "./domain.ts";
 import { apiOf } from "./kept.ts";
 import { docstringOf, functionName, parameterName, pythonToolScope } from "./python-scope.ts";
 import { repliesOf } from "./replies.ts";
@@ -111,7 +112,7 @@ function searchScope(operations: ApiOperation[], plan: Plan, settings: Settings)
 }
 
 /** The call that the project's tests make. */
-function sampleScope(operations: ApiOperation[], isEach: boolean): object | false {
+function sampleScope(operations: ApiOperation[], settings: Settings): object | false {
   const sample = sampleCall(operations);
   if (!sample) {
     return false;
@@ -120,7 +121,7 @@ function sampleScope(operations: ApiOperation[], isEach: boolean): object | fals
   return {
     name,
     summary,
-    tool: isEach ? name : RUNNERS[effect],
+    tool: modeOf(settings) === "each" ? name : runnerOf(effect, settings),
     arguments: sample.arguments,
     method: endpoint.method,
     pathStart: endpoint.path.replace(/\{.*/, ""),
@@ -151,7 +152,7 @@ export function apiScope(settings: Settings, plan: Plan): object {
     servers: serversOf(settings),
     keyHeaders: catalog.security.otherHeaders,
     tokenPlace: catalog.security.token,
-    advice: credentialAdvice(catalog.security),
+    advice: credentialAdvice(catalog.security, namesOf(settings).variablePrefix),
     catalog: catalogText(catalog),
     served: operations.length,
     total,
@@ -159,7 +160,7 @@ export function apiScope(settings: Settings, plan: Plan): object {
     barred: includedOperations(settings).length - operations.length,
     skipped: skippedLines(settings),
     typed: typedScope(settings),
-    sample: sampleScope(operations, isEach),
+    sample: sampleScope(operations, settings),
     ...(isEach ? eachScope : searchScope)(operations, plan, settings),
   };
 }

@@ -2,6 +2,7 @@
 import { type Choice, choices } from "../../settings/choices.ts";
 import type { Settings } from "../../settings/schema.ts";
 import type { Effect } from "../../settings/spec/domain.ts";
+import { namesOf } from "../names.ts";
 import { accessFor } from "../plan/derive.ts";
 import { type ApiOperation, type Judgement, routeOf } from "./document/catalog.ts";
 import { type Filterable, matchesFilter, passesFilters, tagCounts } from "./document/filters.ts";
@@ -16,6 +17,7 @@ export const MAX_LIST_BYTES = 40_000;
 /** What a tool adds to the list beside its own words: hints, the result's schema, `reply_fields`. */
 const BYTES_PER_TOOL = 760;
 const SHOWN_TAGS = 30;
+const MIN_NAME_LENGTH = 16;
 
 function filterable({ name, id, tags, endpoint }: ApiOperation): Filterable {
   return { name, id, tags, method: endpoint.method, path: endpoint.path };
@@ -49,12 +51,10 @@ export function allowedOperations(settings: Pick<Settings, "openapi" | "access">
 /** One of the document's operations by its name, its tool's name or its id, whatever the filters say. */
 export function findOperation(settings: Settings, given: string): ApiOperation | undefined {
   const { catalog, effects = {} } = apiOf(settings);
-  const lengths = [MAX_NAME_LENGTH, nameLengthOf(settings)];
+  const namesFor = (name: string) => [shortName(name, MAX_NAME_LENGTH), toolNameOf(name, settings)];
   const found =
     catalog.operations.find(({ name }) => name === given) ??
-    catalog.operations.find(
-      ({ name, id }) => id === given || lengths.some((length) => shortName(name, length) === given),
-    );
+    catalog.operations.find(({ name, id }) => id === given || namesFor(name).includes(given));
   const operation = found && withChosenEffect(found, effects);
   return operation && { ...operation, endpoint: servedEndpoint(operation, settings) };
 }
@@ -99,12 +99,19 @@ export function nameLengthOf(settings: Settings): number {
   return apiOf(settings).nameLength ?? Math.min(Math.max(50 - length, 24), 57 - length);
 }
 
+/** The name of an operation's own tool. A source's name stays whole, and the rest gives way. */
+function toolNameOf(name: string, settings: Settings): string {
+  const { own } = namesOf(settings);
+  return own + shortName(name, Math.max(nameLengthOf(settings) - own.length, MIN_NAME_LENGTH));
+}
+
 /** A run asks for them many times, and a large API has over a thousand. */
 const named = new WeakMap<object, { maxLength: number; operations: ApiOperation[] }>();
 
 /** The included operations as a server has them, under the names that a model sees. */
 export function namedOperations(settings: Settings): ApiOperation[] {
-  const maxLength = modeOf(settings) === "each" ? nameLengthOf(settings) : MAX_NAME_LENGTH;
+  const isEach = modeOf(settings) === "each";
+  const maxLength = isEach ? nameLengthOf(settings) : MAX_NAME_LENGTH;
   const key = settings.openapi ?? settings;
   const known = named.get(key);
   if (known?.maxLength === maxLength) {
@@ -112,7 +119,7 @@ export function namedOperations(settings: Settings): ApiOperation[] {
   }
   const operations = includedOperations(settings).map((operation) => ({
     ...operation,
-    name: shortName(operation.name, maxLength),
+    name: isEach ? toolNameOf(operation.name, settings) : shortName(operation.name, maxLength),
     endpoint: servedEndpoint(operation, settings),
   }));
   named.set(key, { maxLength, operations });

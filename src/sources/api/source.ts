@@ -4,7 +4,7 @@ import type { ProjectFlags } from "../../settings/flags.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { typedPath } from "../../system/disk/files.ts";
 import { UsageError } from "../../system/errors.ts";
-import type { Source } from "../kind.ts";
+import type { Subject } from "../kind.ts";
 import type { ApiOperation, Catalog } from "./document/catalog.ts";
 import { EFFECTS, judge } from "./document/effects.ts";
 import { unlessEmpty } from "./document/json.ts";
@@ -59,7 +59,7 @@ export function chosenEffects(
 export async function readApiSource(
   flags: ProjectFlags,
   before?: Settings,
-): Promise<Source | undefined> {
+): Promise<Subject | undefined> {
   const old = before?.openapi && apiOf(before);
   const catalog =
     flags.openapi === undefined

@@ -5,14 +5,15 @@ import type { Settings } from "../../settings/schema.ts";
 import type { Domain } from "../../settings/spec/domain.ts";
 import { typedPath } from "../../system/disk/files.ts";
 import { UsageError } from "../../system/errors.ts";
-import type { Kind, Source } from "../kind.ts";
+import type { Kind, Subject } from "../kind.ts";
 import { listedDomain } from "../listed.ts";
+import { namesOf } from "../names.ts";
 import { isOffered, resolveQueries, savedQueriesOf } from "./queries.ts";
 import { databaseScope, exampleQueryCall } from "./scope.ts";
 
 const listed = listedDomain("database");
 
-async function read(flags: ProjectFlags, before?: Settings): Promise<Source | undefined> {
+async function read(flags: ProjectFlags, before?: Settings): Promise<Subject | undefined> {
   const namesOtherSource = [flags.spec, flags.entity, flags.openapi].some(
     (flag) => flag !== undefined,
   );
@@ -86,7 +87,6 @@ function stricterDefaults({ access, store }: Settings): string[] {
 
 export const database: Kind = {
   ...listed,
-  library: "database",
   packages: ["data", "database"],
   offers: [
     {
@@ -118,7 +118,9 @@ export const database: Kind = {
 
   traits: ({ onlyQueries }) => (onlyQueries ? [] : ["freesql"]),
   exampleCall: (settings) =>
-    settings.onlyQueries ? exampleQueryCall(savedQueriesOf(settings)) : { name: "database_tables" },
+    settings.onlyQueries
+      ? exampleQueryCall(savedQueriesOf(settings))
+      : { name: `${namesOf(settings).prefix}_tables` },
   scope: databaseScope,
   stricterDefaults,
 };

@@ -7,6 +7,7 @@ import { type Report, resolveField } from "../../settings/spec/field.ts";
 import { nameProblem, wireName } from "../../settings/spec/names.ts";
 import type { Problem } from "../../settings/spec/problems.ts";
 import type { FieldSpec, Queries, QuerySpec } from "../../settings/spec/schema.ts";
+import { namesOf } from "../names.ts";
 import { accessFor } from "../plan/derive.ts";
 import { type BoundStatement, bindArguments } from "./placeholders.ts";
 import { type Engine, statementProblem, tokensOf } from "./sql.ts";
@@ -99,8 +100,13 @@ export function resolveQueries(
   return { queries, problems };
 }
 
-export function savedQueriesOf({ queries = {}, store = "sqlite" }: Settings): SavedQuery[] {
-  return resolveQueries(queries, store).queries;
+export function savedQueriesOf(settings: Settings): SavedQuery[] {
+  const { queries = {}, store = "sqlite" } = settings;
+  const { own } = namesOf(settings);
+  return resolveQueries(queries, store).queries.map(({ operation, ...query }) => ({
+    ...query,
+    operation: { ...operation, name: own + operation.name },
+  }));
 }
 
 export function isOffered(query: SavedQuery, access: Choice<"access">): boolean {

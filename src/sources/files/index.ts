@@ -1,13 +1,13 @@
 import type { ProjectFlags } from "../../settings/flags.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { typedPath } from "../../system/disk/files.ts";
-import type { Kind, Source } from "../kind.ts";
+import type { Kind, Subject } from "../kind.ts";
 import { listedDomain } from "../listed.ts";
 import { holdsDocuments } from "./documents.ts";
 
 const listed = listedDomain("files");
 
-function read(flags: ProjectFlags, before?: Settings): Source | undefined {
+function read(flags: ProjectFlags, before?: Settings): Subject | undefined {
   const namesOtherSource = [flags.spec, flags.entity, flags.openapi].some(
     (flag) => flag !== undefined,
   );
@@ -35,7 +35,6 @@ function problemIn(settings: Settings): string | undefined {
 
 export const files: Kind = {
   ...listed,
-  library: "files",
   read,
   problemIn,
   // The index of its search is a SQLite file.

@@ -97,10 +97,18 @@ function explainingFields(operation: Operation, _index: number, all: Operation[]
   return { ...operation, description: description + fields, of: { ...of, explainsFields: true } };
 }
 
-export function derivePlan(domain: Domain, access: Choice<"access">, serverName: string): Plan {
-  const level = (name: Choice<"access">): number => choices.access.indexOf(name);
+export function isWithin(operation: Operation, access: Choice<"access">): boolean {
+  const needed = operation.access ?? accessFor[operation.effect];
+  return choices.access.indexOf(needed) <= choices.access.indexOf(access);
+}
+
+export function derivePlan(
+  domain: Omit<Domain, "name" | "description" | "entities">,
+  access: Choice<"access">,
+  serverName: string,
+): Plan {
   const tools = domain.operations
-    .filter((operation) => level(operation.access ?? accessFor[operation.effect]) <= level(access))
+    .filter((operation) => isWithin(operation, access))
     .map(explainingFields)
     .map((operation) => ({
       ...operation,

@@ -7,12 +7,12 @@ import type { Domain, Operation } from "../../settings/spec/domain.ts";
 import { resolveSpec } from "../../settings/spec/resolve.ts";
 import { typedPath } from "../../system/disk/files.ts";
 import { UsageError } from "../../system/errors.ts";
-import type { Kind, Source } from "../kind.ts";
+import type { Kind, Subject } from "../kind.ts";
 import { pythonScope } from "./python-scope.ts";
 import { recordsScope } from "./scope.ts";
 import { specWarnings } from "./warnings.ts";
 
-async function read(flags: ProjectFlags, before?: Settings): Promise<Source | undefined> {
+async function read(flags: ProjectFlags, before?: Settings): Promise<Subject | undefined> {
   if (flags.from) {
     const { inferSpec } = await import("./infer/index.ts");
     return { spec: (await inferSpec(flags.from, flags)).spec };
@@ -59,7 +59,6 @@ function problemIn({ spec, transport, auth }: Settings): string | undefined {
 export const records: Kind = {
   name: "records",
   noun: "a domain of records",
-  library: "store",
   packages: ["data", "store"],
   offers: [
     { label: "Notes", hint: "tagged and searchable", flags: () => ({ domain: "notes" }) },

@@ -1,4 +1,4 @@
-// Copies a SQLite store into the database in MCP_DATABASE, all of it or nothing. Ids are kept, and
+// Copies a SQLite store into PostgreSQL, all of it or nothing. Ids are kept, and
 // so are removed fields and entities. `npm run copy-store` runs it; the server does not import it.
 import path from "node:path";
 import type { DatabaseSync } from "node:sqlite";
@@ -149,7 +149,10 @@ async function copyRecords(db: Migration, source: Source): Promise<string[]> {
 }
 
 /** The whole command. Its argument is the file. */
-export async function copyStore(entities: Record<string, Entity>): Promise<void> {
+export async function copyStore(
+  entities: Record<string, Entity>,
+  variable?: string,
+): Promise<void> {
   // npm runs a script in the project's folder, and keeps the user's in INIT_CWD.
   const given = process.argv[2];
   const file = given
@@ -157,7 +160,7 @@ export async function copyStore(entities: Record<string, Entity>): Promise<void>
     : path.resolve("data/store.db");
   try {
     loadEnvFiles();
-    const database = await open(false);
+    const database = await open(false, variable);
     const source = await openSource(file);
     const all = Object.values(entities);
     const counts = await restructure(database, all, (db) => copyRecords(db, source));

@@ -1,8 +1,8 @@
 // What a caller is told when PostgreSQL fails.
 import { Refusal } from "../../mcp/index.ts";
 
-/** A project has one store, so its URL is always in this variable. */
-export const VARIABLE = "MCP_DATABASE";
+/** The variable with the store's URL. A project has one store, and `open` sets this. */
+export const location = { variable: "MCP_DATABASE" };
 export const LOCK_WAIT_SECONDS = 10;
 
 const LOCK_TIMED_OUT = "55P03";
@@ -16,6 +16,6 @@ export function cannotUseDatabase(
   const { message, code } = cause as Partial<NodeJS.ErrnoException>;
   const isLocked = code === LOCK_TIMED_OUT;
   const reason = isLocked ? `it was locked for ${lockWaitSeconds} seconds` : message || code;
-  const text = `Cannot use the database in ${VARIABLE}: ${reason ?? cause}. ${outcome}`;
+  const text = `Cannot use the database in ${location.variable}: ${reason ?? cause}. ${outcome}`;
   return new Refusal(text.trim(), { cause });
 }

@@ -4,7 +4,7 @@ import { PostgresServer } from "../../data/postgres/server.ts";
 import { Refusal } from "../../mcp/index.ts";
 import type { Database, Engine, Row, Sql, TransactionOptions } from "../engine.ts";
 import { dialect } from "./dialect.ts";
-import { cannotUseDatabase, LOCK_WAIT_SECONDS, VARIABLE } from "./errors.ts";
+import { cannotUseDatabase, LOCK_WAIT_SECONDS, location } from "./errors.ts";
 import { structure } from "./structure.ts";
 import { listTopic, recordTopic, Watchers } from "./watch.ts";
 
@@ -33,14 +33,15 @@ const clientSettings: pg.ClientConfig = {
   keepAliveInitialDelayMillis: 10_000,
 };
 
-/** The database whose URL is in MCP_DATABASE. */
-export function postgres(): Engine {
-  return { open: ({ isRehearsal = false } = {}) => open(!isRehearsal) };
+/** The database whose URL is in the variable, which is MCP_DATABASE by default. */
+export function postgres(variable?: string): Engine {
+  return { open: ({ isRehearsal = false } = {}) => open(!isRehearsal, variable) };
 }
 
 /** Opens the database. A program that does not listen for changes can end by itself. */
-export async function open(listens: boolean): Promise<Database> {
-  const server = new PostgresServer(VARIABLE);
+export async function open(listens: boolean, variable = location.variable): Promise<Database> {
+  location.variable = variable;
+  const server = new PostgresServer(variable);
   // The first connection finds out whether the pools can use TLS.
   const connect = () =>
     server.connect(clientSettings).catch((error: unknown) => {

@@ -4,7 +4,7 @@ import type { Sql, Structure } from "../engine.ts";
 import { baseType } from "../layout.ts";
 import type { Entity } from "../types.ts";
 import { FILTERED_ID, indexKey } from "./dialect.ts";
-import { cannotUseDatabase } from "./errors.ts";
+import { cannotUseDatabase, location } from "./errors.ts";
 import { quote } from "./names.ts";
 
 const FORMAT = 2;
@@ -116,7 +116,7 @@ export const structure: Structure = {
     if (await exists(sql, table)) {
       throw new Refusal(
         `The database has a table ${quote(table)} that this server did not make. It was left as it is. ` +
-          "Use another database, or another schema by adding ?schema=NAME to MCP_DATABASE.",
+          `Use another database, or another schema by adding ?schema=NAME to ${location.variable}.`,
       );
     }
     const columns = Object.entries(types).map(

@@ -68,4 +68,5 @@ const bulk: Bulk = {
   },
 };
 
-await serve(postgres(), bulk);
+const { variable }: { variable?: string } = JSON.parse(process.argv[2] ?? "{}");
+await serve(postgres(variable), bulk);

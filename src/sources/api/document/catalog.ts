@@ -5,7 +5,6 @@ import { compact } from "./json.ts";
 
 export type * from "../../../../lib/typescript/api/endpoint.ts";
 
-export const CATALOG_FILE = ".mcp-server.api.json";
 export const CATALOG_FORMAT = 2;
 
 export type JsonType = "string" | "integer" | "number" | "boolean" | "null" | "array" | "object";
