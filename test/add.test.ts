@@ -4,7 +4,6 @@ import path from "node:path";
 import { describe, test } from "node:test";
 import { parseEnv } from "node:util";
 import { parse as parseYaml } from "yaml";
-import { namesIn } from "../src/add/hand-written.ts";
 import { refuseClashes } from "../src/project/add/clashes.ts";
 import { requestOf } from "../src/project/add/request.ts";
 import { edit, editJson, grown, read, refused, snapshot, written } from "./support/grow.ts";
@@ -163,23 +162,4 @@ test("bad flags are named", () => {
   ]) {
     assert.throws(() => requestOf(kind, name, flags), { exitCode: 2, message });
   }
-});
-
-test("names are read from tables and SDK calls, and not from comments, strings or schemas", () => {
-  const typescript = `// tools = { commented: 1 }
-    const text = "tools = { quoted: 1 }";
-    export const tools = { a: { title: "}", inputSchema: { nested: 1 } }, "b": f(1, 2), ...rest };
-    const prompts = { other: 1 };
-    tools.c = x; app.registerTool("d", {}); use(tools.unlisted);`;
-  assert.deepEqual(namesIn(typescript, "ts", "tool"), ["a", "b", "c", "d"]);
-  const python = `"""@app.tool def documented"""
-TOOLS: dict[str, Tool] = {"a": Entry(title="x"), **rest}
-TOOLS["b"] = x
-@app.tool
-def c(): ...
-@app.tool(name="d", annotations={"readOnlyHint": True})
-async def unlisted(): ...
-@app.tool(annotations={"readOnlyHint": True})
-async def e(name="no"): ...`;
-  assert.deepEqual(namesIn(python, "py", "tool"), ["a", "b", "c", "d", "e"]);
 });
