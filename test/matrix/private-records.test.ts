@@ -125,6 +125,12 @@ for (const variant of languages.flatMap(({ sqlite, postgres }) => [sqlite, postg
       const [{ change, count }] = (await wire.call("history_list")).items;
       assert.equal(count, 2);
       assert.match((await asAda("history_undo", { change })).content[0].text, /Only its maker/);
+      await asAda("memos_create", { title: "Secret raise" });
+      assert.equal(
+        await wire.refusal("history_undo", { change }),
+        `Cannot undo change ${change}. One of its records was changed again. Nothing was changed.`,
+      );
+      await asAda("memos_delete", { id: 3 });
       assert.equal((await wire.call("history_undo", { change })).count, 2);
       assert.deepEqual(idsOf((await asAda("memos_list")).structuredContent), [1]);
     });

@@ -23,6 +23,8 @@ from ..values import as_stored, to_stored_fields
 from . import Action
 
 _STAMPS = ("created_at", "updated_at")
+_CHANGED_AGAIN = "One of its records was changed again."
+"""It stands for any reason that could tell of another caller's record."""
 
 
 class Step(NamedTuple):
@@ -50,19 +52,23 @@ def cannot_undo(change: int, reason: str) -> Refusal:
 
 def revert(store: Store, change: int, steps: Sequence[Step]) -> None:
     reversal = _Reversal(store)
+    in_hand: Sequence[Step] = []
     try:
         for (name, action), alike in groupby(steps, lambda step: (step.entity.name, step.action)):
             layout = Table(store.entities[name], store).lock_layout()
             if action == "create":
-                for batch in in_batches(list(alike)):
-                    reversal.remove(batch, layout)
+                for in_hand in in_batches(list(alike)):
+                    reversal.remove(in_hand, layout)
             else:
                 take_back = reversal.change_back if action == "update" else reversal.restore
                 for step in alike:
+                    in_hand = [step]
                     take_back(step, layout)
+        in_hand = steps
         reversal.check_references()
     except Refusal as refusal:
-        raise cannot_undo(change, str(refusal)) from None
+        is_private = any(step.is_hidden for step in in_hand)
+        raise cannot_undo(change, _CHANGED_AGAIN if is_private else str(refusal)) from None
 
 
 class _Reversal:
@@ -168,8 +174,8 @@ class _Reversal:
             return entry.action == "update" and any(name in entry.earlier for name in names)
 
         causes = list(filter(is_cause, self._entries_after([step])[step.id]))
-        if step.is_hidden or not causes:
-            return Refusal("One of its records was changed again.")
+        if not causes:
+            return Refusal(_CHANGED_AGAIN)
         again = f"was changed again by change {causes[-1].change}"
         return Refusal(f"{step.entity.name} {step.id} {again}. Undo that first.")
 

@@ -28,6 +28,8 @@ export interface Step {
 }
 
 const BATCH_SIZE = 500;
+/** It stands for any reason that could tell of another caller's record. */
+const CHANGED_AGAIN = "One of its records was changed again.";
 const STAMPS = ["created_at", "updated_at"];
 
 export function cannotUndo(change: number, reason: string): Refusal {
@@ -195,8 +197,8 @@ class Reversal {
         ? row.action === "update" && names.some((name) => Object.hasOwn(earlierOf(row), name))
         : row.action !== "update",
     );
-    if (step.isHidden || !culprit) {
-      return new Refusal("One of its records was changed again.");
+    if (!culprit) {
+      return new Refusal(CHANGED_AGAIN);
     }
     const record = `${step.entity.name} ${step.id}`;
     return new Refusal(`${record} was changed again by change ${culprit.change}. Undo that first.`);
@@ -214,11 +216,13 @@ function creationsFrom(steps: Step[], start: number): Step[] {
 
 export async function revert(db: Db, change: number, steps: Step[]): Promise<void> {
   const reversal = new Reversal(db);
+  let inHand: Step[] = [];
   try {
     let done = 0;
     for (let step = steps[0]; step; step = steps[done]) {
       const layout = await lockLayout(db, step.entity);
       const batch = step.action === "create" ? creationsFrom(steps, done) : [step];
+      inHand = batch;
       if (step.action === "create") {
         await reversal.remove(step.entity, batch);
       } else if (step.action === "update") {
@@ -228,10 +232,12 @@ export async function revert(db: Db, change: number, steps: Step[]): Promise<voi
       }
       done += batch.length;
     }
+    inHand = steps;
     await reversal.checkReferences();
   } catch (error) {
     // The database's own errors say what became of the write, and may call for another try.
     const isRule = error instanceof Refusal && error.cause === undefined;
-    throw isRule ? cannotUndo(change, error.message) : error;
+    const isPrivate = inHand.some(({ isHidden }) => isHidden);
+    throw isRule ? cannotUndo(change, isPrivate ? CHANGED_AGAIN : error.message) : error;
   }
 }
