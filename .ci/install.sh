@@ -15,6 +15,7 @@ declare -A debian=(
 
 from_debian() {
   local packages=() part
+  if [[ $parts = *" keycloak "* ]] && ! command -v mvn >/dev/null; then packages+=(maven); fi
   for part in $parts; do read -ra more <<<"${debian[$part]:-}" && packages+=("${more[@]}"); done
   if [ ${#packages[@]} -gt 0 ] && ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
     apt-get update -qq

@@ -15,6 +15,7 @@ const SUBCOMMANDS = [
   "help",
   "import",
   "install",
+  "login",
   "restore",
   "uninstall",
   "update",

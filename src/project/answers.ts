@@ -143,7 +143,7 @@ export async function resolveSource(
   };
   const contradiction = contradictionIn(settings, "flags");
   if (contradiction) throw new UsageError(contradiction);
-  Object.assign(settings, kind.settle?.(settings));
+  Object.assign(settings, kind.settle?.(settings, !alike));
 
   const source = new Source(kind, settings);
   const hasOwnDescription = had?.description && had.description !== earlier?.domain.description;

@@ -6,6 +6,7 @@ export const choices = {
   access: ["read", "write", "full"],
   transport: ["stdio", "http"],
   auth: ["token", "oauth"],
+  actAs: ["server", "caller"],
   store: ["sqlite", "postgres"],
   tools: ["auto", "each", "search"],
   node: ["22", "20"],

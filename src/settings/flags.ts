@@ -99,6 +99,11 @@ export function addProjectOptions(command: Command, isNew = true): Command {
         choices.tools,
       ),
     )
+    .addOption(
+      apiOption("--act-as <name>", "with --auth oauth: whose rights an API is called with").choices(
+        choices.actAs,
+      ),
+    )
     .addOption(choice("language", isNew ? "default typescript" : "cannot change"))
     .addOption(choice("runtime", help("what speaks the protocol", "stdlib")))
     .addOption(

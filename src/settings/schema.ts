@@ -35,6 +35,8 @@ const openapiSchema = z.strictObject({
   nameLength: z.optional(z.int().check(z.minimum(16), z.maximum(64))),
   /** Absent, it is the document's server. */
   baseUrl: z.optional(z.string()),
+  /** Whose rights its requests have. Absent, they have the server's. */
+  actAs: z.optional(z.enum(choices.actAs)),
   include: z.optional(z.array(z.string())),
   exclude: z.optional(z.array(z.string())),
   /** By operation, where the owner overrules the derived effect. */

@@ -54,7 +54,7 @@ export interface Kind {
   /** The settings with what the project in `dir` keeps of its source in other files. */
   load?(settings: Settings, dir: string): Settings;
   /** The settings with what is decided once, and then kept. */
-  settle?(settings: Settings): Settings;
+  settle?(settings: Settings, isNew: boolean): Settings;
   /** Why hand-edited settings cannot be of this kind, if they cannot. */
   problemIn(settings: Settings): string | undefined;
   domainOf(settings: Settings, traits: ReadonlySet<string>): Domain;

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
@@ -27,7 +27,9 @@ async function output(cwd, [command, ...args], env = {}) {
   return ran.stdout;
 }
 
-/** A project that is ready to publish, with a view, and a secret that must go nowhere. */
+const LOGINS = ".mcp-server.logins";
+
+/** A project that is ready to publish, with a view, and secrets that must go nowhere. */
 async function published(...flags) {
   const dir = path.join(scratchFolder(), "notes");
   assertRan(await cli([dir, "--json", "--no-install", ...flags]));
@@ -37,6 +39,8 @@ async function published(...flags) {
   const hasNotes = !flags.some((flag) => flag.startsWith("--domain"));
   if (hasNotes) assertRan(await cli(["add", "view", "notes_list", "--dir", dir, "--no-install"]));
   writeFileSync(path.join(dir, ".env"), "SECRET=1");
+  mkdirSync(path.join(dir, LOGINS));
+  writeFileSync(path.join(dir, LOGINS, "api.json"), "{}");
   return dir;
 }
 
@@ -93,7 +97,7 @@ test("Python: the wheel runs, and keeps its data in the user's folder", async (t
   await addNote(t, [python, path.join(dir, "server.py")], { HOME });
   await output(dir, [python, "-m", "build", "--installer=uv"], { PATH: path.dirname(python) });
   const sources = await output(dir, ["tar", "-tf", "dist/notes_mcp-0.1.0.tar.gz"]);
-  assert.doesNotMatch(sources, /\.env|store\.db/);
+  assert.doesNotMatch(sources, /\.env|logins|store\.db/);
   await output(dir, [python, "-m", "venv", "--without-pip", venv]);
   const wheel = "dist/notes_mcp-0.1.0-py3-none-any.whl";
   await output(dir, [pythonTool("uv"), "pip", "install", "--python", venv, wheel]);
@@ -112,6 +116,7 @@ async function post({ port }, method, params) {
 async function assertServes(t, image, env) {
   assert.match(image.user, /^[1-9]/);
   assert.ok(!existsSync(path.join(image.cwd, ".env")));
+  assert.ok(!existsSync(path.join(image.cwd, LOGINS)));
   const [command, ...args] = image.command;
   const options = { cwd: image.cwd, env: { ...image.env, HOME: "/", ...env } };
   const server = spawn(command, args, options);

@@ -26,6 +26,15 @@ function findChromium() {
   return found;
 }
 
+/** It reaches nothing but loopback. */
+export function launchChromium() {
+  return chromium.launch({
+    executablePath: findChromium(),
+    env: cleanEnv(),
+    args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
+}
+
 async function bundleBridge() {
   const contents = 'export * from "@modelcontextprotocol/ext-apps/app-bridge"';
   const stdin = { contents, resolveDir: repository };
@@ -75,11 +84,7 @@ export async function startAppsHost() {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
-  const browser = await chromium.launch({
-    executablePath: findChromium(),
-    env: cleanEnv(),
-    args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-  });
+  const browser = await launchChromium();
   const page = await browser.newPage({ locale: "en-US", timezoneId: "Asia/Tokyo" });
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));

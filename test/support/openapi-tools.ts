@@ -90,7 +90,8 @@ export async function startGitea(t) {
   const common = ["--work-path", folder, "--config", config];
   const env = { HOME: folder, USER: username, PATH: `${path.dirname(gitea)}:${process.env.PATH}` };
   const user = "ada";
-  const account = ["--username", user, "--email", "ada@example.com", "--random-password"];
+  const password = "only-for-this-test";
+  const account = ["--username", user, "--email", "ada@example.com", "--password", password];
   const options = [
     "--must-change-password=false",
     "--access-token",
@@ -108,5 +109,5 @@ export async function startGitea(t) {
     assert.ok(tries < 200, "Gitea does not answer");
     await new Promise((resolve) => setTimeout(resolve, 100));
   }
-  return { url, user, token: /\b[\da-f]{40}\b/.exec(created.stdout)[0] };
+  return { url, user, password, token: /\b[\da-f]{40}\b/.exec(created.stdout)[0] };
 }

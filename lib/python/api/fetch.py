@@ -3,17 +3,18 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..mcp import Context, Refusal, check_may_write, credentials_for
+from ..mcp import Context, Refusal, check_may_write
 from .endpoint import Endpoint
-from .network.credentials import credentials_of, read_login, without_credentials
+from .network.credentials import without_credentials
 from .network.exchange import MAX_REPLY_MIB
-from .network.send import resolve_url, send
+from .network.send import resolve_url
+from .network.signed import send_signed
 from .reply.decode import decode_body
 from .reply.failure import error_of, is_failure
-from .reply.hiding import Credential, secret_hider
+from .reply.hiding import Credential
 from .request.build import build_request
 from .results import WholeReply
-from .settings import ApiSettings, belongs_to_api, origin_of, read_seconds
+from .settings import ApiSettings, origin_of
 
 
 @dataclass(frozen=True)
@@ -54,17 +55,8 @@ def fetch_reply(call: Call) -> Fetched:
     if request.is_write:
         check_may_write()
 
-    is_own = belongs_to_api(settings, request.url)
-    login = read_login(settings, credentials_for(settings.source, call.context) if is_own else {})
-    hide = secret_hider(login, settings.key_headers)
-    credentials = credentials_of(settings, endpoint, login, request) if is_own else []
-    try:
-        response, is_in_doubt, note = send(
-            request, credentials, read_seconds(settings), call.context
-        )
-    except Refusal as refusal:
-        raise Refusal(hide(str(refusal))) from None
-
+    outcome, credentials, hide, advice = send_signed(settings, endpoint, request, call.context)
+    response, is_in_doubt, note = outcome
     headers = {name: hide(value) for name, value in response.headers.items()}
     content = response.body
     body = decode_body(content, headers.get("content-type", ""), hide) if content else None
@@ -72,11 +64,11 @@ def fetch_reply(call: Call) -> Fetched:
         response.status, headers, body, not content, request.url, credentials, hide(note)
     )
     if is_failure(reply):
-        raise error_of(reply, settings.prefix, is_in_doubt)
+        raise error_of(reply, settings.prefix, is_in_doubt, advice)
 
     def withheld(reason: str) -> Fetched:
-        advice = " The request itself was applied." if request.is_write else ""
-        return replace(reply, body=None, withheld=reason + advice)
+        remark = " The request itself was applied." if request.is_write else ""
+        return replace(reply, body=None, withheld=reason + remark)
 
     if content is None:
         return withheld(f"The reply is over {MAX_REPLY_MIB} MiB and was not read. Ask for less.")

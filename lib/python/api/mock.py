@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl
 
+CREDENTIALS = ("TOKEN", "USER", "PASSWORD", "HEADERS", "CLIENT_ID", "LOGIN_FILE")
+
 
 @dataclass
 class RecordedRequest:
@@ -45,7 +47,7 @@ class MockApi(HTTPServer):
         self.status = 200
         self.body: object = {}
         """What a request gets that no `on` matches: 200 with `{}`, or 404 once there is an `on`."""
-        self.env = {f"{prefix}_{name}": "" for name in ("TOKEN", "USER", "PASSWORD", "HEADERS")} | {
+        self.env = {f"{prefix}_{name}": "" for name in CREDENTIALS} | {
             f"{prefix}_URL": f"http://127.0.0.1:{self.server_port}",
             "no_proxy": "127.0.0.1",
         }

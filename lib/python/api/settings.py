@@ -5,17 +5,33 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ..mcp import Refusal
 from .endpoint import Endpoint, TokenPlace
 
+if TYPE_CHECKING:
+    from .sign_in.provider import WriteTokenRequest
+
 DEFAULT_SECONDS = 30
 
-Variable = Literal["TOKEN", "USER", "PASSWORD", "HEADERS", "URL", "TIMEOUT"]
+Variable = Literal[
+    "TOKEN",
+    "USER",
+    "PASSWORD",
+    "HEADERS",
+    "URL",
+    "TIMEOUT",
+    "CLIENT_ID",
+    "CLIENT_SECRET",
+    "SCOPES",
+    "TOKEN_URL",
+    "AUDIENCE",
+    "LOGIN_FILE",
+]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class ApiSettings:
     source: str
     """What the `credentials` hook knows it by."""
@@ -27,6 +43,14 @@ class ApiSettings:
     token_place: TokenPlace
     key_headers: Sequence[str] = ()
     """The further headers that the API takes as keys, whose values are therefore secret."""
+    act_as: Literal["server", "caller"] = "server"
+    """Whose rights a request has."""
+    token_url: str = ""
+    """The OAuth provider's. It may be relative to the API's URL, as may the next."""
+    discovery_url: str = ""
+    """OpenID's document, which names the token URL."""
+    write_token_request: "WriteTokenRequest | None" = None
+    """In a project that has a library for them."""
     user_agent: str
 
 

@@ -54,6 +54,18 @@ class Caller:
     """Those of the verified OAuth token."""
 
 
+class CallerWithToken(Caller):
+    """Its token is not a field, so that a result or a log cannot get it."""
+
+    __slots__ = ("token",)
+
+    def __init__(
+        self, id: str, scopes: tuple[str, ...], claims: Mapping[str, Any], token: str = ""
+    ) -> None:
+        super().__init__(id, scopes, claims)
+        self.token = token
+
+
 @cache
 def system_user() -> Caller:
     import getpass

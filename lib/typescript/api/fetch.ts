@@ -1,15 +1,13 @@
 // One request, from its arguments to its decoded reply. Every way to call the API goes through it.
-import { type Context, checkMayWrite, credentialsFor, Refusal } from "../mcp/index.ts";
+import { type Context, checkMayWrite, Refusal } from "../mcp/index.ts";
 import type { Arguments, Endpoint } from "./endpoint.ts";
 import type { ApiSettings, WholeReply } from "./index.ts";
-import { credentialsOf, readLogin, withoutCredentials } from "./network/credentials.ts";
+import { withoutCredentials } from "./network/credentials.ts";
 import { MAX_REPLY_MIB } from "./network/exchange.ts";
-import { send } from "./network/send.ts";
+import { sendSigned } from "./network/signed.ts";
 import { decodeBody } from "./reply/decode.ts";
 import { errorOf, isFailure } from "./reply/failure.ts";
-import { secretHider } from "./reply/hiding.ts";
 import { buildRequest } from "./request/build.ts";
-import { belongsToApi, readSeconds } from "./settings.ts";
 
 export interface Call {
   settings: ApiSettings;
@@ -33,7 +31,7 @@ export interface Fetched extends WholeReply {
 }
 
 export async function fetchReply(call: Call): Promise<Fetched> {
-  const { settings, endpoint, context, link } = call;
+  const { settings, endpoint, link } = call;
   const built = buildRequest(settings, endpoint, call.args);
   const request = link ? { ...built, url: new URL(built.url.origin + link) } : built;
   const { url, isWrite } = request;
@@ -41,16 +39,7 @@ export async function fetchReply(call: Call): Promise<Fetched> {
     checkMayWrite();
   }
 
-  const isOwn = belongsToApi(settings, url.href);
-  const login = readLogin(settings, isOwn ? await credentialsFor(settings.source, context) : {});
-  const hide = secretHider(login, settings.keyHeaders);
-  const credentials = isOwn ? credentialsOf(settings, endpoint, login, request) : [];
-  const outcome = await send(request, credentials, readSeconds(settings), context.signal).catch(
-    (error: unknown) => {
-      throw error instanceof Refusal ? new Refusal(hide(error.message)) : error;
-    },
-  );
-
+  const { outcome, credentials, hide, advice } = await sendSigned(call, request);
   const headers = Object.fromEntries(
     Object.entries(outcome.headers).map(([name, value]) => [name, hide([value].flat().join(", "))]),
   );
@@ -67,12 +56,12 @@ export async function fetchReply(call: Call): Promise<Fetched> {
     note: outcome.note && hide(outcome.note),
   };
   if (isFailure(reply)) {
-    throw errorOf(reply, settings.prefix, outcome.isInDoubt ?? false);
+    throw errorOf(reply, settings.prefix, outcome.isInDoubt ?? false, advice);
   }
 
   const withheld = (reason: string): Fetched => {
-    const advice = isWrite ? " The request itself was applied." : "";
-    return { ...reply, body: undefined, withheld: reason + advice };
+    const remark = isWrite ? " The request itself was applied." : "";
+    return { ...reply, body: undefined, withheld: reason + remark };
   };
   if (!outcome.body) {
     return withheld(`The reply is over ${MAX_REPLY_MIB} MiB and was not read. Ask for less.`);

@@ -1,6 +1,7 @@
 // What a project sees of the API library. The rest loads at the first call, for a quick start.
 import { type Body, type Context, type Infer, object, Refusal, type Reply } from "../mcp/index.ts";
 import type { Arguments, Effect, Endpoint, Operation, TokenPlace } from "./endpoint.ts";
+import type { PostTokenRequest } from "./sign-in/provider.ts";
 
 export type { Arguments, Effect, Endpoint, Method, Operation, TokenPlace } from "./endpoint.ts";
 
@@ -15,7 +16,19 @@ export interface ApiSettings {
   tokenPlace: TokenPlace;
   /** The further headers that the API takes as keys, whose values are therefore secret. */
   keyHeaders?: string[];
+  signIn?: SignIn;
   userAgent: string;
+}
+
+/** How the server gets tokens from an OAuth provider. Its URLs may be relative to the API's. */
+interface SignIn {
+  /** Whose rights a request has. By default, the server's. */
+  actAs?: "server" | "caller";
+  tokenUrl?: string;
+  /** OpenID's document, which names the token URL. */
+  discoveryUrl?: string;
+  /** Loads what makes token requests, in a project that has a library for them. */
+  library?(): Promise<{ postTokenRequest: PostTokenRequest }>;
 }
 
 /** The schema of the argument `reply_fields`. */

@@ -4,6 +4,8 @@ import { createServer, type IncomingHttpHeaders } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 
+const CREDENTIALS = ["TOKEN", "USER", "PASSWORD", "HEADERS", "CLIENT_ID", "LOGIN_FILE"];
+
 export interface RecordedRequest {
   method: string;
   /** The path and the query. */
@@ -79,7 +81,7 @@ export async function startMockApi(prefix = "MCP_API"): Promise<MockApi> {
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
-  const cleared = ["TOKEN", "USER", "PASSWORD", "HEADERS"].map((name) => [`${prefix}_${name}`, ""]);
+  const cleared = CREDENTIALS.map((name) => [`${prefix}_${name}`, ""]);
   const mock: MockApi = {
     env: {
       ...Object.fromEntries(cleared),

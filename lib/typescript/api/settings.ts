@@ -5,7 +5,19 @@ import type { ApiSettings } from "./index.ts";
 
 const DEFAULT_SECONDS = 30;
 
-type Variable = "TOKEN" | "USER" | "PASSWORD" | "HEADERS" | "URL" | "TIMEOUT";
+type Variable =
+  | "TOKEN"
+  | "USER"
+  | "PASSWORD"
+  | "HEADERS"
+  | "URL"
+  | "TIMEOUT"
+  | "CLIENT_ID"
+  | "CLIENT_SECRET"
+  | "SCOPES"
+  | "TOKEN_URL"
+  | "AUDIENCE"
+  | "LOGIN_FILE";
 
 export function readVariable({ prefix }: ApiSettings, name: Variable): string {
   return process.env[`${prefix}_${name}`] ?? "";

@@ -210,6 +210,9 @@ class RoundContext implements CurrentCall {
   }
 }
 
+/** The token that each caller came with. It is kept apart, so that a result or a log cannot get it. */
+export const callersTokens = new WeakMap<Caller, string>();
+
 let systemUser: Caller | undefined;
 
 /** The caller on stdio. */

@@ -14,6 +14,7 @@ Commands (each has its own --help):
   export             print an entity's records as CSV or JSON Lines
   backup FILE        copy the SQLite store, while servers run
   restore FILE       put a backup's contents into the store
+  login [source]     sign in to an API in a browser
   check [dir]        conformance-test a project, a command or a URL
   config [dir]       print host config
   install [dir]      write it into a host's file

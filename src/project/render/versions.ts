@@ -11,6 +11,7 @@ export const versions: Record<string, string> = {
   "@xmldom/xmldom": "^0.9.12",
   fflate: "^0.8.4",
   jose: "^6.3.1",
+  oauth4webapi: "^3.8.9",
   pg: "^8.23.1",
   "read-excel-file": "^9.3.20",
   tsx: "^4.23.16",
@@ -20,6 +21,7 @@ export const versions: Record<string, string> = {
   zod: "^4.6.7",
 
   anyio: ">=4.16,<5",
+  authlib: ">=1.10,<2",
   // The runtime uses parts of fastmcp and mcp that may change in a minor version.
   fastmcp: ">=4.2.10,<4.3",
   hatchling: ">=1.27,<2",

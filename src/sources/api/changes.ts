@@ -73,14 +73,23 @@ function effectChanges(old: Settings, next: Settings): string[] {
   );
 }
 
+function providerOf(settings: Settings): string {
+  const { tokenUrl, discoveryUrl, login } = apiOf(settings).catalog.security.oauth ?? {};
+  return [...new Set([tokenUrl ?? discoveryUrl ?? [], login?.tokenUrl ?? []].flat())].join(" and ");
+}
+
 export function catalogChanges(old: Settings, next: Settings): string[] {
   if (!next.openapi) {
     return [];
   }
   const hasMoved = baseUrlOf(old) !== baseUrlOf(next) && apiOf(next).baseUrl === undefined;
+  const [before, after] = [old, next].map(providerOf);
   return [
     ...documentChanges(old, next),
     ...(hasMoved ? [`Requests, and credentials with them, now go to ${baseUrlOf(next)}.`] : []),
+    ...(before && after && before !== after
+      ? [`Signing in, and its secrets, now go to ${after}.`]
+      : []),
     ...effectChanges(old, next),
   ];
 }

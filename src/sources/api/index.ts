@@ -1,6 +1,7 @@
 // An HTTP API that an OpenAPI document describes.
 
 import type { Settings } from "../../settings/schema.ts";
+import { UsageError } from "../../system/errors.ts";
 import type { ExampleCall, Kind } from "../kind.ts";
 import { namesOf } from "../names.ts";
 import type { Plan } from "../plan/derive.ts";
@@ -33,11 +34,31 @@ function exampleCall(settings: Settings, plan: Plan): ExampleCall {
 }
 
 /** Neither may change on a later update, or tools would vanish or be renamed. */
-function settle(settings: Settings): Settings {
+function settle(settings: Settings, isNew: boolean): Settings {
   const { catalog, ...options } = apiOf(settings);
+  if (isNew && settings.auth === "oauth" && !options.actAs) {
+    throw new UsageError(
+      "Say whose rights the API is called with. With --act-as server, every caller has those of the server's credentials. With --act-as caller, each has their own, and your provider must exchange tokens.",
+    );
+  }
   const tools = modeOf(settings);
   const nameLength = tools === "each" ? nameLengthOf(settings) : undefined;
   return { ...settings, openapi: withCatalog({ ...options, tools, nameLength }, catalog) };
+}
+
+function problemIn(settings: Settings): string | undefined {
+  if (settings.domain || settings.spec) {
+    return `"openapi" stands in place of "domain" and "spec". Remove one side.`;
+  }
+  if (settings.openapi?.actAs === "caller" && settings.auth !== "oauth") {
+    return "--act-as caller needs --auth oauth, which gives each caller a token. Without that, use --act-as server.";
+  }
+  return selectionProblem(settings);
+}
+
+function credentialsOf(settings: Settings) {
+  const { catalog, actAs } = apiOf(settings);
+  return [catalog.security, namesOf(settings).variablePrefix, actAs] as const;
 }
 
 export const api: Kind = {
@@ -59,10 +80,7 @@ export const api: Kind = {
     ...settings,
     openapi: settings.openapi && withCatalog(settings.openapi, loadCatalog(dir, settings)),
   }),
-  problemIn: (settings) =>
-    settings.domain || settings.spec
-      ? `"openapi" stands in place of "domain" and "spec". Remove one side.`
-      : selectionProblem(settings),
+  problemIn,
   settle,
   domainOf: apiDomain,
 
@@ -73,10 +91,8 @@ export const api: Kind = {
     full: "delete too",
   },
   hasStore: false,
-  variables: (settings) =>
-    apiVariables(apiOf(settings).catalog.security, namesOf(settings).variablePrefix),
-  advice: (settings) =>
-    credentialAdvice(apiOf(settings).catalog.security, namesOf(settings).variablePrefix),
+  variables: (settings) => apiVariables(...credentialsOf(settings)),
+  advice: (settings) => credentialAdvice(...credentialsOf(settings)),
 
   exampleCall,
   traits: (settings) => [modeOf(settings)],

@@ -60,6 +60,13 @@ function askBaseUrl({ basePath = "" }: Catalog): Promise<string> {
   });
 }
 
+function askActAs(): Promise<Choice<"actAs">> {
+  return choose<Choice<"actAs">>("Whose rights is the API called with?", {
+    server: ["The server's", "the same for every caller"],
+    caller: ["Each caller's own", "your provider must exchange tokens"],
+  });
+}
+
 export async function askAboutApi(flags: ProjectFlags): Promise<ProjectFlags> {
   const catalog = await catalogAt(flags.openapi ?? "");
   const include = flags.include ?? (await askTags(catalog));
@@ -72,14 +79,15 @@ export async function askAboutApi(flags: ProjectFlags): Promise<ProjectFlags> {
   const needsUrl = flags.baseUrl === undefined && baseUrlOf({ openapi }) === undefined;
   const baseUrl = needsUrl ? await askBaseUrl(catalog) : flags.baseUrl;
   const { variablePrefix } = namesOf({ openapi, sourceName: flags.source });
-  clack.note(credentialAdvice(catalog.security, variablePrefix), "Credentials");
+  const actAs = flags.actAs ?? (flags.auth === "oauth" ? await askActAs() : undefined);
+  clack.note(credentialAdvice(catalog.security, variablePrefix, actAs), "Credentials");
   if (flags.access || allowedOperations({ openapi, access: "read" }).length > 0) {
-    return { include, baseUrl };
+    return { include, baseUrl, actAs };
   }
 
   const access = await choose<Choice<"access">>("No operation only reads. What may a model do?", {
     write: ["Write", "add and change"],
     full: ["Everything", "delete too"],
   });
-  return { include, baseUrl, access };
+  return { include, baseUrl, actAs, access };
 }

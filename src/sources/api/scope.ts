@@ -1,5 +1,5 @@
 // What the `api` layers' templates read.
-import { camelCase, constantCase } from "change-case";
+import { camelCase, constantCase, snakeCase } from "change-case";
 import type { Settings } from "../../settings/schema.ts";
 import { namesOf } from "../names.ts";
 import { accessFor, hintsName, type Plan } from "../plan/derive.ts";
@@ -136,8 +136,19 @@ function serversOf(settings: Settings): string[] {
   return [...new Set(named)].filter((server) => server !== baseUrlOf(settings));
 }
 
+/** The settings for signing in that differ from the library's defaults, by their names there. */
+function signInScope(settings: Settings): object | false {
+  const { catalog, actAs } = apiOf(settings);
+  const { tokenUrl, discoveryUrl } = catalog.security.oauth ?? {};
+  const nameOf = settings.language === "python" ? snakeCase : camelCase;
+  const given = Object.entries({ actAs: actAs === "caller" && actAs, tokenUrl, discoveryUrl })
+    .filter(([, value]) => value)
+    .map(([name, value]) => [nameOf(name), value]);
+  return unlessEmpty(Object.fromEntries(given)) ?? false;
+}
+
 export function apiScope(settings: Settings, plan: Plan): object {
-  const { catalog } = apiOf(settings);
+  const { catalog, actAs } = apiOf(settings);
   const operations = servedOperations(settings);
   const isEach = modeOf(settings) === "each";
   const baseUrl = baseUrlOf(settings);
@@ -152,7 +163,9 @@ export function apiScope(settings: Settings, plan: Plan): object {
     servers: serversOf(settings),
     keyHeaders: catalog.security.otherHeaders,
     tokenPlace: catalog.security.token,
-    advice: credentialAdvice(catalog.security, namesOf(settings).variablePrefix),
+    advice: credentialAdvice(catalog.security, namesOf(settings).variablePrefix, actAs),
+    signIn: signInScope(settings),
+    actsAsCaller: actAs === "caller",
     catalog: catalogText(catalog),
     served: operations.length,
     total,

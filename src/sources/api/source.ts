@@ -67,8 +67,15 @@ export async function readApiSource(
       : await catalogAt(flags.openapi, old?.catalog.operations);
 
   if (!catalog) {
-    const { include, exclude, effect, baseUrl, tools } = flags;
-    const given = Object.entries({ include, exclude, effect, "base-url": baseUrl, tools });
+    const { include, exclude, effect, baseUrl, tools, actAs } = flags;
+    const given = Object.entries({
+      include,
+      exclude,
+      effect,
+      "base-url": baseUrl,
+      tools,
+      "act-as": actAs,
+    });
     const [stray] = given.find(([, value]) => value !== undefined) ?? [];
     if (stray) {
       throw new UsageError(`--${stray} needs --openapi, which names the API's document.`);
@@ -80,6 +87,7 @@ export async function readApiSource(
     tools: flags.tools ?? old?.tools ?? "auto",
     nameLength: old?.nameLength,
     baseUrl: flags.baseUrl?.trim().replace(/\/+$/, "") ?? old?.baseUrl,
+    actAs: flags.actAs ?? old?.actAs,
     include: flags.include ?? old?.include,
     exclude: flags.exclude ?? old?.exclude,
     effects: chosenEffects(flags.effect, old?.effects),

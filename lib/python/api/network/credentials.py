@@ -40,16 +40,21 @@ def _parse_or_none(text: str) -> object:
         return None
 
 
-def read_login(settings: ApiSettings, hooked: dict[str, str]) -> Login:
-    """The headers of the owner's hook replace the environment's of the same name."""
-    token = read_variable(settings, "TOKEN").strip()
+def read_login(settings: ApiSettings, hooked: dict[str, str], as_caller: bool) -> Login:
+    """The headers of the owner's hook replace the environment's of the same name.
+
+    A request that is sent `as_caller` gets nothing with which the server itself signs in.
+    """
+    token = "" if as_caller else read_variable(settings, "TOKEN").strip()
     if not is_header_text(token):
         raise Refusal(f"{settings.prefix}_TOKEN must be one line of ASCII.")
-    user = read_variable(settings, "USER")
-    password = read_variable(settings, "PASSWORD")
+    user = "" if as_caller else read_variable(settings, "USER")
+    password = "" if as_caller else read_variable(settings, "PASSWORD")
     basic = base64.b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
     further = _parse_or_none(read_variable(settings, "HEADERS") or "{}")
     headers = _headers_in(further, f"{settings.prefix}_HEADERS")
+    if as_caller:
+        headers.pop("authorization", None)
     headers |= _headers_in(hooked, "What the credentials hook returns")
     return Login(token, password, basic, list(headers.items()))
 

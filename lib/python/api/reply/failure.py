@@ -20,7 +20,9 @@ def is_failure(reply: WholeReply[object]) -> bool:
     return (body.get("ok") is False or body.get("success") is False) and has_cause
 
 
-def error_of(reply: WholeReply[object], prefix: str, is_in_doubt: bool) -> ApiError:
+def error_of(
+    reply: WholeReply[object], prefix: str, is_in_doubt: bool, sign_in_advice: str
+) -> ApiError:
     """The API's own message, and what can be done about it."""
     status, body = reply.status, reply.body
     phrase = "with an error" if status < 400 else responses.get(status, "")
@@ -30,7 +32,8 @@ def error_of(reply: WholeReply[object], prefix: str, is_in_doubt: bool) -> ApiEr
         lines.append(text_of(shorten(message, MAX_ERROR_BYTES)).strip())
     if status == 401:
         lines.append(
-            f"The server's owner must set valid credentials: {prefix}_TOKEN, or {prefix}_USER and "
+            sign_in_advice
+            or f"The server's owner must set valid credentials: {prefix}_TOKEN, or {prefix}_USER and "
             f"{prefix}_PASSWORD, in the server's .env file or in the host's settings."
         )
     if re.fullmatch(r"[\w ,:]{1,40}", reply.headers.get("retry-after", "")):

@@ -16,7 +16,7 @@ from mcp.types import CallToolResult, InputRequiredResult
 from pydantic import BaseModel, ValidationError
 
 from ..asking import InputRequired, Interview, LegacyInterview, NoInterview, shows_forms
-from ..context import Caller, Context, Refusal, system_user
+from ..context import Caller, CallerWithToken, Context, Refusal, system_user
 from ..protocol import MODERN_VERSION, Params, RpcError, explain_to_client
 from ..state_key import STATE_LIFETIME_SECONDS, read_state_key
 
@@ -71,7 +71,8 @@ def request_caller() -> Caller:
     token = get_access_token()
     if token is None:
         return system_user()
-    return Caller(token.subject or token.client_id, tuple(token.scopes), token.claims)
+    name = token.subject or token.client_id
+    return CallerWithToken(name, tuple(token.scopes), token.claims, token.token)
 
 
 def _interview_for(

@@ -43,18 +43,28 @@ function parseOrNull(json: string): unknown {
   }
 }
 
-/** The headers of the owner's hook replace the environment's of the same name. */
-export function readLogin(settings: ApiSettings, hooked: Record<string, string>): Login {
-  const token = readVariable(settings, "TOKEN").trim();
+/**
+ * The headers of the owner's hook replace the environment's of the same name. A request that is
+ * sent `asCaller` gets nothing with which the server itself signs in.
+ */
+export function readLogin(
+  settings: ApiSettings,
+  hooked: Record<string, string>,
+  asCaller: boolean,
+): Login {
+  const own = (name: "TOKEN" | "USER" | "PASSWORD") =>
+    asCaller ? "" : readVariable(settings, name);
+  const token = own("TOKEN").trim();
   if (!isHeaderText(token)) {
     throw new Refusal(`${settings.prefix}_TOKEN must be one line of ASCII.`);
   }
-  const user = readVariable(settings, "USER");
-  const password = readVariable(settings, "PASSWORD");
+  const [user, password] = [own("USER"), own("PASSWORD")];
   const basic = user || password ? Buffer.from(`${user}:${password}`).toString("base64") : "";
   const further = parseOrNull(readVariable(settings, "HEADERS") || "{}");
   const headers = new Map([
-    ...headersIn(further, `${settings.prefix}_HEADERS`),
+    ...headersIn(further, `${settings.prefix}_HEADERS`).filter(
+      ([name]) => !asCaller || name !== "authorization",
+    ),
     ...headersIn(hooked, "What the credentials hook returns"),
   ]);
   return { token, password, basic, headers: [...headers] };

@@ -18,7 +18,12 @@ export function isFailure({ status, body }: WholeReply): boolean {
 }
 
 /** The API's own message, and what can be done about it. */
-export function errorOf(reply: WholeReply, prefix: string, isInDoubt: boolean): ApiError {
+export function errorOf(
+  reply: WholeReply,
+  prefix: string,
+  isInDoubt: boolean,
+  signInAdvice?: string,
+): ApiError {
   const { status, headers, body } = reply;
   const phrase = status < 400 ? "with an error" : (STATUS_CODES[status] ?? "");
   const lines = [`The API answered ${status} ${phrase}`.trim()];
@@ -28,8 +33,9 @@ export function errorOf(reply: WholeReply, prefix: string, isInDoubt: boolean): 
   }
   if (status === 401) {
     lines.push(
-      `The server's owner must set valid credentials: ${prefix}_TOKEN, or ${prefix}_USER and ` +
-        `${prefix}_PASSWORD, in the server's .env file or in the host's settings.`,
+      signInAdvice ??
+        `The server's owner must set valid credentials: ${prefix}_TOKEN, or ${prefix}_USER and ` +
+          `${prefix}_PASSWORD, in the server's .env file or in the host's settings.`,
     );
   }
   if (/^[\w ,:]{1,40}$/.test(headers["retry-after"] ?? "")) {

@@ -11,7 +11,7 @@ import {
   type ServerOptions,
 } from "@modelcontextprotocol/server";
 import type { InputRequired } from "../asking.ts";
-import { localCaller, type Round } from "../context.ts";
+import { callersTokens, localCaller, type Round } from "../context.ts";
 import { toRpcError } from "../handlers.ts";
 import type { Caller } from "../index.ts";
 import { MAX_LEGACY_ROUNDS, readStateKey, STATE_LIFETIME_SECONDS } from "../state-key.ts";
@@ -61,5 +61,7 @@ export function callerOf(token: AuthInfo | undefined): Caller {
     return localCaller();
   }
   const { extra, clientId, scopes } = token;
-  return { id: String(extra?.sub ?? clientId), scopes, claims: extra ?? {} };
+  const caller = { id: String(extra?.sub ?? clientId), scopes, claims: extra ?? {} };
+  callersTokens.set(caller, token.token);
+  return caller;
 }

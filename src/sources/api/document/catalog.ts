@@ -86,6 +86,18 @@ export interface Security {
   otherHeaders: string[];
   /** Some operations take the token in another place. */
   varies?: boolean;
+  oauth?: OAuth;
+}
+
+/** What the document says of its OAuth provider. A URL may be relative to the API's. */
+export interface OAuth {
+  /** For client credentials, and for exchanging a caller's token. */
+  tokenUrl?: string;
+  /** OpenID's document, which names the other URLs. */
+  discoveryUrl?: string;
+  /** The code flow. */
+  login?: { authorizeUrl?: string; tokenUrl?: string; refreshUrl?: string };
+  scopes?: string[];
 }
 
 export interface Catalog {

@@ -2,6 +2,7 @@
 import type { Endpoint, Security, TokenPlace } from "./catalog.ts";
 import type { Found } from "./found.ts";
 import { compact, type Fields, fieldsOf, isFields, listOf, textOf } from "./json.ts";
+import { oauthOf } from "./oauth.ts";
 import type { Resolver } from "./references.ts";
 
 const BEARER: TokenPlace = { in: "header", name: "Authorization" };
@@ -155,6 +156,7 @@ export function credentialsOf(found: Found[], resolver: Resolver): Credentials {
       basic: used.some(isBasic) ? basic : undefined,
       otherHeaders: [...new Set(otherHeaders)],
       varies: unusual.some(({ tokens }) => tokens.length > 0) || undefined,
+      oauth: oauthOf(used),
     }),
     waysOf(operation) {
       const { tokens, takesBasic } = ownWaysOf(operation);
