@@ -7,7 +7,9 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
-import { cli, repository, run } from "../support/cli.ts";
+import { decodeJwt } from "jose";
+import { startMockApi } from "../../lib/typescript/api/mock.ts";
+import { repository, run } from "../support/cli.ts";
 import { connectHost } from "../support/dev.ts";
 import { startIssuer } from "../support/issuer.ts";
 import { readBlocks } from "../support/page.ts";
@@ -130,21 +132,45 @@ const guides = {
 
   async "team.md"(t, reader, page) {
     const issuer = await startIssuer(t);
+    const library = await startMockApi();
+    t.after(library.close);
+    const url = library.env.MCP_API_URL;
+    library.on("POST", "/token", ({ body }) => {
+      const { sub } = decodeJwt(new URLSearchParams(body).get("subject_token"));
+      return { body: { access_token: `exchanged-${sub}` } };
+    });
+    library.on("GET", "/v1/books/7", ({ headers }) => ({
+      body: { title: "Persuasion", reservedFor: headers.authorization.split("exchanged-")[1] },
+    }));
+    const document = readFileSync(path.join(repository, "examples", "library-api.yaml"), "utf8");
+    writeFileSync(
+      path.join(reader.home, "library-api.yaml"),
+      document.replace(/https:\/\/[^/]+/, url),
+    );
+
+    const aud = "https://desk.example.com/mcp";
+    const lead = await issuer.sign({ aud, sub: "lead", groups: ["leads"] });
+    const member = await issuer.sign({ aud, sub: "member" });
+    await reader.run(`export LEAD=${lead} MEMBER=${member}`);
     const port = await closedPort();
     const standIns = {
+      // The test lends this repository's packages.
+      "--yes": "--yes --no-install",
+      "add hooks": "add hooks --no-install",
       "--port 3000": `--port ${port}`,
       "127.0.0.1:3000": `127.0.0.1:${port}`,
+      "https://login.example.com/token": `${url}/token`,
       "https://login.example.com": issuer.url,
     };
     await reader.follow(page, { standIns });
 
-    const env = {
-      MCP_TOKEN: await issuer.sign({ aud: "https://tickets.example.com/mcp", scope: "mcp:read" }),
-    };
-    const call = (...args) =>
-      cli(["call", ...args, "--url", `http://127.0.0.1:${port}/mcp`], { env });
-    assert.match((await call("tickets_list")).stdout, /The printer is jammed/);
-    assert.match((await call("tickets_create", "title=Toner")).stderr, /403/);
+    const asked = (token, args) =>
+      reader.run(`MCP_TOKEN=${token} create-mcp-server call ${args} --url $DESK`);
+    assert.doesNotMatch(await asked(member, ""), /shop/);
+    assert.match(await asked(lead, "notes_list"), /Pay review/);
+    assert.match(await asked(lead, "shop_tables"), /repairs/);
+    assert.match(await asked(member, "handbook_list"), /\.md/);
+    assertRan(await tool("tsc", ["--noEmit"], reader.folder));
   },
 };
 
