@@ -16,7 +16,7 @@ import {
   type Values,
 } from "./index.ts";
 import type { ServedPrompt, ServedResource, ServedTool, Server } from "./load.ts";
-import { type LogEntry, logCall, logged, logsJson } from "./log.ts";
+import type { LogEntry } from "./log.ts";
 import { wasUpdated } from "./project.ts";
 import { isText, object, type Schema } from "./schema.ts";
 import { checkAsJson } from "./validate.ts";
@@ -25,6 +25,8 @@ export type ToolResult = { content: Content[]; structuredContent?: unknown; isEr
 type ResourceResult = { contents: ({ uri: string } & Body)[] };
 type PromptResult = { description: string; messages: { role: "user"; content: Content }[] };
 type ListedResource = { uri: string; name: string; [more: string]: unknown };
+
+const log = process.env.MCP_LOG ? await import("./log.ts") : undefined;
 
 const UNEXPECTED = "The server failed unexpectedly. Its log has the details.";
 const OUTDATED = "This server was updated while it ran, and the call failed. Restart the server.";
@@ -111,12 +113,12 @@ function runCall<Result extends object>(
     outcome: "ok",
   };
   if (!isAllowed(item, caller)) {
-    logCall({ ...entry, outcome: "denied" }, performance.now());
+    log?.logCall({ ...entry, outcome: "denied" }, performance.now());
     const kind = subject.method === "resources/read" ? "resource" : item.kind;
     return Promise.reject(unknownItem(kind, subject.name));
   }
   const run = () => withContext(round, subject, (context) => work(context, entry));
-  return logsJson ? logged(entry, run) : run();
+  return log?.logsJson ? log.logged(entry, run) : run();
 }
 
 // Tools

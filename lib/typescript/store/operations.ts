@@ -9,13 +9,12 @@ import {
   type Page,
   withoutQuestions,
 } from "../mcp/index.ts";
-import { editedFields } from "./edit.ts";
 import type { Database, Db, Dialect, Sql } from "./engine.ts";
 import type { Layouts } from "./layout.ts";
 import { versionFor } from "./privacy.ts";
 import type { Query, QueryResult } from "./query/schemas.ts";
 import { idsStartingWith, listRecords, readRecord } from "./reads.ts";
-import { checkAgainstSpec, toolName } from "./records.ts";
+import { checkAgainstSpec, editedFields, toolName } from "./records.ts";
 import type {
   Change,
   ChangesFor,

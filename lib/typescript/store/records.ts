@@ -1,6 +1,6 @@
 // How records are found, paged and shown, whichever database keeps them.
 import { Refusal } from "../mcp/index.ts";
-import type { Entity, Fields, Paging, StoredRecord } from "./types.ts";
+import type { Entity, Fields, Paging, StoredRecord, TextEdit } from "./types.ts";
 import { isWide, LEADING_FIELDS, withFirstFields } from "./wide.ts";
 
 /** Hosts cut results that are longer than about 40,000 characters. */
@@ -55,6 +55,20 @@ export function checkAgainstSpec(entity: Entity, record: StoredRecord): StoredRe
     }
   }
   return record;
+}
+
+/** The changes that replace one passage of a text, so that a long one need not be sent again. */
+export function editedFields(record: Fields, { field, old_text, new_text }: TextEdit): Fields {
+  const text = String(ownValue(record, field) ?? "");
+  const at = text.indexOf(old_text);
+  if (old_text === "" || at < 0) {
+    throw new Refusal(`${field} does not have old_text. Read it again, and copy the text exactly.`);
+  }
+  if (text.includes(old_text, at + 1)) {
+    throw new Refusal(`${field} has old_text more than once. Add some of the text around it.`);
+  }
+  const edited = text.slice(0, at) + new_text + text.slice(at + old_text.length);
+  return edited.trim() === "" ? { clear: [field] } : { [field]: edited };
 }
 
 export function unknownCursor(): Refusal {

@@ -69,7 +69,9 @@ export class LineReader {
   }
 
   #endLine(): Incoming | undefined {
-    const line = this.#size > MAX_LINE_BYTES ? undefined : Buffer.concat(this.#pieces);
+    const pieces = this.#size > MAX_LINE_BYTES ? [] : this.#pieces;
+    // Most lines come in one piece, which concat would copy.
+    const line = pieces.length > 1 ? Buffer.concat(pieces) : pieces[0];
     this.#pieces = [];
     this.#size = 0;
     return line

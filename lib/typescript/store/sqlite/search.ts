@@ -1,6 +1,6 @@
 // Search on SQLite. Each entity has two FTS5 tables: one finds any part of its text, and the other
 // finds and ranks its words.
-import { isLongEnough, type Word } from "../../data/text.ts";
+import type { Word } from "../../data/text.ts";
 import type { Fragment, SearchDialect } from "../engine.ts";
 import type { Entity } from "../types.ts";
 import { quote } from "./file.ts";
@@ -8,6 +8,7 @@ import { quote } from "./file.ts";
 export const textTable = (table: string): string => quote(`${table}:text`);
 export const wordsTable = (table: string): string => quote(`${table}:words`);
 
+const hasTrigram = (text: string): boolean => [...text].length >= 3;
 const anyOf = (phrases: string[]): string => phrases.map(quote).join(" OR ");
 
 /** The condition that an index has the record. The trigram index takes only longer `parts`. */
@@ -26,10 +27,10 @@ function isIndexed({ name }: Entity, parts: string[], terms: string[]): Fragment
 /** One word may drive the query. For the others, reading a text is quicker than their trigrams. */
 function holdsWord(entity: Entity, { text, term }: Word, drives: boolean): Fragment {
   const terms = term === undefined ? [] : [term];
-  if (!isLongEnough(text) && term) {
+  if (!hasTrigram(text) && term) {
     return isIndexed(entity, [], terms);
   }
-  if (isLongEnough(text) && drives) {
+  if (hasTrigram(text) && drives) {
     return isIndexed(entity, [text], terms);
   }
   const holdsPart = `EXISTS (SELECT 1 FROM ${textTable(entity.name)} whole
