@@ -239,7 +239,7 @@ test(
     const terminal = inTerminal(t, ["books", ...given, "--no-install", "--no-git", "--no-check"], {
       cwd,
     });
-    await terminal.on("What should it serve?", up, enter);
+    await terminal.on("What should it serve?", up, up, enter);
     await terminal.on("Its OpenAPI document", "nothing.yaml", enter);
     await terminal.on("there is no such file");
     await terminal.on("Its OpenAPI document", "api.yaml", enter);

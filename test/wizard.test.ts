@@ -107,7 +107,7 @@ test(
       { cwd },
     );
     await terminal.on("Folder", enter);
-    await terminal.on("What should it serve?", up, up, enter);
+    await terminal.on("What should it serve?", up, up, up, enter);
     await terminal.on("Runtime", enter);
     await terminal.on("Hosts to configure", enter);
     await terminal.on("Create it?", enter);

@@ -26,14 +26,23 @@ const syntaxes: Record<string, Syntax> = {
   py: pythonSyntax,
 };
 
-/** An import of TypeScript as Biome has it: on one line if that fits, or else a name on each. */
+/** An import as Biome or ruff has it: on one line if that fits, or else a name on each. */
 function laidOut(statement: string): string {
+  const isShort = (line: string): boolean => fits(line, { indent: "", before: "", after: "" });
+  const namesIn = (list = ""): string[] => list.match(/[^\s,][^,]*[^\s,]/g) ?? [];
+  const lines = (names: string[], { indent }: Syntax): string =>
+    names.map((name) => `${indent}${name},\n`).join("");
+
+  const [, start, pythonList] = /^(from \S+ import) ([^(].*)\n$/.exec(statement) ?? [];
+  if (start && !isShort(statement.trimEnd())) {
+    return `${start} (\n${lines(namesIn(pythonList), pythonSyntax)})\n`;
+  }
   const [, list, path] = /^import \{(.+,.+)\} from (".+");\n$/s.exec(statement) ?? [];
-  const names = list?.match(/[^\s,][^,]*[^\s,]/g);
-  if (!names) return statement;
-  const line = `import { ${names.join(", ")} } from ${path};`;
-  if (fits(line, { indent: "", before: "", after: "" })) return `${line}\n`;
-  return `import {\n${names.map((name) => `  ${name},\n`).join("")}} from ${path};\n`;
+  if (!list) return statement;
+  const line = `import { ${namesIn(list).join(", ")} } from ${path};`;
+  return isShort(line)
+    ? `${line}\n`
+    : `import {\n${lines(namesIn(list), typescriptSyntax)}} from ${path};\n`;
 }
 
 const plainHelpers: Helpers = {
