@@ -3,7 +3,6 @@ import { rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { parseEnv } from "node:util";
-import { parse as parseYaml } from "yaml";
 import { refuseClashes } from "../src/project/add/clashes.ts";
 import { requestOf } from "../src/project/add/request.ts";
 import { edit, editJson, grown, read, refused, snapshot, written } from "./support/grow.ts";
@@ -121,9 +120,7 @@ describe("add", { concurrency: 2 }, () => {
     const bundle = JSON.parse(read(dir, "manifest.json"));
     const [, setting] = /^\$\{user_config\.(\w+)\}$/.exec(bundle.server.mcp_config.env.API_KEY);
     assert.equal(bundle.user_config[setting].sensitive, true);
-    const { environment } = parseYaml(read(dir, "compose.yaml"), { version: "1.1" }).services
-      .server;
-    assert.match(environment.NO, /^\$\{NO:-\}$/);
+    assert.match(parseEnv(read(dir, ".compose.env")).NO, /^\$\{NO:-\}$/);
 
     for (const [name, reason] of [
       ["API_KEY", /declared already/],

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { parseEnv } from "node:util";
 import { parse as parseYaml } from "yaml";
 import { generate } from "./support/project.ts";
 
@@ -27,7 +28,8 @@ imported = {name.partition(".")[0] for name in modules} - sys.stdlib_module_name
 declared = tomllib.loads(pathlib.Path("pyproject.toml").read_text())["project"]["dependencies"]
 print(json.dumps([declared, sorted(imported)]))`;
 
-const DISTRIBUTIONS = { jwt: "pyjwt" };
+/** pyjwt[crypto] brings cryptography. */
+const DISTRIBUTIONS = { jwt: "pyjwt", cryptography: "pyjwt" };
 
 for (const [name, { dir, files }] of Object.entries(projects)) {
   const read = (file) => readFileSync(path.join(dir, file), "utf8");
@@ -49,7 +51,11 @@ for (const [name, { dir, files }] of Object.entries(projects)) {
     // Only a project's own tests set it.
     variables.delete("MCP_NO_ENV_FILES");
     const { environment } = parseYaml(read("compose.yaml")).services.server;
-    const passedOn = Object.keys(environment).filter((variable) => variable.startsWith("MCP_"));
+    // Only a folder of files has a cache.
+    variables.delete("MCP_CACHE");
+    const passedOn = Object.keys({ ...parseEnv(read(".compose.env")), ...environment }).filter(
+      (variable) => variable.startsWith("MCP_"),
+    );
     assert.deepEqual(passedOn.sort(), [...variables].sort());
   });
 }

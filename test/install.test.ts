@@ -295,7 +295,7 @@ test("installs that run at once on one large file all leave their entry", async 
   const { home, put } = newHome();
   const file = put("cursor", JSON.stringify({ history: Array(50_000).fill("a line") }, null, 2));
   const names = ["one", "two", "three"];
-  const source = pathToFileURL(path.join(repository, "src", "install", "install.ts"));
+  const source = pathToFileURL(path.join(repository, "src", "cli", "install", "install.ts"));
   const runs = names.map((name) => {
     const project = JSON.stringify({ ...httpProject(), name });
     const script = `const { installIntoHosts } = await import("${source}");
