@@ -98,27 +98,47 @@ function writeLibrary(language) {
   }
 }
 
-/** Creating a project imports these and seldom calls them, so they load at their first use. */
-const LAZY_LIBRARIES = ["randexp", "smol-toml"];
-const LAZY = [...LAZY_LIBRARIES, "node:child_process", "node:os"];
+/**
+ * Creating the usual project imports these and never calls them, so each loads at its first use:
+ * two of Node's modules, and what becomes a file of dist/ under its key.
+ */
+const LAZY_BUILTINS = ["node:child_process", "node:os"];
+const LAZY_LIBRARIES = { randexp: "randexp", "smol-toml": "smol-toml" };
+const LAZY_SOURCES = {
+  "api-changes": "src/sources/api/changes.ts",
+  "api-credentials": "src/sources/api/credentials.ts",
+  "api-domain": "src/sources/api/domain.ts",
+  "api-sample": "src/sources/api/document/sample.ts",
+  "api-scope": "src/sources/api/scope.ts",
+  "api-selection": "src/sources/api/selection.ts",
+  "database-queries": "src/sources/database/queries.ts",
+  "database-scope": "src/sources/database/scope.ts",
+};
+
+/** What to require at the first use. Sources are lazy only for the index of their kind. */
+function lazyFileOf({ path: name, importer, resolveDir }) {
+  if (LAZY_BUILTINS.includes(name)) return name;
+  if (Object.hasOwn(LAZY_LIBRARIES, name)) return `./${name}.cjs`;
+  const key = Object.keys(LAZY_SOURCES).find(
+    (each) => path.resolve(LAZY_SOURCES[each]) === path.resolve(resolveDir, name),
+  );
+  return key && path.basename(importer) === "index.ts" ? `./${key}.cjs` : undefined;
+}
 
 const lazyImports = {
   name: "lazy-imports",
   setup(bundler) {
-    bundler.onResolve({ filter: /./, namespace: "lazy" }, ({ path }) => ({ path, external: true }));
-    bundler.onResolve({ filter: new RegExp(`^(${LAZY.join("|")})$`) }, ({ path }) => ({
-      path,
-      namespace: "lazy",
-    }));
-    bundler.onLoad({ filter: /./, namespace: "lazy" }, async ({ path: name }) => {
-      const loaded = `require("${LAZY_LIBRARIES.includes(name) ? `./${name}.cjs` : name}")`;
-      // The function stands in for a default export that is a class.
-      const contents = `module.exports = function (...args) { return new (${loaded})(...args); };
-        for (const key of ${JSON.stringify(Object.keys(await import(name)))}) {
-          Object.defineProperty(module.exports, key, { enumerable: true, get: () => ${loaded}[key] });
-        }`;
-      return { contents };
+    bundler.onResolve({ filter: /./ }, (request) => {
+      if (request.namespace === "lazy") return { path: request.path, external: true };
+      const file = lazyFileOf(request);
+      return file && { path: file, namespace: "lazy" };
     });
+    // The function stands in for a default export that is a class, and its prototype for the rest.
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path: file }) => ({
+      contents: `const get = (_, key) => (key === "__esModule" ? false : require("${file}")[key]);
+        module.exports = function (...args) { return new (require("${file}"))(...args); };
+        Object.setPrototypeOf(module.exports, new Proxy({}, { get }));`,
+    }));
   },
 };
 
@@ -166,7 +186,7 @@ const OPTIONS = {
 function bundle(...plugins) {
   return build({
     ...OPTIONS,
-    entryPoints: { cli: "src/cli/main.ts" },
+    entryPoints: { cli: "src/cli/main.ts", ...LAZY_SOURCES },
     splitting: true,
     format: "esm",
     plugins: [lazyImports, ...plugins],

@@ -1,9 +1,9 @@
-import editorSchema from "../../schema/mcp-server.schema.json";
 import { LOCAL_FILE, SCHEMA_FILE, SETTINGS_FILE } from "../settings/files.ts";
 import type { Answers, Settings } from "../settings/schema.ts";
 import { type Sources, sourcesOf } from "../sources/index.ts";
 import type { Plan } from "../sources/plan/derive.ts";
 import type { FileSet } from "../system/disk/files.ts";
+import { editorSchema } from "../system/templates.ts";
 import { LOCK_FILE, lockOf, lockText } from "./lock.ts";
 import { libraryOf } from "./render/library.ts";
 import { render } from "./render/render.ts";
@@ -27,7 +27,7 @@ export function renderProject(settings: Settings, hasViews = false): Rendering {
   const sources = sourcesOf(settings);
   const plan = planOf(sources);
   const files = new Map([...render(sources, plan, hasViews), ...libraryOf(sources)]);
-  files.set(SCHEMA_FILE, `${JSON.stringify(editorSchema)}\n`);
+  files.set(SCHEMA_FILE, `${JSON.stringify(editorSchema())}\n`);
   return { sources, plan, files };
 }
 

@@ -1,4 +1,4 @@
-// The files under templates/ and lib/, as scripts/build.js compiled them. A run reads only its own layers.
+// The files under templates/, lib/ and schema/, as they were built. A run reads only its own layers.
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 
@@ -20,6 +20,8 @@ export function libraryPackage(language: string, name: string): Record<string, s
   const built = `lib/${language}/${name}`;
   return existsSync(path.join(DIST, `${built}.json`)) ? readBuilt(built) : {};
 }
+
+export const editorSchema = (): object => readBuilt("schema/mcp-server.schema");
 
 /** `<group>/<layer>` for each layer, and `domains`. */
 export const folders = readBuilt<string[]>("templates/index");

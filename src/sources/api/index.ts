@@ -61,6 +61,7 @@ function credentialsOf(settings: Settings) {
   return [catalog.security, namesOf(settings).variablePrefix, actAs] as const;
 }
 
+/** Only its functions name the modules in LAZY_SOURCES of scripts/build.js, so those load late. */
 export const api: Kind = {
   name: "api",
   noun: "an API",
@@ -82,7 +83,7 @@ export const api: Kind = {
   }),
   problemIn,
   settle,
-  domainOf: apiDomain,
+  domainOf: (settings) => apiDomain(settings),
 
   defaultAccess: "read",
   accessHints: {
@@ -98,5 +99,5 @@ export const api: Kind = {
   traits: (settings) => [modeOf(settings)],
   scope: (settings, _domain, plan) => ({ api: apiScope(settings, plan) }),
   lossOnLeaving: "the API's tools, and the project's copy of its operations",
-  updateWarnings: catalogChanges,
+  updateWarnings: (old, next) => catalogChanges(old, next),
 };

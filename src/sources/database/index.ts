@@ -85,6 +85,7 @@ function stricterDefaults({ access, store }: Settings): string[] {
   return warnings;
 }
 
+/** Only its functions name the modules in LAZY_SOURCES of scripts/build.js, so those load late. */
 export const database: Kind = {
   ...listed,
   packages: ["data", "database"],
@@ -121,6 +122,6 @@ export const database: Kind = {
     settings.onlyQueries
       ? exampleQueryCall(savedQueriesOf(settings))
       : { name: `${namesOf(settings).prefix}_tables` },
-  scope: databaseScope,
+  scope: (settings) => databaseScope(settings),
   stricterDefaults,
 };
