@@ -185,6 +185,7 @@ for (const [own, other] of [
       assert.deepEqual(created.records, [
         { entity: "project", id: 1, action: "create", after: { code: "A" } },
       ]);
+      assert.deepEqual(items[3].records[0].after, { project: 1 });
       assert.equal(deleted.records[0].before.cost, "1.50");
       assert.ok(JSON.stringify(items).length < 2000);
       const ofTask = await wire.call("history_list", { entity: "task", id: 8 });
@@ -196,6 +197,7 @@ for (const [own, other] of [
 
       const undone = await undo(second, deleted.change);
       assert.deepEqual([undone.tool, undone.count], ["history_undo", 9]);
+      assert.match(await noUndo(wire, deleted.change), /already undone by change/);
       assert.deepEqual(await wire.call("projects_get", { id: 1 }), edited);
       await undo(second, items[1].change);
       assert.equal((await wire.call("projects_get", { id: 1 })).notes, record.notes);
@@ -216,7 +218,9 @@ for (const [own, other] of [
       assert.equal(await noUndo(wire, sized), expected);
       assert.match(await noUndo(wire, created), /changed again by change/);
       assert.match(await noUndo(wire, 999), /^There is no change 999\./);
-      await undo(wire, resized);
+      const undone = await undo(wire, resized);
+      const already = `It was already undone by change ${undone.change}. Nothing was changed.`;
+      assert.equal(await noUndo(wire, resized), `Cannot undo change ${resized}. ${already}`);
       const { size, done } = await wire.call("projects_get", { id: 1 });
       assert.deepEqual([size, done], [1, true]);
 
@@ -227,6 +231,7 @@ for (const [own, other] of [
       const twin = await change("projects_create", { code: "B" });
       assert.match(await noUndo(wire, deleted), /project 3 already has this code/);
       await undo(wire, twin);
+      assert.match(await noUndo(wire, twin), /already undone by change/);
       await change("projects_delete", { id: 1 });
       assert.match(await noUndo(wire, deleted), /helps: There is no project with id 1/);
       assert.deepEqual(await wire.call("projects_list"), { items: [] });

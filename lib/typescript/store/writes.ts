@@ -56,7 +56,7 @@ export async function createRecord(db: Db, entity: Entity, given: Fields): Promi
   const [returned] = await sql(insert, ...now.values, ...now.values, ...Object.values(values));
   const record = writtenRecord(entity, values, returned);
   await indexRecords(db, entity, layout, [record.id]);
-  await recordHistory(db, entity, layout, "create", [creationEntry(entity, record.id, record)]);
+  await recordHistory(db, entity, layout, "create", [creationEntry(entity, record.id, values)]);
   await dialect.announce(sql, entity, [record.id], true);
   return record;
 }

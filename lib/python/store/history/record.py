@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -28,7 +29,7 @@ class _Entry(NamedTuple):
     earlier: Fields | None = None
     """The values that an update replaced, or all that a deleted record had."""
     later: Fields | None = None
-    """The values that an update stored. A new record is still there, so it has just its label."""
+    """The values that an update stored. A new record is still there, so one field names it."""
 
 
 def _owner_of(entity: Entity[Any], values: Fields) -> str | None:
@@ -57,11 +58,13 @@ class Recorder:
     def record_creations(
         self, entity: Entity[Any], layout: Layout, records: Mapping[int, Fields]
     ) -> None:
+        """Names each by its label, or else by a unique field or the first that has a value."""
         if not layout["historyDays"] or not records:
             return
-        label, entries = entity.label or "", []
+        names, entries = [entity.label or "", *chain(*entity.unique), *entity.fields], []
         for id, values in records.items():
-            later = {label: values[label]} if values.get(label) else None
+            name = next((name for name in names if values.get(name) is not None), None)
+            later = _shown({name: values[name]}, layout) if name else None
             entries.append(_Entry(id, _owner_of(entity, values), later=later))
         self._record(entity, layout, "create", entries)
 

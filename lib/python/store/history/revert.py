@@ -23,6 +23,7 @@ from ..values import as_stored, to_stored_fields
 from . import Action
 
 _STAMPS = ("created_at", "updated_at")
+_OPPOSITES: dict[Action, Action] = {"create": "delete", "update": "update", "delete": "create"}
 _CHANGED_AGAIN = "One of its records was changed again."
 """It stands for any reason that could tell of another caller's record."""
 
@@ -44,6 +45,23 @@ class _LaterEntry(NamedTuple):
     change: int
     action: Action
     earlier: Fields
+    later: Fields
+
+    def does(self, action: Action, earlier: Fields, later: Fields) -> bool:
+        """Only an update is told apart by its values."""
+        is_alike = action != "update" or (self.earlier, self.later) == (earlier, later)
+        return self.action == action and is_alike
+
+
+def _find_reversal(step: Step, since: Sequence[_LaterEntry]) -> _LaterEntry | None:
+    """The entry that took the step back, unless a later one did it again."""
+    reversal = None
+    for entry in since:
+        if entry.does(step.action, step.earlier, step.later):
+            reversal = None
+        elif entry.does(_OPPOSITES[step.action], step.later, step.earlier):
+            reversal = reversal or entry
+    return reversal
 
 
 def cannot_undo(change: int, reason: str) -> Refusal:
@@ -51,7 +69,7 @@ def cannot_undo(change: int, reason: str) -> Refusal:
 
 
 def revert(store: Store, change: int, steps: Sequence[Step]) -> None:
-    reversal = _Reversal(store)
+    reversal = _Reversal(store, len(steps))
     in_hand: Sequence[Step] = []
     try:
         for (name, action), alike in groupby(steps, lambda step: (step.entity.name, step.action)):
@@ -72,8 +90,9 @@ def revert(store: Store, change: int, steps: Sequence[Step]) -> None:
 
 
 class _Reversal:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, step_count: int) -> None:
         self._store, self._rows = store, store.engine.rows
+        self._step_count = step_count
         # By entity, the records whose last step removed them, and those that it left.
         self._removed: defaultdict[str, set[int]] = defaultdict(set)
         self._written: defaultdict[str, set[int]] = defaultdict(set)
@@ -149,13 +168,14 @@ class _Reversal:
     def _entries_after(self, steps: Sequence[Step]) -> dict[int, list[_LaterEntry]]:
         """For steps of one entity, what has happened to each record since, by its id."""
         positions = {step.id: step.position for step in steps}
-        query = f"""SELECT id, position, change, action, earlier FROM {self._rows.HISTORY}
+        query = f"""SELECT id, position, change, action, earlier, later FROM {self._rows.HISTORY}
             WHERE entity = ? AND id IN ({placeholders(positions)}) ORDER BY position"""
         since: dict[int, list[_LaterEntry]] = {id: [] for id in positions}
         rows = self._rows.database.sql(query, steps[0].entity.name, *positions)
-        for id, position, change, action, earlier in rows:
+        for id, position, change, action, *sides in rows:
             if position > positions[id]:
-                since[id].append(_LaterEntry(change, action, json.loads(earlier or "{}")))
+                earlier, later = (json.loads(side or "{}") for side in sides)
+                since[id].append(_LaterEntry(change, action, earlier, later))
         return since
 
     def _check_left(self, step: Step, stored: Fields | None, left: Fields) -> None:
@@ -165,6 +185,11 @@ class _Reversal:
         if differing := [name for name, value in expected.items() if stored.get(name) != value]:
             raise self._changed_since(step, differing)
 
+    def _count_entries(self, change: int) -> int:
+        query = f"SELECT count(*) FROM {self._rows.HISTORY} WHERE change = ?"
+        [(count,)] = self._rows.database.sql(query, change)
+        return int(count)
+
     def _changed_since(self, step: Step, names: Sequence[str]) -> Refusal:
         """Names the last change to one of these fields or, without any, to the record's being."""
 
@@ -173,7 +198,11 @@ class _Reversal:
                 return entry.action != "update"
             return entry.action == "update" and any(name in entry.earlier for name in names)
 
-        causes = list(filter(is_cause, self._entries_after([step])[step.id]))
+        since = self._entries_after([step])[step.id]
+        reversal = _find_reversal(step, since)
+        if reversal and self._count_entries(reversal.change) == self._step_count:
+            return Refusal(f"It was already undone by change {reversal.change}.")
+        causes = list(filter(is_cause, since))
         if not causes:
             return Refusal(_CHANGED_AGAIN)
         again = f"was changed again by change {causes[-1].change}"

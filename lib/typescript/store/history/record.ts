@@ -3,7 +3,7 @@ import type { Db } from "../engine.ts";
 import { baseType, type Layout } from "../layout.ts";
 import { ownValue } from "../records.ts";
 import type { Entity, Fields } from "../types.ts";
-import { formatDecimal, parseDecimal } from "../values.ts";
+import { formatDecimal, fromStored, parseDecimal } from "../values.ts";
 
 export type Action = "create" | "update" | "delete";
 
@@ -14,7 +14,7 @@ export interface Entry {
   owner?: unknown;
   /** The values that an update replaced, or all that a deleted record had. */
   earlier?: Fields;
-  /** The values that an update stored. A new record is still there, so it has at most its label. */
+  /** The values that an update stored. A new record is still there, so one field names it. */
   later?: Fields;
 }
 
@@ -28,10 +28,13 @@ export function ownerOf({ owner }: Entity, values: Fields): unknown {
   return owner && (ownValue(values, owner) ?? "");
 }
 
-export function creationEntry(entity: Entity, id: number, values: Fields): Entry {
-  const { label = "" } = entity;
-  const name = ownValue(values, label);
-  return { id, owner: ownerOf(entity, values), later: name ? { [label]: name } : undefined };
+/** It names the record by its label, or else by a unique field or the first that has a value. */
+export function creationEntry(entity: Entity, id: number, stored: Fields): Entry {
+  const { label = "", unique = [], fields } = entity;
+  const hasValue = (name: string): boolean => (ownValue(stored, name) ?? null) !== null;
+  const name = [label, ...unique.flat()].find(hasValue) ?? Object.keys(fields).find(hasValue);
+  const later = name === undefined ? undefined : { [name]: fromStored(entity, name, stored[name]) };
+  return { id, owner: ownerOf(entity, stored), later };
 }
 
 /** Changes from before this time are no longer shown or undone. */

@@ -1,5 +1,6 @@
 // Takes the entries of a change back, from the last to the first. Each record must still have the
 // values that the change left, so no later work is lost.
+import { isDeepStrictEqual } from "node:util";
 import { Refusal } from "../../mcp/index.ts";
 import { checkValue } from "../checks.ts";
 import { checkNoReferences, removeRecords } from "../deletes.ts";
@@ -56,7 +57,7 @@ async function lockRecords(db: Db, entity: Entity, ids: number[]) {
 
 /** For each of the steps, which are of one entity, what has happened to its record since. */
 async function entriesAfter({ sql, dialect }: Db, entity: Entity, steps: Step[]) {
-  const query = `SELECT id, position, change, action, earlier FROM ${dialect.historyTable}
+  const query = `SELECT id, position, change, action, earlier, later FROM ${dialect.historyTable}
     WHERE entity = ? AND ${dialect.isAmong("id")} ORDER BY position`;
   const later = new Map(steps.map(({ id, position }) => [id, { position, rows: [] as Row[] }]));
   for (const row of await sql(query, entity.name, [...later.keys()])) {
@@ -70,17 +71,34 @@ async function entriesAfter({ sql, dialect }: Db, entity: Entity, steps: Step[])
 
 const earlierOf = (row: Row): Fields => JSON.parse(String(row.earlier ?? "{}"));
 
+const OPPOSITES = { create: "delete", update: "update", delete: "create" } as const;
+
+/** Whether an entry does this. Only an update is told apart by its values. */
+function does(row: Row, action: Action, earlier: Fields, later: Fields): boolean {
+  const sides = [earlierOf(row), JSON.parse(String(row.later ?? "{}"))];
+  const isAlike = action !== "update" || isDeepStrictEqual(sides, [earlier, later]);
+  return row.action === action && isAlike;
+}
+
+/** The entry that took the step back, unless a later one did it again. */
+function findReversal({ action, earlier, later }: Step, since: Row[]): Row | undefined {
+  const redone = since.findLastIndex((row) => does(row, action, earlier, later));
+  return since.slice(redone + 1).find((row) => does(row, OPPOSITES[action], later, earlier));
+}
+
 class Reversal {
   /** By entity, the records whose last step removed them, and those that it restored. */
   readonly #removed = new Map<Entity, Set<number>>();
   readonly #restored = new Map<Entity, Set<number>>();
   readonly #db: Db;
   readonly #asCaller: Db;
+  readonly #stepCount: number;
 
-  constructor(db: Db) {
+  constructor(db: Db, stepCount: number) {
     // Who may undo it is settled, and a delete may have reached the private records of others.
     this.#db = { ...db, seesAll: true };
     this.#asCaller = db;
+    this.#stepCount = stepCount;
   }
 
   /** A new record's entry has no values. It had those that the later entries first replaced. */
@@ -146,7 +164,7 @@ class Reversal {
     const insert = `INSERT INTO ${dialect.quote(entity.name)} (${columns}) VALUES (${columns.map(() => "?")})`;
     await sql(insert, ...Object.values(row));
     await indexRecords(this.#db, entity, layout, [id]);
-    await recordHistory(this.#db, entity, layout, "create", [creationEntry(entity, id, earlier)]);
+    await recordHistory(this.#db, entity, layout, "create", [creationEntry(entity, id, values)]);
     await dialect.announce(sql, entity, [id], true);
     this.#note(entity, [id], this.#restored, this.#removed);
   }
@@ -189,9 +207,19 @@ class Reversal {
     return record;
   }
 
+  async #countEntries(change: unknown): Promise<number> {
+    const query = `SELECT count(*) AS count FROM ${this.#db.dialect.historyTable} WHERE change = ?`;
+    const [counted] = await this.#db.sql(query, change);
+    return Number(counted?.count);
+  }
+
   /** Names the last change to one of these fields or, without any, to the record's existence. */
   async #changedSince(step: Step, names: string[]): Promise<Refusal> {
     const since = await entriesAfter(this.#db, step.entity, [step]);
+    const reversal = findReversal(step, since(step));
+    if (reversal && (await this.#countEntries(reversal.change)) === this.#stepCount) {
+      return new Refusal(`It was already undone by change ${reversal.change}.`);
+    }
     const culprit = since(step).findLast((row) =>
       names.length > 0
         ? row.action === "update" && names.some((name) => Object.hasOwn(earlierOf(row), name))
@@ -215,7 +243,7 @@ function creationsFrom(steps: Step[], start: number): Step[] {
 }
 
 export async function revert(db: Db, change: number, steps: Step[]): Promise<void> {
-  const reversal = new Reversal(db);
+  const reversal = new Reversal(db, steps.length);
   let inHand: Step[] = [];
   try {
     let done = 0;
