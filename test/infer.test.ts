@@ -71,6 +71,7 @@ test("a column takes the narrowest type that holds all of it", async () => {
     assert.deepEqual([column.required, column.unique], [undefined, undefined]);
   }
   assert.equal((await loadColumn(["€5"])).description, "In €");
+  assert.equal((await loadColumn(["5%"])).description, "In percent, so 5 means 5%");
 });
 
 test("a column that a type would change stays text, and the reason names the cell", async () => {

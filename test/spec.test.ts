@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { parse } from "yaml";
 import { resolveAnswers } from "../src/project/answers.ts";
 import { projectFiles } from "../src/project/files.ts";
+import { operationsOf } from "../src/settings/spec/entity-operations.ts";
 import { wireName } from "../src/settings/spec/names.ts";
 import { readSpec } from "../src/settings/spec/read.ts";
 import { resolveSpec } from "../src/settings/spec/resolve.ts";
@@ -166,6 +167,23 @@ test("a field may be named like a key or an argument that version 0.1.0 did not 
   const fields = Object.fromEntries(names.map((name) => [name, { type: "string", filter: true }]));
   const spec = { name: "a", entities: { tools: { fields }, unique: { fields } } };
   assert.deepEqual(await readSpec(specFile(spec)), spec);
+});
+
+test("descriptions say only what is true of the fields", async () => {
+  const entities = {
+    customer: {
+      fields: { code: { type: "string", required: true, unique: true }, tags: { type: "list" } },
+    },
+    order: { fields: { buyer: { type: "ref", to: "customer", by: "code" } } },
+  };
+  const { domain } = resolveSpec(await readSpec(specFile({ name: "shop", entities })));
+  const [customer, order] = domain.entities.map((entity) =>
+    JSON.stringify(operationsOf(entity, domain.entities).map(({ description }) => description)),
+  );
+  assert.match(customer, /a second with the same code is refused.*A list is replaced whole/);
+  assert.match(order, /a repeat makes a second one/);
+  assert.doesNotMatch(order, /A list/);
+  assert.match(domain.entities[1].fields[0].schema.description, /a query reaches as buyer\.code$/);
 });
 
 test("a changed spec warns of what stored records may break, and not of a rename", () => {

@@ -57,6 +57,10 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
   const state = fields.find((field) => field.transitions);
   const about = entity.description ? ` About ${nouns}: ${entity.description}` : "";
 
+  const key = entity.unique[0]?.join(" and ");
+  const refusal = key && `a second with the same ${key} is refused`;
+  const hasList = fields.some(({ schema }) => schema.type === "array");
+
   const byVerb: Record<Verb, Draft | false> = {
     list: {
       title: `List ${nouns}`,
@@ -85,17 +89,17 @@ export function operationsOf(entity: Entity, all: Entity[]): Operation[] {
     },
     create: {
       title: `Create ${noun}`,
-      before: `Save a new ${noun}. Use it once for each: a repeat makes a second one.${about}`,
+      before: `Save a new ${noun}. Use it once for each: ${refusal ?? "a repeat makes a second one"}.${about}`,
       effect: "add",
     },
     create_many: {
       title: `Create several ${nouns}`,
-      before: `Save several new ${nouns}, all or none. Use it instead of many single creates; a repeat makes them again.`,
+      before: `Save several new ${nouns}, all or none. Use it instead of many single creates; ${refusal ?? "a repeat makes them again"}.`,
       effect: "add",
     },
     update: fields.some((field) => field !== state && !field.fill) && {
       title: `Update ${noun}`,
-      before: `Change one ${noun}. Use it to replace or clear fields; the rest are kept. A list is replaced whole, so [] empties it.`,
+      before: `Change one ${noun}. Use it to replace or clear fields; the rest are kept.${hasList ? " A list is replaced whole, so [] empties it." : ""}`,
       effect: "change",
       repeatable: true,
     },

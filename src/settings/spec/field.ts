@@ -130,8 +130,12 @@ function checkFill(spec: FieldSpec, report: Report): void {
   }
 }
 
-function describeReference({ type, to }: FieldSpec): string | undefined {
+function describeReference(name: string, { type, to, by }: FieldSpec): string | undefined {
   const noun = to && wireName(to).replaceAll("_", " ");
+  if (noun && by) {
+    const key = wireName(by);
+    return `The id of its ${noun}, not that record's ${key}, which a query reaches as ${wireName(name)}.${key}`;
+  }
   return noun && (type === "refs" ? `The id of each ${noun}` : `The id of its ${noun}`);
 }
 
@@ -144,7 +148,7 @@ export function resolveField(name: string, spec: FieldSpec, report: Report): Fie
   const { type, ...rules } = constraints(spec);
   const { values = [], transitions } = spec;
   const to = spec.to && wireName(spec.to);
-  const description = spec.description ?? describeReference(spec);
+  const description = spec.description ?? describeReference(name, spec);
   const isReference = spec.type === "ref" || spec.type === "refs";
   const scale = spec.type === "decimal" ? (spec.scale ?? DEFAULT_SCALE) : undefined;
   const initial =

@@ -71,6 +71,12 @@ export function samplesOf(field: Field, text: string, count: number): unknown[] 
   return [...found];
 }
 
+/** Whether the field takes 1, 2, 3 and so on. */
+export function takesCount(field: Field): boolean {
+  const isNumber = field.type === "integer" || field.type === "number";
+  return isNumber && [1, 999].every((number) => accepts(field, number));
+}
+
 export function numberedOf(field: Field, text: string): Numbered | undefined {
   const forms: Partial<Record<Field["type"], Numbered>> = {
     string: { before: `${text} `, after: "" },

@@ -5,13 +5,13 @@ import { isWide, LEADING_FIELDS } from "../../../lib/typescript/store/wide.ts";
 import { definitionOf } from "../../settings/spec/definition.ts";
 import type { Entity, Field, Verb } from "../../settings/spec/domain.ts";
 import type { Plan } from "../plan/derive.ts";
-import { type Numbered, numberedOf, samplesOf } from "./samples.ts";
+import { type Numbered, numberedOf, samplesOf, takesCount } from "./samples.ts";
 
 /** The most records of one entity that its own tests make, beside one for each required ref. */
 const OWN_RECORDS = 10;
 const MAX_LISTED_VALUES = 200;
 
-/** A field that must differ in each record: by a number in its text, or by a list of values. */
+/** A field that must differ in each record: by a number in its text, a list of values, or a count. */
 type Distinct = { field: string; numbered?: Numbered; values?: unknown[] };
 
 /** The part of an entity's test data that decides what a test file imports. */
@@ -69,6 +69,7 @@ export function testDataOf(entities: Entity[], plan: Plan): Map<string, TestData
   function vary(entity: Entity, field: Field): Distinct | undefined {
     const numbered = numberedOf(field, wordsFor(field));
     if (numbered) return { field: field.name, numbered };
+    if (takesCount(field)) return { field: field.name };
     const count = recordsMade(entity);
     const values = samplesOf(field, wordsFor(field), Math.min(count, MAX_LISTED_VALUES));
     return values.length === count ? { field: field.name, values } : undefined;
@@ -85,7 +86,7 @@ export function testDataOf(entities: Entity[], plan: Plan): Map<string, TestData
       };
       if (members.some(differs)) continue;
       const ways = members.filter(isWritable).map((field) => vary(entity, field));
-      chosen.push(ways.find((way) => way?.numbered) ?? ways.find(Boolean));
+      chosen.push(ways.find((way) => way && !way.values) ?? ways.find(Boolean));
     }
     return chosen;
   }

@@ -110,7 +110,9 @@ function tryNumber(cells: Cell[], read: Reader): Verdict {
 
   const places = numbers.reduce<number>((most, number) => Math.max(most, placesIn(number)), 0);
   const what = unit === "%" ? "percentages" : unit ? `amounts in ${unit}` : "numbers";
-  const about = unit ? { unit, description: unit === "%" ? "In percent (%)" : `In ${unit}` } : {};
+  const about = unit
+    ? { unit, description: unit === "%" ? "In percent, so 5 means 5%" : `In ${unit}` }
+    : {};
   const hasCents = cells.some((cell) => typeof cell === "string" && /[.,]00$/.test(cell));
   const candidates: [boolean, FieldSpec, string][] = [
     [places === 0 && !unit && !hasCents, { type: "integer" }, "has only whole numbers"],

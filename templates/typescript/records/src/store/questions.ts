@@ -1,2 +1,2 @@
-// What a tool can ask the person before it changes or deletes a record.
+// Tools import the wording of their confirmations from here, so that none depends on vendor/.
 export { describeChange, describeDeletion } from "../../vendor/store/questions.ts";

@@ -1,4 +1,4 @@
-"""What a tool asks the person before it changes or deletes a record."""
+"""Tools import the wording of their confirmations from here, so that none depends on _vendor."""
 
 from .._vendor.store.questions import describe_change, describe_deletion
 
