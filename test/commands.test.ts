@@ -1,9 +1,11 @@
 // How the first word of a command line is read.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { cli, scratchFolder } from "./support/cli.ts";
+import { bin, cleanEnv, cli, repository, scratchFolder } from "./support/cli.ts";
 import { assertRan } from "./support/project.ts";
 
 test("help prints help and creates nothing", async () => {
@@ -34,4 +36,14 @@ test("a command's name is never taken for a folder, unless it is written as a pa
   const result = await cli(["./dev", "--dry-run", "--json"], { cwd });
   assertRan(result);
   assert.equal(JSON.parse(result.stdout).dir, path.join(cwd, "dev"));
+});
+
+test("a command whose reader has left still does its whole job", async () => {
+  const cwd = scratchFolder();
+  const sheet = path.join(repository, "examples", "customers.csv");
+  const args = [bin, "shop", "--language", "python", "--from", sheet, "--yes"];
+  const child = spawn(process.execPath, args, { cwd, env: cleanEnv() });
+  child.stdout.destroy();
+  assert.deepEqual(await once(child, "exit"), [0, null]);
+  assert.match((await cli(["export", "--dir", "shop"], { cwd })).stdout, /Ada Byron/);
 });

@@ -61,6 +61,13 @@ function explain(error: unknown): { message: string; exitCode: number; details?:
   return { message: isSystemError ? error.message : String((error as Error).stack), exitCode: 1 };
 }
 
+// A reader that leaves early, as `head` does, must not stop a command halfway.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") process.exitCode = 1;
+  });
+}
+
 const args = process.argv.slice(2);
 run(args).catch((error: unknown) => {
   if (error instanceof CommanderError && error.exitCode === 0) return;
