@@ -34,8 +34,16 @@ describe("update", { concurrency: 2 }, () => {
         spec.entities.ticket.fields.due = { type: "date" };
       });
 
-      const { launch, kept, warnings } = await grown(dir, "update");
-      assert.deepEqual(kept, []);
+      // The tool that was added to a project of 0.1.0 must be moved, as the refusal says.
+      const hasCustom = release.startsWith("0.1.0");
+      if (hasCustom) assert.match(await refused(dir, 1, "update"), /word.count.tool.*--force/);
+      const { launch, kept, warnings } = await grown(
+        dir,
+        "update",
+        ...(hasCustom ? ["--force"] : []),
+      );
+      assert.equal(kept.length, hasCustom ? 1 : 0);
+      if (hasCustom) await grown(dir, "add", "tool", "word_count", "--arg", "text", "--force");
       assert.doesNotMatch(warnings.join(), /failed/);
       const server = await connect(t, launch);
       assert.deepEqual(await found(server, "tickets", "printer"), [ticket]);
