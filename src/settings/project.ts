@@ -35,6 +35,8 @@ export interface Project {
   test: Invocation;
   /** Names of variables that the stdio server needs and only the user can supply. */
   secrets: string[];
+  /** It then starts without its secrets, and refuses only the calls that need one. */
+  hasSeveralSources?: boolean;
   /** Those that the owner declared, and those of the kind of domain. */
   variables: Variable[];
 }

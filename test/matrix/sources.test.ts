@@ -175,6 +175,12 @@ for (const language of ["typescript", "python"]) {
       );
     });
 
+    test("install needs no source's variable, and names each", async () => {
+      const result = await inProject(project, ["install", "--host", "cursor", "--scope", "user"]);
+      assertRan(result);
+      assert.match(result.stdout + result.stderr, /MCP_DATABASE.*MCP_CRM_DATABASE/s);
+    });
+
     test("import, export and the tools use the named store's variable", async (t) => {
       const [crm, other] = [await scratchDatabase(), await scratchDatabase()];
       t.after(() => Promise.all([crm.drop(), other.drop()]));

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from uuid import uuid4
 
 from ..mcp import Context, Refusal, check_may_write, current_context
 from .document_text import is_document
@@ -54,7 +53,7 @@ def write_atomically(file: Entry, content: bytes) -> None:
     if file.stats and not os.access(file.target, os.W_OK):
         raise Refusal(f"Cannot use {file.path}: permission is denied.")
 
-    draft = file.target.with_name(f"{DRAFT_PREFIX}{uuid4()}")
+    draft = file.target.with_name(f"{DRAFT_PREFIX}{os.urandom(16).hex()}")
     with refuse_disk_errors(file.path):
         draft.parent.mkdir(parents=True, exist_ok=True)
         try:

@@ -1,5 +1,5 @@
 // Turns rows into exact JSON while they are fetched, until the result is full.
-import { createHash } from "node:crypto";
+import { createRequire } from "node:module";
 import { StringDecoder } from "node:string_decoder";
 import { Refusal } from "../mcp/index.ts";
 import type { Size } from "./limits.ts";
@@ -106,6 +106,10 @@ function toJson(value: Value, maxBytes: number): unknown {
 
 function markOf(values: Value[]): string {
   const json = JSON.stringify(values.map((value) => toJson(value, MARKED_BYTES)));
+  // An import would slow the start, and most results have no cursor.
+  const { createHash }: typeof import("node:crypto") = createRequire(import.meta.url)(
+    "node:crypto",
+  );
   return createHash("sha256").update(json).digest("hex").slice(0, 8);
 }
 

@@ -1,6 +1,7 @@
 // Deletes one file or one empty folder.
-import { lstatSync, rmdirSync, unlinkSync } from "node:fs";
+
 import { checkMayWrite, Refusal } from "../mcp/index.ts";
+import { fs } from "../mcp/project.ts";
 import { type Entry, refuseDiskErrors } from "./root.ts";
 
 /** A link is deleted itself, not what it points to. */
@@ -11,10 +12,10 @@ export function deleteEntry({ path, location }: Entry): void {
   }
 
   refuseDiskErrors(path, () => {
-    if (lstatSync(location).isDirectory()) {
-      rmdirSync(location);
+    if (fs.lstatSync(location).isDirectory()) {
+      fs.rmdirSync(location);
     } else {
-      unlinkSync(location);
+      fs.unlinkSync(location);
     }
   });
 }

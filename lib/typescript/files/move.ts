@@ -1,13 +1,14 @@
 // Moves a file or a folder, and never replaces anything.
-import { lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+
 import { dirname, join, sep } from "node:path";
 import { checkMayWrite, Refusal } from "../mcp/index.ts";
+import { fs } from "../mcp/project.ts";
 import { namesBetween } from "./names.ts";
 import { foldCase } from "./patterns.ts";
 import { type Entry, refuseDiskErrors } from "./root.ts";
 
 function inodeOf({ path, location }: Entry): bigint {
-  return refuseDiskErrors(path, () => lstatSync(location, { bigint: true }).ino);
+  return refuseDiskErrors(path, () => fs.lstatSync(location, { bigint: true }).ino);
 }
 
 /** Where case is ignored, a file's new spelling seems to be taken, by the file itself. */
@@ -28,7 +29,7 @@ function wouldUncover({ root, target, path }: Entry, destination: Entry): boolea
   const to = namesBetween(root.paths.real, destination.location) ?? [];
 
   const holdsAny = (below: string[]): boolean =>
-    readdirSync(join(target, ...below), { withFileTypes: true }).some((child) => {
+    fs.readdirSync(join(target, ...below), { withFileTypes: true }).some((child) => {
       const names = [...below, child.name];
       const isUncovered =
         root.hidden.has([...from, ...names]) && !root.hidden.has([...to, ...names]);
@@ -44,7 +45,9 @@ export function moveEntry(source: Entry, destination: Entry): void {
     throw new Refusal(`${destination.path} exists. Choose a free path.`);
   }
   // Where case is ignored, a target may differ from its location in spelling alone.
-  const isLink = refuseDiskErrors(source.path, () => lstatSync(source.location)).isSymbolicLink();
+  const isLink = refuseDiskErrors(source.path, () =>
+    fs.lstatSync(source.location),
+  ).isSymbolicLink();
   if (source.path === "." || (!isLink && destination.location.startsWith(source.target + sep))) {
     throw new Refusal(`${source.path} cannot be moved into itself.`);
   }
@@ -59,6 +62,6 @@ export function moveEntry(source: Entry, destination: Entry): void {
     );
   }
 
-  refuseDiskErrors(destination.path, () => mkdirSync(folder, { recursive: true }));
-  refuseDiskErrors(source.path, () => renameSync(source.location, destination.location));
+  refuseDiskErrors(destination.path, () => fs.mkdirSync(folder, { recursive: true }));
+  refuseDiskErrors(source.path, () => fs.renameSync(source.location, destination.location));
 }

@@ -1,7 +1,7 @@
 // Opens a file, and tells from its first bytes what it holds.
 import { isUtf8 } from "node:buffer";
-import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from "node:fs";
 import { Refusal } from "../mcp/index.ts";
+import { fs } from "../mcp/project.ts";
 import { type Encoding, encodingOf } from "./encoding.ts";
 import { type Entry, refuseDiskErrors } from "./root.ts";
 
@@ -55,24 +55,29 @@ export function openFile({ path, target, document }: Entry): OpenFile {
 
   const descriptor = refuseDiskErrors(path, () => {
     // Since the file was found, a link may have come into its way, or a pipe taken its place.
-    if (realpathSync.native(target) !== target) {
+    if (fs.realpathSync.native(target) !== target) {
       throw new Refusal(`${path} has been moved.`);
     }
-    return openSync(target, constants.O_RDONLY | constants.O_NONBLOCK);
+    return fs.openSync(target, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
   });
 
   function read(offset: number, length: number): Buffer {
     const buffer = Buffer.allocUnsafe(length);
-    const count = refuseDiskErrors(path, () => readSync(descriptor, buffer, 0, length, offset));
+    const count = refuseDiskErrors(path, () => fs.readSync(descriptor, buffer, 0, length, offset));
     return buffer.subarray(0, count);
   }
 
   function close(): void {
-    closeSync(descriptor);
+    fs.closeSync(descriptor);
   }
 
   try {
-    const file = { size: fstatSync(descriptor).size, ...inspect(read(0, HEAD_BYTES)), read, close };
+    const file = {
+      size: fs.fstatSync(descriptor).size,
+      ...inspect(read(0, HEAD_BYTES)),
+      read,
+      close,
+    };
     return document ? { ...file, isBinary: true, isSearchable: false } : file;
   } catch (error) {
     close();

@@ -1,8 +1,9 @@
 // The one way from a client's path to the disk. It never leads out of the root.
-import { existsSync, lstatSync, realpathSync, type Stats, statSync } from "node:fs";
+import type { Stats } from "node:fs";
 import { join } from "node:path";
 import { type DataLocation, resolveDataPath } from "../data/path.ts";
 import { Refusal } from "../mcp/index.ts";
+import { fs } from "../mcp/project.ts";
 import type { DocumentText, ReadDocument } from "./document-text.ts";
 import { HiddenFiles } from "./hidden.ts";
 import { isUnsafe, namesBetween } from "./names.ts";
@@ -72,18 +73,18 @@ export class Root {
   get paths(): { given: string; real: string } {
     if (!this.#paths) {
       const given = resolveDataPath(this.settings);
-      if (!existsSync(given) || !statSync(given).isDirectory()) {
+      if (!fs.existsSync(given) || !fs.statSync(given).isDirectory()) {
         const { variable } = this.settings;
         throw new Refusal(`${given} is not a folder. Set ${variable} to the folder to serve.`);
       }
-      this.#paths = { given, real: realpathSync.native(given) };
+      this.#paths = { given, real: fs.realpathSync.native(given) };
     }
     return this.#paths;
   }
 
   top(): ExistingEntry {
     const { real } = this.paths;
-    const stats = refuseDiskErrors(".", () => statSync(real));
+    const stats = refuseDiskErrors(".", () => fs.statSync(real));
     return { root: this, path: ".", names: [], location: real, target: real, stats };
   }
 
@@ -123,7 +124,7 @@ export function isReachable(root: Root, target: string): boolean {
 
 function followLink(root: Root, path: string, location: string): string {
   // The native call also spells out a short name of Windows, such as GIT~1.
-  const target = existsSync(location) && realpathSync.native(location);
+  const target = fs.existsSync(location) && fs.realpathSync.native(location);
   if (!target || (target !== location && !isReachable(root, target))) {
     throw new Refusal(`${path} is a link that is broken, off limits or leads outside the root.`);
   }
@@ -148,13 +149,13 @@ export function childOf(folder: Entry, name: string): Entry {
   }
 
   return refuseDiskErrors(path, () => {
-    const ownStats = lstatSync(location, { throwIfNoEntry: false });
+    const ownStats = fs.lstatSync(location, { throwIfNoEntry: false });
     if (!ownStats) {
       return { root, path, names, location, target: location };
     }
 
     const target = followLink(root, path, location);
-    const stats = ownStats.isSymbolicLink() ? statSync(target) : ownStats;
+    const stats = ownStats.isSymbolicLink() ? fs.statSync(target) : ownStats;
     if (!stats.isFile() && !stats.isDirectory()) {
       throw new Refusal(`${path} is neither a file nor a folder.`);
     }

@@ -1,5 +1,5 @@
 // What folders hold, in the order of the names' code points and in bounded memory.
-import { accessSync, constants, opendirSync } from "node:fs";
+import { fs } from "../mcp/project.ts";
 import {
   childOf,
   type Entry,
@@ -22,7 +22,7 @@ function fromSortKey(key: string): string {
 
 async function readBatch(folder: Entry, leastKey: string): Promise<string[]> {
   let keys: string[] = [];
-  for await (const { name } of refuseDiskErrors(folder.path, () => opendirSync(folder.target))) {
+  for await (const { name } of refuseDiskErrors(folder.path, () => fs.opendirSync(folder.target))) {
     const key = toSortKey(name);
     if (key >= leastKey) {
       keys.push(key);
@@ -52,7 +52,7 @@ async function* namesIn(folder: Entry, firstName: string): AsyncGenerator<string
 export function readableChild(folder: Entry, name: string): ExistingEntry | undefined {
   return unlessRefused(() => {
     const { stats, ...child } = childOf(folder, name);
-    refuseDiskErrors(child.path, () => accessSync(child.target, constants.R_OK));
+    refuseDiskErrors(child.path, () => fs.accessSync(child.target, fs.constants.R_OK));
     return stats && { ...child, stats };
   });
 }

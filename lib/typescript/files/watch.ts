@@ -1,8 +1,9 @@
 // Reports changes to files. It polls, because that works on every disk and outlives an editor that
 // saves by renaming. One timer serves all files, and looks at only so many in a round.
-import { statSync } from "node:fs";
+
 import { join } from "node:path";
 import { Refusal, type Stop } from "../mcp/index.ts";
+import { fs } from "../mcp/project.ts";
 import { locate, type Root, unlessRefused, versionOf } from "./root.ts";
 
 const POLL_MS = 250;
@@ -25,7 +26,7 @@ let timer: NodeJS.Timeout | undefined;
 
 function uncheckedVersionOf({ root, path }: Watch): string {
   try {
-    return versionOf(statSync(join(root.paths.real, path), { throwIfNoEntry: false }));
+    return versionOf(fs.statSync(join(root.paths.real, path), { throwIfNoEntry: false }));
   } catch {
     return versionOf(undefined);
   }

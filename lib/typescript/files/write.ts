@@ -1,9 +1,9 @@
 // Writes a file whole or not at all. Like every change here it is synchronous, so that no other
 // call can come between checking a path and using it.
-import { randomUUID } from "node:crypto";
-import fs from "node:fs";
+import type { Stats } from "node:fs";
 import { dirname, join } from "node:path";
 import { checkMayWrite, currentCall, Refusal } from "../mcp/index.ts";
+import { fs } from "../mcp/project.ts";
 import { isDocument } from "./document-text.ts";
 import { DRAFT_PREFIX } from "./hidden.ts";
 import { type Entry, refuseDiskErrors, versionOf } from "./root.ts";
@@ -14,7 +14,7 @@ export function pathToConfirm({ path, stats }: Entry): string {
   return path;
 }
 
-function copyOwnerAndMode(draft: string, stats: fs.Stats): void {
+function copyOwnerAndMode(draft: string, stats: Stats): void {
   try {
     fs.chownSync(draft, stats.uid, stats.gid);
   } catch {
@@ -31,7 +31,7 @@ export function writeAtomically(file: Entry, content: Buffer): void {
   if (stats && isDocument(file) && !/^(%PDF-|PK)/.test(content.toString("latin1", 0, 5))) {
     throw new Refusal(`${path} is a document, which plain text would destroy.`);
   }
-  const draft = join(dirname(target), DRAFT_PREFIX + randomUUID());
+  const draft = join(dirname(target), DRAFT_PREFIX + crypto.randomUUID());
 
   refuseDiskErrors(path, () => {
     if (stats) {

@@ -11,7 +11,8 @@ import { secretsAmong } from "./variables.ts";
 const systemVariables = process.platform === "win32" ? ["SYSTEMROOT", "TEMP"] : [];
 
 /** The entry's variables, and from this shell those that the host will pass on. */
-function environmentOf(launch: HostLaunch, { secrets }: Project, saved: Variables): Variables {
+function environmentOf(launch: HostLaunch, project: Project, saved: Variables): Variables {
+  const { secrets, hasSeveralSources } = project;
   const env = { ...launch.env };
   for (const name of [...systemVariables, ...secrets]) {
     if (env[name] || saved[name]) continue;
@@ -19,7 +20,7 @@ function environmentOf(launch: HostLaunch, { secrets }: Project, saved: Variable
     const value = process.env[name];
     if (value) {
       env[name] = value;
-    } else if (secrets.includes(name)) {
+    } else if (secrets.includes(name) && !hasSeveralSources) {
       throw new UsageError(
         `${name} is not set, and the server needs it to start. Put it in the project's .env, or set it in this shell, and run this again.\nNothing was written.`,
       );

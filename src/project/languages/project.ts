@@ -19,6 +19,7 @@ function describe(dir: string, settings: Settings, launch: Launch, test: Project
     launch,
     test,
     secrets,
+    hasSeveralSources: sources.length > 1,
     variables,
   };
 }
