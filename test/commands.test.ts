@@ -45,5 +45,8 @@ test("a command whose reader has left still does its whole job", async () => {
   const child = spawn(process.execPath, args, { cwd, env: cleanEnv() });
   child.stdout.destroy();
   assert.deepEqual(await once(child, "exit"), [0, null]);
-  assert.match((await cli(["export", "--dir", "shop"], { cwd })).stdout, /Ada Byron/);
+  assert.match(
+    (await cli(["export", "--entity=customer", "--dir=shop"], { cwd })).stdout,
+    /Ada Byron/,
+  );
 });

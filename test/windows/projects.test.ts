@@ -90,8 +90,8 @@ for (const language of ["typescript", "python"]) {
       const { dir } = await create(language, ["--domain", "notes"]);
       const sheet = path.join(dir, "my notes.csv");
       writeFileSync(sheet, "title,body\r\nCafé,紙\r\n");
-      assertRan(await cli(["import", sheet, "--dir", dir]));
-      assert.match((await cli(["export", "--dir", dir])).stdout, /Café,紙/);
+      assertRan(await cli(["import", sheet, "--entity=note", "--dir", dir]));
+      assert.match((await cli(["export", "--entity=note", "--dir", dir])).stdout, /Café,紙/);
     });
 
     test("the SDK runtime passes its tests, over stdio and HTTP", async () => {
