@@ -1,9 +1,9 @@
 FROM node:24-slim
 WORKDIR /app
 
-COPY package*.json ./
+COPY --chown=1000:1000 package*.json ./
 RUN npm install --omit=dev --ignore-scripts && npm cache clean --force
-COPY . .
+COPY --chown=1000:1000 . .
 
 USER 1000:1000
 EXPOSE 3000

@@ -1,19 +1,18 @@
-# Secrets come from your environment, or from a git-ignored .env beside this file.
+# Secrets come from a git-ignored .env beside this file, or else from your environment.
 services:
   server:
     build: .
     restart: unless-stopped
     ports:
       - "127.0.0.1:3000:3000"
+    env_file:
+      - .compose.env
+      # Unless it is raw, Compose takes a $ in a secret for a variable. The server removes quotes.
+      - { path: .env, format: raw, required: false }
     environment:
+      MCP_UNQUOTE: "1"
       MCP_DATABASE: postgresql://mcp@database/mcp
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}
-      MCP_OAUTH_ISSUER: ${MCP_OAUTH_ISSUER:?name the authorization server}
-      MCP_OAUTH_AUDIENCE: ${MCP_OAUTH_AUDIENCE:?name the audience of its tokens}
-      MCP_OAUTH_JWKS_URL: ${MCP_OAUTH_JWKS_URL:-}
-      MCP_PUBLIC_URL: ${MCP_PUBLIC_URL:-}
-      MCP_RATE_LIMIT: ${MCP_RATE_LIMIT:-}
-      MCP_STATE_KEY: ${MCP_STATE_KEY:-}
     depends_on:
       database:
         condition: service_healthy

@@ -1,16 +1,10 @@
 // Names the server, and serves every file in tools/, resources/ and prompts/.
-import { loadDefinitions, packageVersion } from "./mcp/load.ts";
+import { loadServer } from "../vendor/mcp/load.ts";
 import { serve } from "./mcp/serve.ts";
 
-const { tools, resources, prompts } = await loadDefinitions();
-
-serve({
-  info: {
-    name: "blank",
-    version: packageVersion(),
-  },
+const server = await loadServer({
+  name: "blank",
   instructions: "Custom tools",
-  tools,
-  resources,
-  prompts,
 });
+
+serve(server);

@@ -1,7 +1,7 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { DatabaseSync } from "node:sqlite";
+import { DatabaseSync } from "../vendor/data/sqlite/driver.ts";
 
 /** A database made from fixture.sql for one test, far from the real one. */
 export async function scratchData() {

@@ -12,4 +12,4 @@ def scratch_data() -> Iterator[dict[str, str]]:
         (root / "notes").mkdir(parents=True)
         (root / "hello.txt").write_bytes(b"one\ntwo\nthree\n")
         (root / "notes" / "to do.md").write_bytes(b"Water the plants\n")
-        yield {"MCP_ROOT": str(root)}
+        yield {"MCP_ROOT": str(root), "MCP_CACHE": str(Path(folder, "cache"))}

@@ -58,7 +58,7 @@ class Behaviour(unittest.TestCase):
                 self.client.call("files_read", {"path": path})
             with self.assertRaisesRegex(Refused, "outside the root|off limits"):
                 self.client.call("files_write", {"path": path, "content": "", "overwrite": True})
-        self.assertEqual(self.client.call("files_search", {"text": "secret"}), {"items": []})
+        self.assertEqual(self.client.call("files_search", {"text": "secret"})["items"], [])
 
     def test_a_subscriber_hears_of_another_programs_change(self) -> None:
         address = {"uri": "file:///new%20one.txt"}

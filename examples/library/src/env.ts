@@ -33,4 +33,25 @@ export const env = {
   get MCP_API_TIMEOUT(): string | undefined {
     return process.env.MCP_API_TIMEOUT || undefined;
   },
+  get MCP_API_CLIENT_ID(): string | undefined {
+    return process.env.MCP_API_CLIENT_ID || undefined;
+  },
+  get MCP_API_CLIENT_SECRET(): string | undefined {
+    return process.env.MCP_API_CLIENT_SECRET || undefined;
+  },
+  get MCP_API_SCOPES(): string | undefined {
+    return process.env.MCP_API_SCOPES || undefined;
+  },
+  get MCP_API_AUDIENCE(): string | undefined {
+    return process.env.MCP_API_AUDIENCE || undefined;
+  },
+  get MCP_API_TOKEN_URL(): string | undefined {
+    return process.env.MCP_API_TOKEN_URL || undefined;
+  },
+  get MCP_API_AUTHORIZE_URL(): string | undefined {
+    return process.env.MCP_API_AUTHORIZE_URL || undefined;
+  },
+  get MCP_API_LOGIN_FILE(): string | undefined {
+    return process.env.MCP_API_LOGIN_FILE || undefined;
+  },
 };

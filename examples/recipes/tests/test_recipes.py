@@ -64,13 +64,14 @@ class Behaviour(unittest.TestCase):
         rest = self.client.call("recipes_list", {"cursor": page["nextCursor"]})
         self.assertEqual(rest["items"][0], first)
 
-    def test_recipes_are_found_by_parts_of_all_words_in_any_case(self) -> None:
+    def test_recipes_are_found_by_part_of_a_word_in_any_case(self) -> None:
         record = create_recipe(self.client)
         query = "AMPL"
-        found = self.client.call("recipes_search", {"query": query})
-        self.assertEqual(found["items"][0], record)
-        none = self.client.call("recipes_search", {"query": f"{query} nowhere"})
-        self.assertEqual(none, {"items": []})
+        found = self.client.call("recipes_search", {"query": query, "limit": 50})
+        self.assertIn(record["id"], [item["id"] for item in found["items"]])
+        self.assertNotIn("partial", found)
+        some = self.client.call("recipes_search", {"query": f"{query} nowhere"})
+        self.assertEqual(some.get("partial", False), bool(some["items"]))
 
     def test_recipes_are_filtered_sorted_and_counted(self) -> None:
         first, second = create_recipe(self.client), create_recipe(self.client)

@@ -20,8 +20,8 @@ process.on("unhandledRejection", (error) => console.error(error));
 
 try {
   module.enableCompileCache?.();
-  await import(isPacked ? "../dist/mcp/startup.js" : "../src/mcp/startup.ts");
-  await import(isPacked ? "../dist/main.js" : "../src/main.ts");
+  await import(isPacked ? "../dist/vendor/mcp/startup.js" : "../vendor/mcp/startup.ts");
+  await import(isPacked ? "../dist/src/main.js" : "../src/main.ts");
   module.flushCompileCache?.();
 } catch (error) {
   console.error(error?.name === "Refusal" ? error.message : error);

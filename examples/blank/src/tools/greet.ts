@@ -1,4 +1,4 @@
-// An example to copy, and then to delete along with test/greet.test.ts.
+// An example to copy, and then to delete along with its test.
 import { object, readOnly, tool } from "../mcp/index.ts";
 
 export default tool({

@@ -17,6 +17,7 @@ export default tool({
       bookId: { type: "integer" },
       body: {
         type: "object",
+        description: "A merge patch: null removes a field.",
         properties: {
           title: { type: "string", minLength: 1, maxLength: 200 },
           author: { type: "string", minLength: 1 },

@@ -1,22 +1,16 @@
 // Everything that a tool, resource or prompt needs from the store. Start with `tables`.
+import { openStore } from "../../vendor/store/index.ts";
+import { sqlite } from "../../vendor/store/sqlite/index.ts";
+import { entities } from "../entities.ts";
 
-export { shorten } from "./records.ts";
-export { completeId, embedRecord, listResources, parseId } from "./resources.ts";
-export {
-  createArguments,
-  deletionSchema,
-  describeDependants,
-  describeFilters,
-  filterArguments,
-  idSchema,
-  pageSchema,
-  pagingArguments,
-  querySchema,
-  recordSchema,
-  requiredNames,
-  searchFields,
-  updateArguments,
-} from "./schemas.ts";
-export { tables } from "./tables.ts";
-export { transaction } from "./transaction.ts";
-export type { Changes, Entity, FieldsOf, RecordOf, Table } from "./types.ts";
+export * from "../../vendor/store/history/schemas.ts";
+export * from "../../vendor/store/index.ts";
+
+const engine = sqlite({
+  variable: "MCP_DATABASE",
+  defaultPath: "data/store.db",
+  serverName: "notes",
+});
+
+export const store = await openStore({ entities, engine });
+export const { tables, transaction, history } = store;

@@ -2,7 +2,7 @@
 
 from typing import Any, TypedDict
 
-from .store import Entity, Stamps
+from ._vendor.store import Entity, Stamps
 
 
 class RecipeFields(TypedDict, total=False):
@@ -57,6 +57,9 @@ RECIPE = Entity[Recipe](
     unique=[["title"]],
     on_delete={"ingredients": "clear"},
     renamed_fields={"method": "steps"},
+    texts=["method"],
+    history_days=30,
+    tools=["list", "get", "search", "query", "create", "update", "edit", "transition"],
     delete_warning=" Warning: also deletes every rating that belongs to it.",
     delete_has_effects=True,
 )
@@ -90,6 +93,8 @@ INGREDIENT = Entity[Ingredient](
     filters=[],
     label="name",
     unique=[["name"]],
+    history_days=30,
+    tools=["list", "search", "create", "create_many"],
     delete_warning=" Clears the reference in every recipe that has one.",
     delete_has_effects=True,
 )
@@ -125,6 +130,8 @@ RATING = Entity[Rating](
     unique=[["recipe_id", "rated_by"]],
     on_delete={"recipe_id": "cascade"},
     filled_with_caller=["rated_by"],
+    history_days=30,
+    tools=["list", "get", "query", "create", "update"],
 )
 
 ENTITIES: list[Entity[Any]] = [RECIPE, INGREDIENT, RATING]

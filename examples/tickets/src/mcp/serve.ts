@@ -1,14 +1,5 @@
-import { serveHttp } from "./http/server.ts";
-import { httpSettings } from "./http/settings.ts";
-import type { Server } from "./index.ts";
-import { serveStdio } from "./serve-stdio.ts";
+// The runtime that speaks the protocol, and the authorization that it asks for over HTTP.
+import { behind } from "../../vendor/mcp/http/serve.ts";
+import { requireOAuth } from "../../vendor/mcp/oauth/guard.ts";
 
-/** Serves stdio, or HTTP if the command line has `--http`. */
-export function serve(server: Server): void {
-  const settings = httpSettings();
-  if (settings) {
-    serveHttp(server, settings);
-  } else {
-    serveStdio(server);
-  }
-}
+export const serve = behind(requireOAuth);

@@ -1,24 +1,13 @@
 // Everything that a tool, resource or prompt needs from the store. Start with `tables`.
+import { openStore } from "../../vendor/store/index.ts";
+import { postgres } from "../../vendor/store/postgres/index.ts";
+import { entities } from "../entities.ts";
 
-export { queryInputSchema, queryOutputSchema } from "./query/schemas.ts";
-export { shorten } from "./records.ts";
-export { completeId, embedRecord, listResources, parseId } from "./resources.ts";
-export {
-  createArguments,
-  deletionSchema,
-  describeDependants,
-  describeFilters,
-  filterArguments,
-  idSchema,
-  pageSchema,
-  pagingArguments,
-  querySchema,
-  recordSchema,
-  requiredNames,
-  searchFields,
-  updateArguments,
-} from "./schemas.ts";
-export { checkMove, describeMoves, stateArgument, stateField } from "./states.ts";
-export { tables } from "./tables.ts";
-export { transaction } from "./transaction.ts";
-export type { Changes, Entity, FieldsOf, RecordOf, Table } from "./types.ts";
+export * from "../../vendor/store/history/schemas.ts";
+export * from "../../vendor/store/index.ts";
+export { queryInputSchema, queryOutputSchema } from "../../vendor/store/query/schemas.ts";
+
+const engine = postgres();
+
+export const store = await openStore({ entities, engine });
+export const { tables, transaction, history } = store;

@@ -1,17 +1,26 @@
 import { destructiveIdempotent, object, tool } from "../mcp/index.ts";
-import { idSchema, recordSchema, shorten, tables, updateArguments } from "../store/index.ts";
+import {
+  idSchema,
+  ifUpdatedAtSchema,
+  recordSchema,
+  shorten,
+  tables,
+  updateArguments,
+} from "../store/index.ts";
 
 const table = tables.comments;
 
 export default tool({
   title: "Update comment",
-  description:
-    "Change one comment. Use it to replace or clear fields; the rest are kept. A list is replaced whole, so [] empties it.",
+  description: "Change one comment. Use it to replace or clear fields; the rest are kept.",
   annotations: destructiveIdempotent,
-  inputSchema: object({ id: idSchema, ...updateArguments(table) }, ["id"]),
+  inputSchema: object(
+    { id: idSchema, ...updateArguments(table), if_updated_at: ifUpdatedAtSchema },
+    ["id"],
+  ),
   outputSchema: recordSchema(table),
-  async run({ id, ...changes }, { signal }) {
-    const record = await table.update(id, changes, { signal });
+  async run({ id, if_updated_at: ifUpdatedAt, ...changes }, { signal }) {
+    const record = await table.update(id, changes, { signal, ifUpdatedAt });
     return shorten(table, record);
   },
 });

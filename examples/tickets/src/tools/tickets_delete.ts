@@ -1,13 +1,20 @@
 import { destructiveIdempotent, object, tool } from "../mcp/index.ts";
-import { deletionSchema, describeDependants, idSchema, tables } from "../store/index.ts";
+import {
+  deletionSchema,
+  describeDependants,
+  idSchema,
+  ifUpdatedAtSchema,
+  tables,
+} from "../store/index.ts";
 
 const table = tables.tickets;
 
 export default tool({
   title: "Delete ticket",
-  description: `Delete one ticket for good. Use it only when asked to.${describeDependants(table)}`,
+  description: `Delete one ticket. Use it only when asked to.${describeDependants(table)}`,
   annotations: destructiveIdempotent,
-  inputSchema: object({ id: idSchema }, ["id"]),
+  inputSchema: object({ id: idSchema, if_updated_at: ifUpdatedAtSchema }, ["id"]),
   outputSchema: deletionSchema(table),
-  run: ({ id }, { signal }) => table.delete(id, { signal }),
+  run: ({ id, if_updated_at: ifUpdatedAt }, { signal }) =>
+    table.delete(id, { signal, ifUpdatedAt }),
 });

@@ -1,13 +1,13 @@
 import { object, readOnly, tool } from "../mcp/index.ts";
-import { pageSchema, pagingArguments, querySchema, searchFields, tables } from "../store/index.ts";
+import { foundSchema, pagingArguments, querySchema, searchFields, tables } from "../store/index.ts";
 
 const table = tables.tickets;
 
 export default tool({
   title: "Search tickets",
-  description: `Find tickets by words in their ${searchFields(table)}. Use it when you have no id.`,
+  description: `Find tickets by words in their ${searchFields(table)}, best match first. Use it when you have no id.`,
   annotations: readOnly,
   inputSchema: object({ query: querySchema, ...pagingArguments }, ["query"]),
-  outputSchema: pageSchema(table),
-  run: ({ query, limit, cursor }) => table.search(query, { limit, cursor }),
+  outputSchema: foundSchema(table),
+  run: ({ query, limit, cursor }) => table.find(query, { limit, cursor }),
 });

@@ -1,8 +1,8 @@
 import { destructiveIdempotent, object, tool } from "../mcp/index.ts";
 import {
-  checkMove,
   describeMoves,
   idSchema,
+  ifUpdatedAtSchema,
   recordSchema,
   shorten,
   stateArgument,
@@ -16,18 +16,14 @@ export default tool({
   title: "Change ticket status",
   description: `Use it to move one ticket to another status.${describeMoves(table)}`,
   annotations: destructiveIdempotent,
-  inputSchema: object({ id: idSchema, ...stateArgument(table) }, ["id", stateField(table)]),
+  inputSchema: object({ id: idSchema, ...stateArgument(table), if_updated_at: ifUpdatedAtSchema }, [
+    "id",
+    stateField(table),
+  ]),
   outputSchema: recordSchema(table),
-  async run({ id, ...move }, { signal }) {
-    const record = await table.update(
-      id,
-      // The record is locked while this runs, so its state cannot change after the check.
-      (current) => {
-        checkMove(table, current, move);
-        return move;
-      },
-      { signal },
-    );
+  async run({ id, if_updated_at: ifUpdatedAt, ...move }, { signal }) {
+    // The store refuses a move that the spec does not allow.
+    const record = await table.update(id, move, { signal, ifUpdatedAt });
     return shorten(table, record);
   },
 });

@@ -1,5 +1,12 @@
 import { destructiveIdempotent, object, tool } from "../mcp/index.ts";
-import { idSchema, recordSchema, shorten, tables, updateArguments } from "../store/index.ts";
+import {
+  idSchema,
+  ifUpdatedAtSchema,
+  recordSchema,
+  shorten,
+  tables,
+  updateArguments,
+} from "../store/index.ts";
 
 const table = tables.tickets;
 
@@ -8,10 +15,13 @@ export default tool({
   description:
     "Change one ticket. Use it to replace or clear fields; the rest are kept. A list is replaced whole, so [] empties it.",
   annotations: destructiveIdempotent,
-  inputSchema: object({ id: idSchema, ...updateArguments(table) }, ["id"]),
+  inputSchema: object(
+    { id: idSchema, ...updateArguments(table), if_updated_at: ifUpdatedAtSchema },
+    ["id"],
+  ),
   outputSchema: recordSchema(table),
-  async run({ id, ...changes }, { signal }) {
-    const record = await table.update(id, changes, { signal });
+  async run({ id, if_updated_at: ifUpdatedAt, ...changes }, { signal }) {
+    const record = await table.update(id, changes, { signal, ifUpdatedAt });
     return shorten(table, record);
   },
 });

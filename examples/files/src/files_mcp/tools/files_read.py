@@ -55,5 +55,6 @@ def files_read(
     else:
         resource = {"uri": uri_of(file), "mimeType": part.mime_type, "blob": data}
         attachment = {"type": "resource", "resource": resource}
-    result["note"] = f"Not UTF-8 text, so {count} bytes from offset {part.offset} are attached."
+    cause = part.note or "Not UTF-8 text, so"
+    result["note"] = f"{cause} {count} bytes from offset {part.offset} are attached."
     return Reply(result, [attachment])

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from ..files import (
+    FilePage,
     Match,
     Step,
     collect_page,
@@ -8,12 +9,15 @@ from ..files import (
     glob_matcher,
     locate_existing,
     matching_lines,
+    search_ranked,
+    with_document_text,
 )
-from ..mcp import READ_ONLY, Context, Page, Refusal, tool
+from ..mcp import READ_ONLY, Context, Refusal, tool
 
 INPUT = {
     "type": "object",
     "properties": {
+        "query": {"type": "string", "description": "Words or a question", "maxLength": 1000},
         "path": {
             "type": "string",
             "description": "A folder or a file; the root if left out",
@@ -50,12 +54,19 @@ OUTPUT = {
                 "properties": {
                     "path": {"type": "string"},
                     "line": {"type": "integer"},
+                    "page": {
+                        "type": "integer",
+                        "description": "In a document: the page, slide or sheet",
+                    },
                     "text": {"type": "string", "description": "The line around the match"},
                 },
                 "required": ["path"],
             },
         },
         "nextCursor": {"type": "string", "description": "Pass it as cursor for the rest"},
+        "unsearched": {"type": "integer", "description": "Files that could not be read as text"},
+        "partial": {"type": "boolean", "description": "No file has every word of the query"},
+        "note": {"type": "string"},
     },
     "required": ["items"],
 }
@@ -63,17 +74,29 @@ OUTPUT = {
 
 @tool(title="Search files", annotations=READ_ONLY, input_schema=INPUT, output_schema=OUTPUT)
 def files_search(
-    context: Context, path: str = ".", glob: str = "*", text: str = "", cursor: str | None = None
-) -> Page[Match]:
-    """Find files by name, lines by their text, or both, in a folder and all below it. Use it when
-    you do not know the path. Case is ignored. Until nextCursor is absent, there may be more.
+    context: Context,
+    query: str = "",
+    path: str = ".",
+    glob: str = "*",
+    text: str = "",
+    cursor: str | None = None,
+) -> FilePage[Match]:
+    """Search a folder and all below it: query ranks files by words or a question, text finds every
+    line with a literal text, and glob finds or narrows by name. Use it when you do not know the
+    path. Case is ignored. Until nextCursor is absent, there may be more.
     """
+    if query and text:
+        raise Refusal("Give either query or text.")
+    if query:
+        return search_ranked(locate_existing(path), query, context, glob, cursor)
     if "\n" in text or "\r" in text:
         raise Refusal("text must be within one line.")
-    return collect_page(_find_matches(path, glob, text, cursor), context)
+    return collect_page(_find_matches(path, glob, text, cursor, context), context)
 
 
-def _find_matches(path: str, glob: str, text: str, cursor: str | None) -> Iterator[Step[Match]]:
+def _find_matches(
+    path: str, glob: str, text: str, cursor: str | None, context: Context
+) -> Iterator[Step[Match]]:
     top = locate_existing(path)
     matches_glob = glob_matcher(glob)
     # A glob starts at the folder that is searched.
@@ -84,6 +107,6 @@ def _find_matches(path: str, glob: str, text: str, cursor: str | None) -> Iterat
         if not file or not matches_glob(file.names[depth:]):
             yield Step(step.position)
         elif text:
-            yield from matching_lines(file, text, step.position)
+            yield from matching_lines(with_document_text(file, context), text, step.position)
         else:
             yield Step(step.position, Match(path=file.path))

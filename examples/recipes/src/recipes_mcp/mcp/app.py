@@ -2,22 +2,16 @@
 
 from fastmcp import FastMCP
 
-from .definitions import Server
-from .fastmcp_tools import to_fastmcp_tool
-from .protocol_server import serve_resources_and_prompts
-from .sdk_context import state_security
+from .._vendor.mcp.definitions import Server
+from .._vendor.mcp.sdk.session import state_security
 
 
 def create_app(server: Server) -> FastMCP:
-    app = FastMCP(
+    """The server's own tools, resources and prompts are added afterwards."""
+    return FastMCP(
         server.name,
         server.instructions,
         version=server.version,
         mask_error_details=True,
         request_state_security=state_security(),
     )
-
-    for name, definition in server.tools.items():
-        app.add_tool(to_fastmcp_tool(name, definition))
-    serve_resources_and_prompts(app, server)
-    return app

@@ -9,7 +9,9 @@ table = open_table(INGREDIENT)
 
 @tool(
     title="Create ingredient",
-    description="Save a new ingredient. Use it once for each: a repeat makes a second one.",
+    description=(
+        "Save a new ingredient. Use it once for each: a second with the same name is refused."
+    ),
     annotations=ADDITIVE,
     input_schema=object_schema(INGREDIENT.draft_fields(), INGREDIENT.needed_fields()),
     output_schema=INGREDIENT.record_schema(),

@@ -9,7 +9,7 @@ table = open_table(INGREDIENT)
     title="Create several ingredients",
     description=(
         "Save several new ingredients, all or none. Use it instead of many single creates; a "
-        "repeat makes them again."
+        "second with the same name is refused."
     ),
     annotations=ADDITIVE,
     input_schema=batch_schema(INGREDIENT),

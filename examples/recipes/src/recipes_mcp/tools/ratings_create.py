@@ -9,7 +9,10 @@ table = open_table(RATING)
 
 @tool(
     title="Create rating",
-    description="Save a new rating. Use it once for each: a repeat makes a second one.",
+    description=(
+        "Save a new rating. Use it once for each: a second with the same recipe_id and rated_by is "
+        "refused."
+    ),
     annotations=ADDITIVE,
     input_schema=object_schema(RATING.draft_fields(), RATING.needed_fields()),
     output_schema=RATING.record_schema(),

@@ -9,7 +9,7 @@ table = open_table(RECIPE)
 
 @tool(
     title="Create recipe",
-    description="Save a new recipe. Use it once for each: a repeat makes a second one.",
+    description="Save a new recipe. Use it once for each: a second with the same title is refused.",
     annotations=ADDITIVE,
     input_schema=object_schema(RECIPE.draft_fields(), RECIPE.needed_fields()),
     output_schema=RECIPE.record_schema(),

@@ -3,7 +3,7 @@ from typing import Unpack
 
 from ..entities import RECIPE, Recipe, RecipeFields
 from ..mcp import DESTRUCTIVE_IDEMPOTENT, object_schema, tool
-from ..store import ID, open_table, shorten
+from ..store import ID, IF_UPDATED_AT, open_table, shorten
 
 table = open_table(RECIPE)
 
@@ -15,9 +15,14 @@ table = open_table(RECIPE)
         "replaced whole, so [] empties it."
     ),
     annotations=DESTRUCTIVE_IDEMPOTENT,
-    input_schema=object_schema(ID | RECIPE.change_fields(), ["id"]),
+    input_schema=object_schema(ID | RECIPE.change_fields() | IF_UPDATED_AT, ["id"]),
     output_schema=RECIPE.record_schema(),
 )
-def recipes_update(id: int, clear: Sequence[str] = (), **changes: Unpack[RecipeFields]) -> Recipe:
-    record = table.update(id, changes, clear)
+def recipes_update(
+    id: int,
+    clear: Sequence[str] = (),
+    if_updated_at: str | None = None,
+    **changes: Unpack[RecipeFields],
+) -> Recipe:
+    record = table.update(id, changes, clear, if_updated_at)
     return shorten(RECIPE, record)

@@ -1,0 +1,10 @@
+"""The server: its name, what it tells the model, and all that is in the three folders."""
+
+from . import __version__
+from ._vendor.mcp.loader import load_server
+
+server = load_server(
+    name="shop",
+    version=__version__,
+    instructions="Keeps the rows of customers, orders",
+)

@@ -1,0 +1,2 @@
+// The runtime that speaks the protocol.
+export { serve } from "../../vendor/mcp/stdlib/serve.ts";
