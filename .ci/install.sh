@@ -21,7 +21,6 @@ from_debian() {
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}" >/dev/null
   fi
-  if [[ $parts = *" images "* ]]; then mkdir "$tools/images"; bash .ci/base-images.sh "$tools/images"; fi
 }
 
 from_conda() {

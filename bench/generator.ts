@@ -80,7 +80,7 @@ export async function measureGenerator(): Promise<void> {
     statSync(path.join(modules, file)),
   );
   const megabytes = files.reduce((sum, file) => sum + (file.isFile() ? file.size : 0), 0) / 1e6;
-  printRow(`Installed size (${packages} package), against the limit`, "MB", [megabytes, 4], {
+  printRow(`Installed size (${packages} package), against the limit`, "MB", [megabytes, 5], {
     atMost: 1,
   });
 

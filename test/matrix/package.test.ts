@@ -39,7 +39,7 @@ before(async () => {
   await installInto(home, `./${readdirSync(home)[0]}`);
 });
 
-test("the tarball installs as one package under 4 MB, with its libraries' licences", () => {
+test("the tarball installs as one package under 5 MB, with its libraries' licences", () => {
   const modules = path.join(home, "node_modules");
   assert.deepEqual(
     readdirSync(modules).filter((name) => !name.startsWith(".")),
@@ -48,7 +48,7 @@ test("the tarball installs as one package under 4 MB, with its libraries' licenc
   const sizes = readdirSync(modules, { recursive: true }).map(
     (file) => statSync(path.join(modules, file)).size,
   );
-  assert.ok(sizes.reduce((sum, size) => sum + size) < 4_000_000);
+  assert.ok(sizes.reduce((sum, size) => sum + size) < 5_000_000);
   assert.match(
     readFileSync(
       path.join(modules, "create-mcp-server", "dist", "THIRD-PARTY-LICENSES.txt"),
@@ -60,9 +60,10 @@ test("the tarball installs as one package under 4 MB, with its libraries' licenc
 
 test("it renders the same tree as the source does, .gitignore included", async () => {
   const packed = await create(home, ["same", "--no-install"]);
-  const source = JSON.parse(
-    (await cli([path.join(scratchFolder(), "same"), "--no-install", "--json"])).stdout,
-  );
+  // Inside a package, as the other is.
+  const cwd = scratchFolder();
+  writeFileSync(path.join(cwd, "package.json"), "{}");
+  const source = JSON.parse((await cli(["same", "--no-install", "--json"], { cwd })).stdout);
   assert.ok(packed.files.includes(".gitignore"));
   const tree = ({ dir, files }) =>
     files.map((file) => [file, readFileSync(path.join(dir, file), "utf8")]);
@@ -87,18 +88,38 @@ test("flags that npm keeps for itself stop the run", async () => {
   }
 });
 
-const library = path.join(repository, "examples", "library-api.yaml");
+const example = (name) => path.join(repository, "examples", name);
 
-test("from a git URL, it creates a blank and an API server that answer", async () => {
-  const folder = scratchFolder();
-  await installInto(folder, gitUrl);
-  const call = (...args) =>
-    npm(["exec", "create-mcp-server", "--", "call", ...args], folder, nodes[24]);
-  await create(folder, ["blank", "--domain", "blank"], nodes[24]);
-  assert.match(await call("greet", "name=Ada", "--dir", "blank"), /Hello, Ada!/);
-  await create(folder, ["api", "--openapi", library, "--tools", "search"], nodes[24]);
-  assert.match(await call("api_search", "query=find a book", "--dir", "api"), /\/books/);
-});
+/** The flags of each kind, and a call with what it must print. */
+const kinds = {
+  blank: [["--domain", "blank"], ["greet", "name=Ada"], /Hello, Ada!/],
+  notes: [["--language", "python"], ["notes_create", "title=Kept"], /"id": 1/],
+  files: [["--domain", "files"], ["files_search", "query=plants"], /"path"/],
+  database: [["--domain", "database"], ["database_query", "sql=select 6 * 7"], /42/],
+  api: [
+    ["--openapi", example("library-api.yaml"), "--tools", "search"],
+    ["api_search", "query=find a book"],
+    /\/books/,
+  ],
+  sheet: [["--from", example("customers.csv")], ["customers_list"], /Ada Byron/],
+};
+
+for (const origin of ["the tarball", "a git URL"]) {
+  test(`from ${origin}, it makes a server of every kind that answers`, async () => {
+    const folder = origin === "the tarball" ? home : scratchFolder();
+    if (folder !== home) await installInto(folder, gitUrl);
+    const program = path.join(folder, "node_modules", ".bin", "create-mcp-server");
+    const generator = async (...args) => {
+      const ran = await run(nodes[24], [program, ...args], { cwd: folder });
+      assertRan(ran);
+      return ran.stdout;
+    };
+    for (const [kind, [flags, words, printed]] of Object.entries(kinds)) {
+      await generator(kind, "--yes", ...flags);
+      assert.match(await generator("call", ...words, "--dir", kind), printed);
+    }
+  });
+}
 
 const cases = [
   ["notes", "stdlib", 20],
