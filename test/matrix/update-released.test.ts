@@ -10,6 +10,7 @@ import { borrowPackages } from "../support/python.ts";
 import { found } from "../support/records.ts";
 import {
   grownProject,
+  grownProjectNames,
   projectOfVersion2,
   releasedProject,
   releasedWithStore,
@@ -56,6 +57,14 @@ describe("update", { concurrency: 2 }, () => {
       const next = await server.call("tickets_create", { title: "New", due: "2030-01-31" });
       assert.deepEqual([next.id, next.due], [deletedId + 1, "2030-01-31"]);
       assert.match((await server.call("word_count", { text: "a b" })).message, /a b/);
+    });
+  }
+
+  for (const name of grownProjectNames("0.3.0")) {
+    test(`0.3.0: ${name} opens, and updates without a conflict`, async () => {
+      const { plan, kept } = await grown(grownProject("0.3.0", name), "update", "--dry-run");
+      assert.ok(plan.tools.some((each) => each.name === "announce"));
+      assert.deepEqual(kept, []);
     });
   }
 
