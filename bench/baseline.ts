@@ -1,6 +1,7 @@
 // This checkout against another, such as the last release. BASELINE is its folder, already built.
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { withClient } from "./client.ts";
 import { type Measure, medians, milliseconds, once, printRow, type Target } from "./compare.ts";
 import { blankServer, type Contender, memory, notesServer, rate, start } from "./servers.ts";
 import { importing } from "./transfer.ts";
@@ -30,6 +31,13 @@ async function compareServers(label: string, servers: Contender[], calls: number
   }
 }
 
+async function answerFrom(sheet: string, flags: string[]): Promise<void> {
+  const { launch } = scaffold(ourProgram, ...flags, "--from", sheet);
+  await withClient(launch, (client) =>
+    client.calls(() => ({ name: "notes_query", arguments: {} })),
+  );
+}
+
 export async function measureBaseline(): Promise<void> {
   const programs = [ourProgram, baselineProgram()];
   const scaffolding = programs.map((program) => () => milliseconds(() => scaffold(program)));
@@ -45,8 +53,16 @@ export async function measureBaseline(): Promise<void> {
     await compareServers(`${label} blank`, projects("--domain", "blank").map(blankServer), calls);
     await compareServers(`${label} notes`, await Promise.all(projects().map(notesServer)), calls);
 
-    const imports = programs.map((each) => importing(scaffold(each, ...language), ROWS, each));
+    const stores = programs.map((each) => scaffold(each, ...language));
+    const imports = stores.map((project, at) => importing(project, ROWS, programs[at]));
+    const sheet = path.join(stores[0]?.dir ?? "", "notes.csv");
+    const [ours = NaN, theirs = NaN, fromSheet = NaN] = await once([
+      ...imports,
+      () => milliseconds(() => answerFrom(sheet, language)),
+    ]);
     const name = `${label}: import of 100,000 notes, against the baseline`;
-    printRow(name, "ms", await once(imports), { atMost: 1 });
+    printRow(name, "ms", [ours, theirs], { atMost: 1 });
+    const whole = `${label}: the same file to a first answer by \`--from\`, against that import`;
+    printRow(whole, "ms", [fromSheet, theirs], { atMost: 2 });
   }
 }

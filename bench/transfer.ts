@@ -25,10 +25,10 @@ function timed(program: string, { dir }: Project, ...args: string[]): Promise<nu
 
 export function importing(project: Project, count: number, program = ourProgram): Measure {
   const rows = Array.from({ length: count }, (_, index) => Object.values(note(index)).join(","));
-  writeFileSync(path.join(project.dir, "in.csv"), ["title,body,tags", ...rows].join("\n"));
+  writeFileSync(path.join(project.dir, "notes.csv"), ["title,body,tags", ...rows].join("\n"));
   return () => {
     emptyStore(project);
-    return timed(program, project, "import", "in.csv");
+    return timed(program, project, "import", "notes.csv");
   };
 }
 
