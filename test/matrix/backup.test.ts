@@ -1,6 +1,6 @@
 // `backup` and `restore`, beside servers that keep running.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -79,6 +79,8 @@ for (const { name, sqlite, postgres } of languages) {
 
       const { start, store, succeed } = await open(t, sqlite);
       assert.deepEqual(await succeed("restore", first.backup), { store, file: first.backup });
+      // A log that was left behind could mend every page.
+      rmSync(`${store}-wal`, { force: true });
       const damaged = readFileSync(store).fill(7, 4096);
       writeFileSync(store, damaged);
       const { kept } = await succeed("restore", first.backup);
