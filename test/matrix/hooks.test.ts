@@ -240,9 +240,11 @@ for (const language of ["typescript", "python"]) {
     assert.equal(read(dir, files[0]), text);
     assert.match((await (await connect(t, launch)).call("greet", { name: "Ada" })).message, /Ada/);
 
-    const manual = readFileSync(path.join(repository, "docs", "hooks.md"), "utf8");
+    const manual = readFileSync(path.join(repository, "docs", "http.md"), "utf8").split(
+      "## Hooks",
+    )[1];
     const fence = language === "python" ? /```python\n(.+?)```/s : /```ts\n(.+?)```/s;
-    const example = fence.exec(manual)[1].replace("tickets_delete", "greet");
+    const example = fence.exec(manual)[1].replace("notes_update", "greet");
     writeSource(project, hooksFileOf(language), example);
     assert.deepEqual((await (await connect(t, launch)).result("tools/list")).tools, []);
 

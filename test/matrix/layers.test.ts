@@ -29,7 +29,7 @@ const projects = {
 };
 
 /** These are rendered on demand, and checked by the tests of what asks for them. */
-const CHECKED_ELSEWHERE = /^(add|partials|publish)$|node20|several|named/;
+const CHECKED_ELSEWHERE = /^(add|documents|partials|publish)$|node20|several|named/;
 
 const generators = {
   typescript: (flags) => generate(["--node", "22", ...flags]),
