@@ -36,10 +36,6 @@ from_pypi() {
   python3 -m venv "$tools/python"
   "$tools/python/bin/pip" install --quiet 'uv>=0.14,<0.15'
   uv --compile-bytecode --python "$tools/python" -r .ci/requirements.txt
-  if [[ $parts = *" windows "* ]]; then
-    uv --python-platform windows --python-version 3.12 --target "$tools/windows/packages" \
-      --constraints .ci/requirements.txt fastmcp
-  fi
 }
 
 # They mostly wait for downloads, so they run side by side.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs Node's test runner for Windows under Wine, with these arguments. DIR holds Windows builds of
-# Node and Python in programs/, and the Python SDK's packages in packages/.
+# Node and Python in programs/.
 set -euo pipefail
 
 dir=${1:?usage: windows.sh DIR ARGUMENT...}
@@ -17,8 +17,7 @@ fi
 trap 'wineserver --kill || true' EXIT
 
 WINEPATH="$(on_windows "$dir/programs");$(on_windows "$dir/programs/Library/bin")"
-WINDOWS_PACKAGES=$(on_windows "$dir/packages")
-export WINEPATH WINDOWS_PACKAGES
+export WINEPATH
 # A Windows program cannot use the pipes of Linux, so its streams are files.
 status=0
 : >"$dir/input"

@@ -37,7 +37,7 @@ describe("update", { concurrency: 2 }, () => {
 
       // The tool that was added to a project of 0.1.0 must be moved, as the refusal says.
       const hasCustom = release.startsWith("0.1.0");
-      if (hasCustom) assert.match(await refused(dir, 1, "update"), /word.count.tool.*--force/);
+      if (hasCustom) assert.match((await cli(["update", dir])).stderr, /word.count.tool.*--force/);
       const { launch, kept, warnings } = await grown(
         dir,
         "update",
