@@ -50,7 +50,9 @@ for (const implementation of [typescript.postgres, python.postgres]) {
 async function stateOf({ MCP_DATABASE: store }) {
   if (!store.startsWith("postgres")) {
     const folder = path.dirname(store);
-    return readdirSync(folder).map((name) => [name, readFileSync(path.join(folder, name))]);
+    const files = readdirSync(folder).map((name) => [name, readFileSync(path.join(folder, name))]);
+    // The driver of Node 20 projects may leave an empty log and its index behind.
+    return files.filter(([name, bytes]) => bytes.length > 0 && !name.endsWith("-shm"));
   }
   const columns = "SELECT table_name, column_name FROM information_schema.columns";
   return [

@@ -75,11 +75,11 @@ OUTPUT = {
 @tool(title="Search files", annotations=READ_ONLY, input_schema=INPUT, output_schema=OUTPUT)
 def files_search(
     context: Context,
-    query: str = "",
     path: str = ".",
     glob: str = "*",
     text: str = "",
     cursor: str | None = None,
+    query: str | None = None,
 ) -> FilePage[Match]:
     """Search a folder and all below it: query ranks files by words or a question, text finds every
     line with a literal text, and glob finds or narrows by name. Use it when you do not know the
