@@ -59,6 +59,10 @@ export async function ownersDay(t, era, project, launch) {
   await host.subscribe([uri]);
 
   await host.hears("tools/list_changed", () => save(file, probe("one")));
+  // This swap's notice must not be taken for the next one's.
+  await until("the resource is announced", () =>
+    host.notices.includes("notifications/resources/updated"),
+  );
   assert.ok((await host.toolNames()).includes("probe"));
   assert.ok(!host.notices.includes("notifications/prompts/list_changed"));
 
