@@ -1,10 +1,9 @@
 // Everything that a template can read.
-import { camelCase } from "change-case";
 import { hostSnippet } from "../../hosts/snippet.ts";
 import { hosts } from "../../hosts/table.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { type Sources, traitsOf, variablesOf } from "../../sources/index.ts";
-import { handlerName, hintsName, type Plan } from "../../sources/plan/derive.ts";
+import { hintsName, type Plan } from "../../sources/plan/derive.ts";
 import { hintsOf, signatureOf } from "../../sources/plan/describe.ts";
 import type { Source } from "../../sources/source.ts";
 import { commandLine } from "../../system/terminal/shell.ts";
@@ -26,16 +25,9 @@ export interface Scope {
 }
 
 function promptScopes(plan: Plan): Named[] {
-  const taken = new Set(plan.tools.map((tool) => camelCase(handlerName(tool))));
-  const freeName = (name: string): string => {
-    if (taken.has(camelCase(name))) return freeName(`${name}_text`);
-    taken.add(camelCase(name));
-    return name;
-  };
   return plan.prompts.map((prompt) => ({
     ...prompt,
     signature: signatureOf(prompt),
-    handler: freeName(`${prompt.name}_prompt`),
     argumentTable: Object.fromEntries(
       prompt.arguments.map(({ name, description, required }) => [name, { description, required }]),
     ),
@@ -53,7 +45,6 @@ function planScope(plan: Plan, { confirm = [] }: Settings) {
     ...tool,
     hints: hintsOf(tool.annotations),
     hintsName: hintsName(tool.annotations),
-    handler: handlerName(tool),
     confirms: confirm.includes(tool.name),
   }));
   return {

@@ -132,9 +132,3 @@ export function derivePlan(
   const warnings = [...(domain.warnings ?? []), ...warningsOf(tools, serverName)];
   return { tools, routes: domain.routes, resources, prompts, capabilities, warnings };
 }
-
-/** What a project of 0.1.0 calls the function behind a tool, in snake case: `list_notes`, `get_note`. */
-export function handlerName({ name, of }: Operation): string {
-  if (!of) return name;
-  return `${of.verb}_${of.verb === "list" || of.verb === "search" ? of.entity.plural : of.entity.name}`;
-}
