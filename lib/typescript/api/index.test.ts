@@ -91,7 +91,7 @@ test("a write is refused while a question is open", async (t) => {
   const round: Round = {
     signal: context.signal,
     progress() {},
-    caller: localCaller(),
+    caller: localCaller,
     isModern: true,
     clientCapabilities: { elicitation: {} },
     inputResponses: undefined,

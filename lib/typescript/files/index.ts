@@ -1,23 +1,55 @@
 // Works with the files in one folder, the root, and never with anything outside it.
+// What a tool has to await loads at its first use, for a quick start.
+import type { Body, Page } from "../mcp/index.ts";
 import type { Waiter } from "./indexing.ts";
+import type { Step } from "./paging.ts";
 import type { Query, RankedPage } from "./ranked-search.ts";
-import { completePath, listResources } from "./resources.ts";
-import { type Entry, locate, locateExisting, locateFile, Root, type RootSettings } from "./root.ts";
+import type { BinaryPart, Range, TextPart } from "./read.ts";
+import type { ListedFile } from "./resources.ts";
+import {
+  type Entry,
+  type ExistingEntry,
+  locate,
+  locateExisting,
+  locateFile,
+  Root,
+  type RootSettings,
+} from "./root.ts";
 import { watchFile } from "./watch.ts";
 
-export { deleteEntry } from "./delete.ts";
 export { withDocumentText } from "./document-text.ts";
-export { replacePassage } from "./edit.ts";
-export { filesBelow } from "./ignored.ts";
-export { moveEntry } from "./move.ts";
 export { collectPage, resumeAt, type Step, startOf } from "./paging.ts";
 export { globMatcher } from "./patterns.ts";
-export { readPart } from "./read.ts";
-export { readResource, uriOf } from "./resources.ts";
-export { type Entry, refuseDiskErrors } from "./root.ts";
+export { type Entry, refuseDiskErrors, uriOf } from "./root.ts";
 export { type Match, matchingLines } from "./search.ts";
-export { entriesIn } from "./tree.ts";
-export { pathToConfirm, writeAtomically } from "./write.ts";
+
+/** What is directly in a folder and can be opened, from `firstName` on. `leftOut` hears of the rest. */
+export async function* entriesIn(
+  folder: Entry,
+  firstName?: string,
+  leftOut?: () => void,
+): AsyncGenerator<ExistingEntry> {
+  yield* (await import("./tree.ts")).entriesIn(folder, firstName, leftOut);
+}
+
+/** Every file at or below `top`, from the cursor on. */
+export async function* filesBelow(top: Entry, cursor?: string): AsyncGenerator<Step<Entry>> {
+  yield* (await import("./ignored.ts")).filesBelow(top, cursor);
+}
+
+/** As much of the range as fits in one reply. */
+export async function readPart(
+  file: Entry,
+  range?: Range,
+  signal?: AbortSignal,
+): Promise<TextPart | BinaryPart> {
+  return (await import("./read.ts")).readPart(file, range, signal);
+}
+
+/** A file as the content of a resource. */
+export async function readResource(file: Entry, signal?: AbortSignal): Promise<Body> {
+  return (await import("./resources.ts")).readResource(file, signal);
+}
 
 /** The files at or below `top` that match the words best, each with a passage. */
 export async function searchRanked(
@@ -37,8 +69,8 @@ export interface Files {
   locate: InRoot<typeof locate>;
   locateExisting: InRoot<typeof locateExisting>;
   locateFile: InRoot<typeof locateFile>;
-  completePath: InRoot<typeof completePath>;
-  listResources: InRoot<typeof listResources>;
+  completePath(typed: string): Promise<string[]>;
+  listResources(cursor?: string): Promise<Page<ListedFile>>;
   watchFile: InRoot<typeof watchFile>;
 }
 
@@ -51,8 +83,8 @@ export function openFiles(settings: RootSettings): Files {
     locate: (path) => locate(root, path),
     locateExisting: (path) => locateExisting(root, path),
     locateFile: (path) => locateFile(root, path),
-    completePath: (typed) => completePath(root, typed),
-    listResources: (cursor) => listResources(root, cursor),
+    completePath: async (typed) => (await import("./resources.ts")).completePath(root, typed),
+    listResources: async (cursor) => (await import("./resources.ts")).listResources(root, cursor),
     watchFile: (path, changed) => watchFile(root, path, changed),
   };
 }

@@ -1,21 +1,17 @@
-// Files as resources: their addresses, their content, their list and the completion of a path.
+// Files as resources: their content, their list and the completion of a path.
 import type { Body, Page } from "../mcp/index.ts";
 import { filesBelow } from "./ignored.ts";
 import { collectPage, type Step } from "./paging.ts";
 import { readPart } from "./read.ts";
-import { type Entry, locate, type Root, unlessRefused } from "./root.ts";
+import { type Entry, locate, type Root, unlessRefused, uriOf } from "./root.ts";
 import { entriesIn } from "./tree.ts";
 
 /** One more than a client is sent, so that it learns that there are more. */
 const MAX_COMPLETIONS = 101;
 
-interface ListedFile {
+export interface ListedFile {
   uri: string;
   name: string;
-}
-
-export function uriOf({ root, names }: Entry): string {
-  return root.uriPrefix + names.map(encodeURIComponent).join("/");
 }
 
 /** A resource has no pages, so a long one points to the tool that has. */

@@ -202,6 +202,10 @@ export function locateFile(root: Root, path: string): ExistingEntry {
   return entry;
 }
 
+export function uriOf({ root, names }: Entry): string {
+  return root.uriPrefix + names.map(encodeURIComponent).join("/");
+}
+
 /** Differs whenever a file has been changed, replaced or removed. */
 export function versionOf(stats?: Stats): string {
   return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";

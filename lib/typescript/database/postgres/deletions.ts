@@ -1,8 +1,8 @@
 // Finds out whether a statement deleted rows, whichever trigger, rule or function did it.
 import type pg from "pg";
 import { Refusal } from "../../mcp/index.ts";
-import { NO_DELETING } from "../changes.ts";
 import type { Statement } from "../rows.ts";
+import { NO_DELETING } from "../statement.ts";
 import { dialect } from "./dialect.ts";
 
 /** By table, with the partitions of one added up. Behind a pooler, they may not start at 0. */

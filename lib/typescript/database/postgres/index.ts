@@ -3,6 +3,7 @@ import pg from "pg";
 import { PostgresServer } from "../../data/postgres/server.ts";
 import { Refusal } from "../../mcp/index.ts";
 import type { Attempt, Engine, Job, Outcome } from "../engine.ts";
+import { readTimeLimit } from "../limits.ts";
 import { watchDeletions } from "./deletions.ts";
 import { dialect } from "./dialect.ts";
 import { fetchRows } from "./fetch.ts";
@@ -53,6 +54,7 @@ async function commit(client: pg.Client, attempt: Attempt): Promise<void> {
 /** The URL is in the variable. Nothing connects before the first statement. */
 export function postgres({ variable }: { variable: string }): Engine {
   const server = new PostgresServer(variable);
+  readTimeLimit(); // A bad one stops the start.
   const reading = (seconds: number) => ({ server, seconds, begin: "BEGIN READ ONLY" }) as const;
 
   return {

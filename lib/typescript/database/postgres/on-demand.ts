@@ -1,9 +1,7 @@
-import type { Engine } from "../engine.ts";
-import { onDemand } from "../on-demand.ts";
+import type { EngineOnDemand } from "../engine.ts";
 import { dialect } from "./dialect.ts";
-import * as structure from "./structure.ts";
 
 /** Loads the driver, and reads the URL in the variable, at the first statement. */
-export function postgres(settings: { variable: string }): Engine {
-  return onDemand(dialect, structure, async () => (await import("./index.ts")).postgres(settings));
+export function postgres(settings: { variable: string }): EngineOnDemand {
+  return { dialect, open: async () => (await import("./index.ts")).postgres(settings) };
 }

@@ -1,11 +1,11 @@
 // Moves a file or a folder, and never replaces anything.
 
 import { dirname, join, sep } from "node:path";
-import { checkMayWrite, Refusal } from "../mcp/index.ts";
-import { fs } from "../mcp/project.ts";
-import { namesBetween } from "./names.ts";
-import { foldCase } from "./patterns.ts";
-import { type Entry, refuseDiskErrors } from "./root.ts";
+import { checkMayWrite, Refusal } from "../../mcp/index.ts";
+import { fs } from "../../mcp/project.ts";
+import { namesBetween } from "../names.ts";
+import { foldCase } from "../patterns.ts";
+import { type Entry, refuseDiskErrors } from "../root.ts";
 
 function inodeOf({ path, location }: Entry): bigint {
   return refuseDiskErrors(path, () => fs.lstatSync(location, { bigint: true }).ino);

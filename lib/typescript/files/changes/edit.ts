@@ -1,8 +1,8 @@
 // Replaces one passage. It works on bytes, so that the rest stays as it is in any encoding.
-import { Refusal } from "../mcp/index.ts";
-import { countNewlines, type Encoding, findEncoded, isValidText } from "./encoding.ts";
-import { openFile } from "./open.ts";
-import type { Entry } from "./root.ts";
+import { Refusal } from "../../mcp/index.ts";
+import { countNewlines, type Encoding, findEncoded, isValidText } from "../encoding.ts";
+import { openFile } from "../open.ts";
+import type { Entry } from "../root.ts";
 import { writeAtomically } from "./write.ts";
 
 /** An edit holds the file in memory. */

@@ -1,8 +1,8 @@
 // Deletes one file or one empty folder.
 
-import { checkMayWrite, Refusal } from "../mcp/index.ts";
-import { fs } from "../mcp/project.ts";
-import { type Entry, refuseDiskErrors } from "./root.ts";
+import { checkMayWrite, Refusal } from "../../mcp/index.ts";
+import { fs } from "../../mcp/project.ts";
+import { type Entry, refuseDiskErrors } from "../root.ts";
 
 /** A link is deleted itself, not what it points to. */
 export function deleteEntry({ path, location }: Entry): void {

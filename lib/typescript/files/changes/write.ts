@@ -2,11 +2,11 @@
 // call can come between checking a path and using it.
 import type { Stats } from "node:fs";
 import { dirname, join } from "node:path";
-import { checkMayWrite, currentCall, Refusal } from "../mcp/index.ts";
-import { fs } from "../mcp/project.ts";
-import { isDocument } from "./document-text.ts";
-import { DRAFT_PREFIX } from "./hidden.ts";
-import { type Entry, refuseDiskErrors, versionOf } from "./root.ts";
+import { checkMayWrite, currentCall, Refusal } from "../../mcp/index.ts";
+import { fs } from "../../mcp/project.ts";
+import { isDocument } from "../document-text.ts";
+import { DRAFT_PREFIX } from "../hidden.ts";
+import { type Entry, refuseDiskErrors, versionOf } from "../root.ts";
 
 /** The path to show in a question. If the file changes before the answer, the person is asked again. */
 export function pathToConfirm({ path, stats }: Entry): string {
