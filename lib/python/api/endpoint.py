@@ -1,8 +1,7 @@
 """How a tool's arguments become one HTTP request. The terms are those of OpenAPI."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Generic, Literal, NotRequired, Required, TypedDict, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, NotRequired, Required, TypedDict, TypeVar
 
 Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
 
@@ -103,8 +102,7 @@ Data = TypeVar("Data")
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
-class Operation(Generic[Args, Data, Item]):
+class Operation(NamedTuple, Generic[Args, Data, Item]):
     """An endpoint with the types of its arguments, its reply's body and the items of its pages."""
 
     endpoint: Endpoint

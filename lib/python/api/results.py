@@ -30,6 +30,8 @@ ApiReply = Reply[Result]
 
 @dataclass(frozen=True)
 class WholeReply(Generic[Data]):
+    """A reply as the API gave it."""
+
     status: int
     headers: dict[str, str]
     """The names are in lower case."""

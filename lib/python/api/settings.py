@@ -31,8 +31,10 @@ Variable = Literal[
 ]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(kw_only=True, eq=False, repr=False)
 class ApiSettings:
+    """What the document says of an API, beside its operations."""
+
     source: str
     """What the `credentials` hook knows it by."""
     prefix: str

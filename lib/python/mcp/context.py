@@ -47,6 +47,8 @@ class StartOver(BaseException):
 
 @dataclass(frozen=True)
 class Caller:
+    """Who sent a request."""
+
     id: str
     """The OAuth subject, or on stdio the system's user name."""
     scopes: tuple[str, ...] = ()

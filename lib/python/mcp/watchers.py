@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 
 from .context import Caller, Context, Refusal, current_caller, serving
 from .definitions import Changed, Server, Stop
-from .hooks import Item, is_allowed, item_of
+from .hooks import Item, installed, is_allowed, item_of
 from .protocol import RpcError
 from .resource_uris import locate
 
@@ -49,6 +49,8 @@ def watch_lists(server: Server, changed: Changed, caller: Caller | None = None) 
 
 def _while_allowed(item: Item, changed: Changed) -> Changed:
     """A caller may lose the right to a resource while they follow it."""
+    if installed.allow is None:
+        return changed
     caller = current_caller()
 
     def notify() -> None:

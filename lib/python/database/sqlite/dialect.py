@@ -8,20 +8,17 @@ from ..rows import Statement
 from ..tokens import Token, places_after, to_token, words_of
 
 # SQLite takes a byte order mark between two tokens for a space.
-_TOKEN = re.compile(
-    r"""
+_TOKEN = r"""(?asx)
       --[^\n]* | /\*.*?(?:\*/|\Z)                                   # a comment
     | (?:'[^']*'?)+ | (?:"[^"]*"?)+ | (?:`[^`]*`?)+ | \[[^\]]*\]?   # something quoted
     | \?\d{0,9}                                                     # a placeholder
     | (?!\ufeff) (?: (?:\w|[^\0-\x7f]|\$)+ | [^ \t\r\n\f] )         # a word or a sign
-    """,
-    re.ASCII | re.DOTALL | re.VERBOSE,
-)
+"""
 
 
 def tokens_of(sql: str) -> list[Token]:
     """Without the comments."""
-    matches = _TOKEN.finditer(sql)
+    matches = re.finditer(_TOKEN, sql)
     return [to_token(match) for match in matches if not match[0].startswith(("--", "/*"))]
 
 

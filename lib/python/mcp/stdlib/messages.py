@@ -36,7 +36,7 @@ def parse_line(line: bytes | None) -> Any:
     if line is None:
         raise RpcError(INVALID_REQUEST, f"A line may hold {MAX_LINE_BYTES} bytes")
     try:
-        return from_json(line.decode("utf-8-sig"))
+        return from_json(line.decode().removeprefix("\ufeff"))
     except ValueError:
         raise RpcError(PARSE_ERROR, "A message must be JSON in UTF-8") from None
 
