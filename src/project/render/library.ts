@@ -5,6 +5,8 @@ import type { FileSet } from "../../system/disk/files.ts";
 import { libraryPackage } from "../../system/templates.ts";
 import { languages } from "../languages/index.ts";
 
+const CORE = ["root", "mcp", "testing"];
+
 /** A folder with one of these names goes only to the projects that have that trait. */
 const VARIANTS = [
   "stdlib",
@@ -24,12 +26,18 @@ export const libraryFolderOf = (settings: Settings): string =>
 
 export function libraryOf(sources: Sources): FileSet {
   const [{ settings }] = sources;
-  const files = sources.flatMap(({ kind, traits }) => {
-    const isUsed = (file: string): boolean =>
-      file.split("/").every((folder) => traits.has(folder) || !VARIANTS.includes(folder));
-    return ["root", "mcp", "testing", ...kind.packages]
-      .flatMap((name) => Object.entries(libraryPackage(settings.language, name)))
-      .filter(([file]) => isUsed(file));
-  });
-  return new Map(files.map(([file, text]) => [libraryFolderOf(settings) + file, text]));
+  const folder = libraryFolderOf(settings);
+  const packagesOf = ({ kind }: Sources[number]): string[] => [...CORE, ...kind.packages];
+
+  const files: FileSet = new Map();
+  for (const name of new Set(sources.flatMap(packagesOf))) {
+    const users = sources.filter((source) => packagesOf(source).includes(name));
+    for (const [file, text] of Object.entries(libraryPackage(settings.language, name))) {
+      const variants = file.split("/").filter((part) => VARIANTS.includes(part));
+      if (users.some(({ traits }) => variants.every((variant) => traits.has(variant)))) {
+        files.set(folder + file, text);
+      }
+    }
+  }
+  return files;
 }

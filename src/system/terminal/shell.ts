@@ -2,13 +2,13 @@
 export function commandLine(words: string[], platform: NodeJS.Platform = process.platform): string {
   if (platform !== "win32") {
     return words
-      .map((word) => (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : singleQuoted(word, "'\\''")))
+      .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : singleQuoted(word, "'\\''")))
       .join(" ");
   }
   // PowerShell reads a bare comma as an array, drops a bare --, and ends a string at a curly quote.
   const line = words
     .map((word) =>
-      /^[\p{L}\p{N}_+=:./\\-]+$/u.test(word) && word !== "--"
+      /^[\w+=:./\\-]+$/.test(word) && word !== "--"
         ? word
         : singleQuoted(word.replace(/[\u2018-\u201b]/g, "$&$&"), "''"),
     )
