@@ -109,3 +109,86 @@ test("a rule that pydantic would ignore stops the start", async (t) => {
   assert.equal(await wire.end(), 1);
   assert.match(wire.stderr, /mixed.*keywords on text\. Use Field/);
 });
+
+const MOUNTING_APP = `from fastmcp import FastMCP
+from fastmcp.exceptions import ValidationError
+from fastmcp.server.middleware import Middleware
+
+other = FastMCP("other")
+
+@other.tool
+def double(number: int) -> int:
+    return number * 2
+
+@other.resource("other://about")
+def about() -> str:
+    return "About"
+
+@other.resource("other://secret/{name}")
+def secret(name: str) -> str:
+    return name
+
+@other.prompt
+def welcome() -> str:
+    return "Welcome"
+
+@other.prompt
+def secret_plan() -> str:
+    return "Plan"
+
+class Closed(Middleware):
+    async def on_read_resource(self, context, call_next):
+        if context.message.uri == "notes://2":
+            raise ValidationError("Closed by middleware")
+        return await call_next(context)
+
+def create_app(server):
+    app = FastMCP(server.name, middleware=[Closed()])
+    app.mount(other)
+    return app
+`;
+
+const HOOKS = `from .mcp import Refusal
+
+def allow(item, caller):
+    return not item.name.startswith("secret")
+
+async def around(call, proceed):
+    if call.arguments.get("number") == 13:
+        raise Refusal("Not that one.")
+    return await proceed()
+`;
+
+for (const domain of ["blank", "notes"]) {
+  test(`a server that is mounted on ${domain} is served whole, and behind the hooks`, async (t) => {
+    const host = await generatePython(["--domain", domain, "--runtime", "sdk"]);
+    writeSource(host, "mcp/app.py", MOUNTING_APP);
+    writeSource(host, "hooks.py", HOOKS);
+    const wire = await connect(t, host.launch, { era: "modern" });
+    const namesIn = async (method, key) => (await wire.result(method))[key].map(({ name }) => name);
+
+    const { capabilities } = await wire.result("server/discover");
+    assert.ok(capabilities.resources && capabilities.prompts);
+    assert.deepEqual(await wire.call("double", { number: 2 }), { result: 4 });
+    assert.equal(await wire.refusal("double", { number: 13 }), "Not that one.");
+    assert.match(await wire.refusal("double", { number: "x" }), /valid integer/);
+
+    assert.deepEqual(await namesIn("resources/list", "resources"), ["about"]);
+    const about = await wire.result("resources/read", { uri: "other://about" });
+    assert.equal(about.contents[0].text, "About");
+    const welcome = await wire.result("prompts/get", { name: "welcome" });
+    assert.equal(welcome.messages[0].content.text, "Welcome");
+
+    const listed = [
+      ...(await namesIn("prompts/list", "prompts")),
+      ...(await namesIn("resources/templates/list", "resourceTemplates")),
+    ];
+    const own = domain === "notes" ? ["notes", "review_note", "summarize_topic"] : [];
+    assert.deepEqual(listed.sort(), [...own, "welcome"]);
+    assert.equal((await wire.error("resources/read", { uri: "other://secret/a" })).code, -32602);
+    assert.equal((await wire.error("prompts/get", { name: "secret_plan" })).code, -32602);
+
+    const closed = await wire.error("resources/read", { uri: "notes://2" });
+    assert.equal(closed.message, "Closed by middleware");
+  });
+}

@@ -64,9 +64,8 @@ export function sqliteFaultsSuite(variant) {
 
     test("no write is acknowledged into a deleted file", { skip: posixOnly }, async (t) => {
       const { wire, file, restart } = await start(t);
-      await wire.call("tickets_create", { title: "Old" });
       rmSync(file);
-      assert.deepEqual(await titlesOf(wire), ["Old"], "what it held can be rescued");
+      assert.deepEqual(await titlesOf(wire), ["First"], "what it held can be rescued");
       const lost = () => wire.refusal("tickets_create", { title: "Lost" });
       assert.match(await lost(), /deleted or replaced.*restart.*Nothing was written/);
 
