@@ -6,9 +6,10 @@ import { int64Paths } from "./int64.ts";
 import { compact, type Fields, fieldsOf, listOf, textOf, unlessEmpty } from "./json.ts";
 import { encodingOf } from "./parameters.ts";
 import type { Resolver } from "./references.ts";
-import { ANY_VALUE, isBase64, isFileSchema, isUntyped, type SchemaConverter } from "./schemas.ts";
+import { ANY_VALUE, isUntyped, type SchemaConverter } from "./schemas.ts";
 import { joinSentences } from "./text.ts";
 import { Unservable } from "./unservable.ts";
+import { isBase64, isFileSchema } from "./value-types.ts";
 
 /** How a body is written, from the most convenient for a model to the least. */
 const FORMS = {

@@ -2,7 +2,7 @@
 import { flatten } from "./flatten.ts";
 import { fieldsOf, listOf } from "./json.ts";
 import type { Resolver } from "./references.ts";
-import { isInt64 } from "./schemas.ts";
+import { isInt64 } from "./value-types.ts";
 
 /** References can multiply out to millions of places, so the nearest ones are searched. */
 const MAX_PLACES = 3000;

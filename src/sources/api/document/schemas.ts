@@ -7,6 +7,15 @@ import { flatten, mergeSchemas } from "./flatten.ts";
 import { compact, type Fields, fieldsOf, isFields, listOf, textOf, unlessEmpty } from "./json.ts";
 import type { Resolver } from "./references.ts";
 import { joinSentences, trimmedText } from "./text.ts";
+import {
+  isBase64,
+  isFileSchema,
+  isInt64,
+  isRounded,
+  typeOfValue,
+  typesOf,
+  valuesOf,
+} from "./value-types.ts";
 
 /** How much of a schema to keep. */
 export interface Detail {
@@ -23,7 +32,6 @@ export interface Detail {
 export class SchemaTooLarge extends Error {}
 
 const MAX_VALUES = 1500;
-const TYPES: JsonType[] = ["string", "integer", "number", "boolean", "array", "object", "null"];
 
 const FILE_DESCRIPTION =
   "A file in base64. To give its name and type, send data:TYPE;name=FILE;base64,DATA.";
@@ -48,33 +56,6 @@ interface Position {
   ancestors: unknown[];
 }
 
-function declaresType(schema: Fields, type: JsonType): boolean {
-  return Array.isArray(schema.type) ? schema.type.includes(type) : schema.type === type;
-}
-
-export function isFileSchema(schema: Fields): boolean {
-  const isText = schema.type === undefined || declaresType(schema, "string");
-  const isRawMedia = schema.contentMediaType !== undefined && !schema.contentEncoding;
-  return schema.type === "file" || (isText && (schema.format === "binary" || isRawMedia));
-}
-
-export function isBase64({ format, contentEncoding }: Fields): boolean {
-  return format === "byte" || format === "base64" || contentEncoding === "base64";
-}
-
-/** Whether its values can be integers that a double cannot hold. */
-export function isInt64(schema: Fields): boolean {
-  const types = typesOf(schema).filter((type) => type !== "null");
-  const values = valuesOf(schema).filter((value) => value !== null);
-  if (!/^(integer|number)$/.test(types.join()) || (values.length > 0 && !values.some(isRounded))) {
-    return false;
-  }
-  const isNamed = /^u?int64$/.test(textOf(schema.format));
-  return typeof schema.maximum === "number"
-    ? isRounded(schema.maximum) && (isNamed || types[0] === "integer")
-    : isNamed;
-}
-
 /** The integer that a converted schema takes, beside its digits as text. */
 export function withoutDigits(schema: PlainSchema): PlainSchema {
   const { anyOf = [], ...rest } = schema;
@@ -84,44 +65,6 @@ export function withoutDigits(schema: PlainSchema): PlainSchema {
 
 export function isUntyped({ type, anyOf }: PlainSchema): boolean {
   return type === undefined && anyOf === undefined;
-}
-
-function typeOfValue(value: unknown): JsonType {
-  if (value === null) {
-    return "null";
-  }
-  if (typeof value === "number") {
-    return Number.isInteger(value) ? "integer" : "number";
-  }
-  return Array.isArray(value) ? "array" : (typeof value as JsonType);
-}
-
-/** Such a number lost digits when the document was parsed. */
-function isRounded(value: unknown): boolean {
-  return typeof value === "number" && !(Math.abs(value) <= Number.MAX_SAFE_INTEGER);
-}
-
-function valuesOf(schema: Fields): unknown[] {
-  return schema.const === undefined ? listOf(schema.enum) : [schema.const];
-}
-
-/** None if any value will do. */
-export function typesOf(schema: Fields): JsonType[] {
-  const isEither = schema["x-kubernetes-int-or-string"] === true && schema.type === undefined;
-  if (isEither || schema.format === "int-or-string") {
-    return ["integer", "string"];
-  }
-  const declared = TYPES.filter((type) => declaresType(schema, type));
-  if (declared.length > 0) {
-    return declared;
-  }
-  if (schema.properties || isFields(schema.additionalProperties)) {
-    return ["object"];
-  }
-  if (schema.items) {
-    return ["array"];
-  }
-  return isFileSchema(schema) ? ["string"] : [...new Set(valuesOf(schema).map(typeOfValue))];
 }
 
 /** Alternatives that differ only in their enums become one. */

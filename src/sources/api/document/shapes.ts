@@ -4,8 +4,8 @@ import type { NamedShape, Shape } from "./catalog.ts";
 import { flatten } from "./flatten.ts";
 import { compact, type Fields, fieldsOf, isFields, listOf, textOf, unlessEmpty } from "./json.ts";
 import type { Resolver } from "./references.ts";
-import { typesOf } from "./schemas.ts";
 import { Unservable } from "./unservable.ts";
+import { typesOf } from "./value-types.ts";
 
 const MAX_DEPTH = 8;
 /** For one reply or one named object, since references can multiply out. */
