@@ -21,9 +21,9 @@ function baselineProgram(): string {
 async function compareServers(label: string, servers: Contender[], calls: number): Promise<void> {
   type Row = [name: string, unit: string, (server: Contender) => Measure, rounds: number, Target];
   const rows: Row[] = [
-    ["start", "ms", start, 21, { atMost: 1 }],
+    ["start", "ms", start, 61, { atMost: 1 }],
     ["memory", "MB", memory, 3, { atMost: 1 }],
-    ["calls", "/s", rate(calls), 5, { atLeast: 1 }],
+    ["calls", "/s", rate(calls), 15, { atLeast: 1 }],
   ];
   for (const [name, unit, measure, rounds, target] of rows) {
     const figures = await medians(rounds, servers.map(measure));

@@ -12,6 +12,7 @@ import { measureQuestions } from "./questions.ts";
 import { measureRecordSearch } from "./record-search.ts";
 import { measureHistory, measureScale } from "./scale.ts";
 import { measurePython, measureTypeScript } from "./servers.ts";
+import { measureSources } from "./sources.ts";
 import { measureTransfer } from "./transfer.ts";
 import { installAll, run } from "./workspace.ts";
 
@@ -19,6 +20,7 @@ const groups: Record<string, () => Promise<void>> = {
   generator: measureGenerator,
   typescript: measureTypeScript,
   python: measurePython,
+  sources: measureSources,
   dev: measureDev,
   openapi: measureOpenApi,
   scale: measureScale,

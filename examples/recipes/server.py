@@ -1,5 +1,6 @@
 """What a host starts. Any Python can run this file and say what is missing."""
 
+import gc
 import os
 import sys
 
@@ -21,6 +22,7 @@ if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("This server needs Python 3.11 or later; this is " + sys.version.split()[0] + ".")
 
 if __name__ == "__main__":
+    gc.disable()  # Until the server is loaded, which makes many objects and no garbage.
     sys.stdout = sys.stderr  # The package's own first lines may print, too.
     sys.path.insert(0, os.path.join(PROJECT, "src"))
     from recipes_mcp.__main__ import main

@@ -1,6 +1,6 @@
 // The server's suites on the Nodes that run it from source, on node:sqlite.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import Ajv from "ajv/dist/2020.js";
@@ -90,3 +90,18 @@ for (const [era, revision] of [
       assertValid(message.method ? "ServerNotification" : "JSONRPCResponse", message);
   });
 }
+
+test("on Node 24, a tool may have a byte order mark, and be a link to another folder", async (t) => {
+  const { dir, launch } = await typescriptOn(24, "stdlib").create(["--domain", "blank"]);
+  const greet = readFileSync(path.join(dir, "src/tools/greet.ts"), "utf8");
+  writeFileSync(path.join(dir, "src/tools/saved.ts"), `\uFEFF${greet.replaceAll("\n", "\r\n")}`);
+  mkdirSync(path.join(dir, "src/elsewhere"));
+  writeFileSync(path.join(dir, "src/elsewhere/real.ts"), greet);
+  writeFileSync(path.join(dir, "src/elsewhere/link.ts"), 'export { default } from "./real.ts";');
+  symlinkSync("../elsewhere/link.ts", path.join(dir, "src/tools/linked.ts"));
+
+  const wire = await connect(t, launch);
+  for (const name of ["saved", "linked"]) {
+    assert.match((await wire.call(name, { name: "Ada" })).message, /Ada/);
+  }
+});

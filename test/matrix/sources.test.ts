@@ -15,6 +15,10 @@ import { connect } from "../support/wire.ts";
 
 const library = path.join(repository, "examples", "library-api.yaml");
 const queries = { answer: { description: "The answer", sql: "SELECT 42 AS answer" } };
+const LOGS_MODULES = {
+  typescript: { NODE_DEBUG: "esm" },
+  python: { PYTHONPROFILEIMPORTTIME: "1" },
+};
 const urisOf = ({ resources }) => resources.map(({ uri }) => uri);
 
 /** Runs this program in the project, on the project's own Node. */
@@ -62,6 +66,17 @@ for (const language of ["typescript", "python"]) {
       for (const file of ["data", "shop-data/sample.db", "old-data/sample.db"]) {
         assert.ok(!existsSync(path.join(project.dir, file)), file);
       }
+    });
+
+    test("the start, and a call of one source, load no code that works for another", async (t) => {
+      const wire = await connect(t, project.launch, { env: LOGS_MODULES[language] });
+      await wire.result("tools/list");
+      await wire.call("notes_list");
+      await wire.end();
+      assert.match(wire.stderr, /store.reads/);
+      const idle =
+        /database.sqlite.(index|engine|worker)|api.(call|fetch|request)|files.(cache|ranked)/;
+      assert.doesNotMatch(wire.stderr.replace(/store.sqlite/g, ""), idle);
     });
 
     test("each source has its own data, access and URIs", async (t) => {

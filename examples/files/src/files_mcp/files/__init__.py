@@ -6,6 +6,7 @@ the root or off limits. Make a change inside `with changing_files(context):`.
 
 from .._vendor.files import *  # noqa: F403
 from .._vendor.files import Files
+from .._vendor.files.changes import *  # noqa: F403
 
 _files = Files(
     variable="MCP_ROOT",
