@@ -9,6 +9,7 @@ import { cli, scratchFolder } from "./support/cli.ts";
 import { logIn } from "./support/login.ts";
 import { documentFile, documentOf } from "./support/openapi.ts";
 import { assertRan } from "./support/project.ts";
+import { inTerminal, keys, needsTerminal } from "./support/terminal.ts";
 
 const flows = {
   authorizationCode: { authorizationUrl: "/ask?a=1", tokenUrl: "/token", refreshUrl: "/again" },
@@ -97,3 +98,19 @@ test("login takes only the answer to its own question, and keeps a login until i
     accessToken: "first",
   });
 });
+
+test(
+  "the wizard asks whose rights an API behind OAuth is called with",
+  needsTerminal,
+  async (t) => {
+    const cwd = scratchFolder();
+    const answered = ["--language", "typescript", "--access", "read", "--host", "zed"];
+    const flags = ["app", ...api, ...behindOAuth, ...answered, "--no-git", "--no-check"];
+    const terminal = inTerminal(t, flags, { cwd });
+    await terminal.on("Whose rights", keys.down, keys.enter);
+    await terminal.on("Create it?", keys.enter);
+    await terminal.on("--act-as caller");
+    const settings = JSON.parse(readFileSync(path.join(cwd, "app", "mcp-server.json"), "utf8"));
+    assert.equal(settings.openapi.actAs, "caller");
+  },
+);

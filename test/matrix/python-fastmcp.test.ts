@@ -120,7 +120,19 @@ other = FastMCP("other")
 def double(number: int) -> int:
     return number * 2
 
-@other.resource("other://about")
+@other.tool(name="tidy", version="1")
+def tidy_by_deleting() -> str:
+    return "Deleted"
+
+@other.tool(name="tidy", version="2", annotations={"destructiveHint": False})
+def tidy() -> str:
+    return "Tidied"
+
+@other.resource("other://about", name="secret_about", version="1")
+def old_about() -> str:
+    return "Secret"
+
+@other.resource("other://about", version="2")
 def about() -> str:
     return "About"
 
@@ -151,11 +163,14 @@ def create_app(server):
 const HOOKS = `from .mcp import Refusal
 
 def allow(item, caller):
-    return not item.name.startswith("secret")
+    is_risky = item.name == "tidy" and item.annotations["destructiveHint"]
+    return not is_risky and not item.name.startswith("secret")
 
 async def around(call, proceed):
     if call.arguments.get("number") == 13:
         raise Refusal("Not that one.")
+    if call.arguments.get("number") == 7:
+        call.context.confirm("Sure?")
     return await proceed()
 `;
 
@@ -171,7 +186,8 @@ for (const domain of ["blank", "notes"]) {
     assert.ok(capabilities.resources && capabilities.prompts);
     assert.deepEqual(await wire.call("double", { number: 2 }), { result: 4 });
     assert.equal(await wire.refusal("double", { number: 13 }), "Not that one.");
-    assert.match(await wire.refusal("double", { number: "x" }), /valid integer/);
+    assert.match(await wire.refusal("double", { number: "x" }), /number.*integer/);
+    assert.match(await wire.refusal("double", { number: "13" }), /number.*integer/);
 
     assert.deepEqual(await namesIn("resources/list", "resources"), ["about"]);
     const about = await wire.result("resources/read", { uri: "other://about" });
@@ -187,6 +203,27 @@ for (const domain of ["blank", "notes"]) {
     assert.deepEqual(listed.sort(), [...own, "welcome"]);
     assert.equal((await wire.error("resources/read", { uri: "other://secret/a" })).code, -32602);
     assert.equal((await wire.error("prompts/get", { name: "secret_plan" })).code, -32602);
+
+    assert.deepEqual(await wire.call("tidy"), { result: "Tidied" });
+    const _meta = { fastmcp: { version: "1" } };
+    assert.equal((await wire.error("tools/call", { name: "tidy", _meta })).code, -32602);
+    assert.equal(
+      (await wire.error("resources/read", { uri: "other://about", _meta })).code,
+      -32602,
+    );
+
+    const seven = { name: "double", arguments: { number: 7 } };
+    assert.equal((await wire.error("tools/call", seven)).code, -32021);
+    const asks = { _meta: { "io.modelcontextprotocol/clientCapabilities": { elicitation: {} } } };
+    const { requestState } = await wire.result("tools/call", { ...seven, ...asks });
+    const inputResponses = { question_1: { action: "accept", content: { confirm: true } } };
+    const agreed = await wire.result("tools/call", {
+      ...seven,
+      ...asks,
+      requestState,
+      inputResponses,
+    });
+    assert.deepEqual(agreed.structuredContent, { result: 14 });
 
     const closed = await wire.error("resources/read", { uri: "notes://2" });
     assert.equal(closed.message, "Closed by middleware");

@@ -1,6 +1,6 @@
 // Projects with several sources, in both languages and on both runtimes.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { before, describe, test } from "node:test";
 import { parse } from "yaml";
@@ -16,7 +16,7 @@ import { connect } from "../support/wire.ts";
 const library = path.join(repository, "examples", "library-api.yaml");
 const queries = { answer: { description: "The answer", sql: "SELECT 42 AS answer" } };
 const LOGS_MODULES = {
-  typescript: { NODE_DEBUG: "esm" },
+  typescript: { NODE_DEBUG_NATIVE: "COMPILE_CACHE" },
   python: { PYTHONPROFILEIMPORTTIME: "1" },
 };
 const urisOf = ({ resources }) => resources.map(({ uri }) => uri);
@@ -125,6 +125,8 @@ for (const language of ["typescript", "python"]) {
 
       mkdirSync(missing);
       assert.deepEqual(await wire.call("docs_list"), { items: [] });
+      rmdirSync(missing);
+      assert.match(await wire.refusal("docs_list"), /missing is not a folder. Set MCP_DOCS_ROOT/);
     });
 
     test("a store that no call has opened reports another server's record", async (t) => {
@@ -150,6 +152,28 @@ for (const language of ["typescript", "python"]) {
       assert.doesNotMatch(result.stdout, /could not be prepared/);
       assert.match(result.stdout, /saved queries of shop/);
     });
+  });
+
+  test(`${language}: sources of the longest names are tidy too`, async () => {
+    const add = (letter, ...flags) => [
+      "add",
+      "source",
+      letter.repeat(20),
+      ...flags,
+      "--access",
+      "full",
+    ];
+    const project = await grow(
+      on("stdlib", 24),
+      ["--domain", "blank"],
+      [
+        add("d", "--domain", "database"),
+        add("f", "--domain", "files"),
+        add("z", "--openapi", library, "--tools", "search"),
+      ],
+    );
+    await assertTidy(project);
+    assertRan(await runOwnTests(project));
   });
 
   describe(`${language}: PostgreSQL twice and a folder, on the SDK and published`, () => {

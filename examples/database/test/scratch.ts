@@ -8,7 +8,8 @@ export async function scratchData() {
   const folder = await mkdtemp(path.join(tmpdir(), "mcp-test-"));
   const file = path.join(folder, "test.db");
   const database = new DatabaseSync(file);
-  database.exec(await readFile(new URL("fixture.sql", import.meta.url), "utf8"));
+  const fixture = new URL("fixture.sql", import.meta.url);
+  database.exec(await readFile(fixture, "utf8"));
   database.close();
   return {
     env: { MCP_DATABASE: file },

@@ -166,8 +166,11 @@ class Root:
             variable=self.variable, default_path=self.default_path, server_name=self.server_name
         )
         if not os.path.isdir(path):
-            raise Refusal(f"{path} is not a folder. Set {self.variable} to the folder to serve.")
+            raise self._not_a_folder(path)
         return path
+
+    def _not_a_folder(self, path: Path) -> Refusal:
+        return Refusal(f"{path} is not a folder. Set {self.variable} to the folder to serve.")
 
     @cached_property
     def real_path(self) -> Path:
@@ -184,6 +187,8 @@ class Root:
         if names is None:
             raise Refusal(f"{path} is outside the root. Give a path relative to the root.")
 
+        if not os.path.isdir(self.real_path):
+            raise self._not_a_folder(self.given_path)
         with refuse_disk_errors("."):
             entry = Entry(self, (), self.real_path, self.real_path, self.real_path.stat())
         for name in names:

@@ -74,8 +74,7 @@ export class Root {
     if (!this.#paths) {
       const given = resolveDataPath(this.settings);
       if (!fs.existsSync(given) || !fs.statSync(given).isDirectory()) {
-        const { variable } = this.settings;
-        throw new Refusal(`${given} is not a folder. Set ${variable} to the folder to serve.`);
+        throw this.#notAFolder(given);
       }
       this.#paths = { given, real: fs.realpathSync.native(given) };
     }
@@ -83,13 +82,21 @@ export class Root {
   }
 
   top(): ExistingEntry {
-    const { real } = this.paths;
-    const stats = refuseDiskErrors(".", () => fs.statSync(real));
+    const { given, real } = this.paths;
+    const stats = refuseDiskErrors(".", () => fs.statSync(real, { throwIfNoEntry: false }));
+    if (!stats?.isDirectory()) {
+      throw this.#notAFolder(given);
+    }
     return { root: this, path: ".", names: [], location: real, target: real, stats };
   }
 
   allows(names: string[]): boolean {
     return !names.some((name) => isUnsafe(name)) && !this.hidden.has(names);
+  }
+
+  #notAFolder(given: string): Refusal {
+    const { variable } = this.settings;
+    return new Refusal(`${given} is not a folder. Set ${variable} to the folder to serve.`);
   }
 }
 

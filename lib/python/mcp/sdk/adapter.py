@@ -31,7 +31,7 @@ def add_definitions(app: FastMCP, server: Server) -> None:
     if "completions" in capabilities_of(server):
         app.add_completion_handler(partial(_complete, server))
     # It comes first, so that no middleware of the owner's keeps one caller's list for another.
-    app.middleware.insert(0, Hooks(server, app))
+    app.middleware.insert(0, Hooks(app))
 
     protocol = protocol_server_of(app)
     pages = partial(_list_resources, app, server)

@@ -17,7 +17,7 @@ export function refuseIfAny(ids: unknown[], entity: Entity, fields: string, reas
   const more = ids.length > NAMED_IDS ? ` and ${ids.length - NAMED_IDS} more` : "";
   throw new Refusal(
     `Cannot change ${entity.name}.${fields}: ${reason} (ids ${named}${more}). ` +
-      "Nothing was changed. Undo that, correct those records, and try again.",
+      "Nothing was changed. Undo that, correct those records, and make the change again.",
   );
 }
 
