@@ -68,6 +68,9 @@ export function forgetMissing(
   indexed: Map<string, Indexed>,
   { files, skipped }: Survey,
 ): void {
+  if (files.filter(({ changed }) => !changed).length === indexed.size) {
+    return;
+  }
   const found = new Set(files.map(({ path }) => path));
   const missing = [...indexed.keys()].filter((path) => {
     if (found.has(path)) {

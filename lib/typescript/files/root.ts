@@ -213,7 +213,12 @@ export function uriOf({ root, names }: Entry): string {
   return root.uriPrefix + names.map(encodeURIComponent).join("/");
 }
 
+/** Writing out a fraction takes longer, which shows in a search of many files. */
+const microseconds = (ms: number): bigint => BigInt(Math.round(ms * 1000));
+
 /** Differs whenever a file has been changed, replaced or removed. */
 export function versionOf(stats?: Stats): string {
-  return stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : "";
+  return stats
+    ? `${stats.ino} ${stats.size} ${microseconds(stats.mtimeMs)} ${microseconds(stats.ctimeMs)}`
+    : "";
 }
