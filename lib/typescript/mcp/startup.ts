@@ -20,8 +20,8 @@ process.on("SIGTERM", () => stop());
 process.on("SIGINT", () => stop());
 
 /**
- * For each import Node looks at the disk, for links and for a package.json, which slows
- * the start. The library has neither, and any other file need be looked up only once.
+ * For each import Node looks at the disk, for links and for a package.json, which slows the start.
+ * The library has neither, and any other file need be looked up only once.
  */
 function shortenImports(): void {
   const library = new URL("..", import.meta.url).href;

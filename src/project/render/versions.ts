@@ -26,6 +26,7 @@ export const versions: Record<string, string> = {
   fastmcp: ">=4.2.10,<4.3",
   hatchling: ">=1.27,<2",
   httpx2: ">=2.18,<3",
+  jsonschema: ">=4.20,<5",
   mcp: ">=2.4,<2.5",
   mypy: ">=2.5,<3",
   openpyxl: ">=3.1,<4",
