@@ -16,3 +16,10 @@ test("a result is checked and sent as JSON would have it", () => {
   const { problems } = checkAsJson({ required: ["value"] }, { value: undefined });
   assert.deepEqual(problems, ["value is required"]);
 });
+
+test("a result stays as it was checked, whatever becomes of the tool's own object", () => {
+  const state = { items: ["a"] };
+  const { value, json } = checkAsJson({}, state);
+  state.items.push("b");
+  assert.deepEqual(value, JSON.parse(json));
+});
