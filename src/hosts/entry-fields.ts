@@ -1,5 +1,6 @@
 // Reads an entry in any host's shape.
-import { isRecord, valueAt } from "./edit/editor.ts";
+import { isObject } from "../system/json.ts";
+import { valueAt } from "./edit/editor.ts";
 
 export const VARIABLE_KEYS = ["env", "envs", "environment"];
 /** These list variables by name alone, for the host to pass on. */
@@ -7,7 +8,7 @@ export const VARIABLE_NAME_KEYS = ["env_vars", "env_keys"];
 
 /** Cline's own add command puts the transport's keys one level down. */
 export function flattened(entry: unknown): unknown {
-  if (!isRecord(entry) || !isRecord(entry.transport)) return entry;
+  if (!isObject(entry) || !isObject(entry.transport)) return entry;
   const { transport, ...settings } = entry;
   return { ...transport, ...settings };
 }
@@ -21,7 +22,7 @@ export function stringsUnder(entry: unknown, keys: string[]): string[] {
 function pairsUnder(entry: unknown, keys: string[]): Record<string, string> {
   const pairs = keys
     .map((key) => valueAt(flattened(entry), [key]))
-    .filter(isRecord)
+    .filter(isObject)
     .flatMap(Object.entries);
   return Object.fromEntries(pairs.filter(([, value]) => typeof value === "string"));
 }

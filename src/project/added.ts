@@ -1,7 +1,6 @@
 // What `add` has written, as the lock remembers it. The code itself belongs to the user.
 import * as z from "zod/mini";
 
-export const featureTypes = ["tool", "resource", "prompt"] as const;
 export const effects = ["read", "add", "change", "delete"] as const;
 
 const common = {

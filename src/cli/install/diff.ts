@@ -1,8 +1,9 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { isRecord, valueAt } from "../../hosts/edit/editor.ts";
+import { valueAt } from "../../hosts/edit/editor.ts";
 import { headersOf, variablesOf } from "../../hosts/entry-fields.ts";
 import { isSecret } from "../../project/env-file.ts";
 import type { Project } from "../../settings/project.ts";
+import { isObject } from "../../system/json.ts";
 import type { HostFile } from "./host-file.ts";
 
 export const HIDDEN = "(hidden)";
@@ -19,7 +20,7 @@ function hideVariables(line: string, names: string[]): string {
 }
 
 function privateValuesUnder(value: unknown): string[] {
-  if (!isRecord(value)) return [];
+  if (!isObject(value)) return [];
   const own = Object.values({ ...variablesOf(value), ...headersOf(value) });
   return [...own, ...Object.values(value).flatMap(privateValuesUnder)];
 }

@@ -1,7 +1,7 @@
 // What an entry that is already in a host's file means: whose it is, and what the user added to it.
+
 import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
-import { isRecord } from "../../hosts/edit/editor.ts";
 import { defaultUrl } from "../../hosts/entry.ts";
 import {
   flattened,
@@ -13,6 +13,7 @@ import {
 import { isInside } from "../../hosts/host-launch.ts";
 import type { Entry, Host } from "../../hosts/table.ts";
 import type { Project } from "../../settings/project.ts";
+import { isObject } from "../../system/json.ts";
 
 type Settings = Record<string, unknown>;
 
@@ -77,13 +78,13 @@ function withoutOtherTransport(current: Settings, wanted: Entry): Settings {
 /** Brings our own entry up to date, and keeps the settings and secrets that the user gave it. */
 export function mergeEntry(existing: unknown, wanted: Entry, secrets: string[]): Entry {
   const flat = flattened(existing);
-  if (!isRecord(flat)) return wanted;
+  if (!isObject(flat)) return wanted;
 
   const current = withoutOtherTransport(flat, wanted);
   const merged: Settings = { ...wanted, ...current };
   for (const [key, value] of Object.entries(wanted)) {
     const now = current[key];
-    if (isRecord(value) && isRecord(now)) {
+    if (isObject(value) && isObject(now)) {
       const own = omit(now, (name) => ![...secrets, "Authorization"].includes(name));
       merged[key] = { ...now, ...value, ...own };
     } else if (VARIABLE_NAME_KEYS.includes(key) && Array.isArray(value) && Array.isArray(now)) {
@@ -100,7 +101,7 @@ export function withoutReferences(entry: Entry, names: string[], host: Host): En
   const reference = host.reference ?? host.partialReference;
   const result: Settings = { ...entry };
   for (const [key, value] of Object.entries(entry)) {
-    if (VARIABLE_KEYS.includes(key) && isRecord(value)) {
+    if (VARIABLE_KEYS.includes(key) && isObject(value)) {
       result[key] = omit(value, (name, text) => names.includes(name) && text === reference?.(name));
     } else if (VARIABLE_NAME_KEYS.includes(key) && Array.isArray(value)) {
       result[key] = value.filter((name) => !names.includes(String(name)));

@@ -1,16 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import {
-  type Editor,
-  isRecord,
-  type Keys,
-  ParseProblem,
-  valueAt,
-} from "../../hosts/edit/editor.ts";
+import { type Editor, type Keys, ParseProblem, valueAt } from "../../hosts/edit/editor.ts";
 import { hasComments, jsonEditor } from "../../hosts/edit/json.ts";
 import type { Host, Value } from "../../hosts/table.ts";
 import { Failure, UsageError } from "../../system/errors.ts";
+import { isObject } from "../../system/json.ts";
 
 const SAVE_MS = 50;
 const READ_ATTEMPTS = 20;
@@ -58,7 +53,7 @@ function decode(file: string, bytes: Buffer | undefined): string {
 /** opencode 2 keeps its servers one level further down. */
 function serversKeys({ key }: Host, content: unknown): Keys {
   const nested = key === "mcp" && valueAt(content, [key, "servers"]);
-  return isRecord(nested) && Object.values(nested).every(isRecord) ? [key, "servers"] : [key];
+  return isObject(nested) && Object.values(nested).every(isObject) ? [key, "servers"] : [key];
 }
 
 /** A host that saves in place leaves half a file for a moment, which is no syntax error. */
@@ -89,8 +84,8 @@ async function parseHostFile(
     if (!(error instanceof ParseProblem)) throw error;
     throw new UsageError(`${file}, ${error.message}. Correct that and run this again.`);
   }
-  if (!isRecord(content) || !isRecord(valueAt(content, [host.key]) ?? {})) {
-    const what = isRecord(content) ? `"${host.key}"` : "the top level";
+  if (!isObject(content) || !isObject(valueAt(content, [host.key]) ?? {})) {
+    const what = isObject(content) ? `"${host.key}"` : "the top level";
     throw new UsageError(
       `${file}: ${what} must hold names and their settings, not a list or a single value.`,
     );
@@ -113,7 +108,7 @@ function reconcile(
 ): string {
   if (isDeepStrictEqual(now, wanted)) return text;
   if (wanted === undefined) return editor.remove(text, keys);
-  if (!isRecord(now) || !isRecord(wanted)) return editor.set(text, keys, wanted as Value);
+  if (!isObject(now) || !isObject(wanted)) return editor.set(text, keys, wanted as Value);
   return Object.keys({ ...wanted, ...now }).reduce(
     (each, key) =>
       reconcile(editor, each, [...keys, key], valueAt(now, [key]), valueAt(wanted, [key])),
@@ -123,7 +118,7 @@ function reconcile(
 
 /** The file's content apart from the server, and from any parents that hold nothing else. */
 function without(content: unknown, [key = "", ...inner]: Keys): Record<string, unknown> {
-  const { [key]: value, ...others } = isRecord(content) ? content : {};
+  const { [key]: value, ...others } = isObject(content) ? content : {};
   const rest = inner.length > 0 ? without(value, inner) : {};
   return Object.keys(rest).length > 0 ? { ...others, [key]: rest } : others;
 }

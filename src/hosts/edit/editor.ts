@@ -1,3 +1,4 @@
+import { isObject } from "../../system/json.ts";
 import type { Value } from "../table.ts";
 
 /** The keys that lead from the top of a file to a value. */
@@ -23,13 +24,9 @@ export function problemAt(text: string, offset: number, reason: string): ParsePr
   return new ParseProblem(line, offset - lineStart(text, offset) + 1, reason);
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function valueAt(root: unknown, keys: Keys): unknown {
   return keys.reduce(
-    (value, key) => (isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined),
+    (value, key) => (isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined),
     root,
   );
 }

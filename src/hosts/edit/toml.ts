@@ -1,13 +1,14 @@
 // toml-patch changes values in place. Whole tables are added and removed here, because it
 // would write a new server as one long line and take a neighbour's comment away with an old one.
+
 import { parseDocument, patch, parse as patchable } from "@decimalturn/toml-patch";
 import { parse, TomlError } from "smol-toml";
+import { isObject } from "../../system/json.ts";
 import { formatEntry } from "../format.ts";
 import type { Entry } from "../table.ts";
 import {
   appendLines,
   type Editor,
-  isRecord,
   type Keys,
   lineBreakOf,
   ParseProblem,
@@ -19,7 +20,7 @@ function patched(text: string, keys: Keys, value: unknown): string {
   const root: Record<string, unknown> = patchable(text);
   const parent = valueAt(root, keys.slice(0, -1));
   const key = keys.at(-1);
-  if (!isRecord(parent) || key === undefined) return text;
+  if (!isObject(parent) || key === undefined) return text;
   if (value === undefined) delete parent[key];
   else parent[key] = value;
   return patch(text, root);

@@ -1,4 +1,5 @@
 // The yaml package finds the places. Its own output is not used: it refolds and reindents the file.
+
 import {
   isCollection,
   isMap,
@@ -10,12 +11,12 @@ import {
   visit,
   type YAMLMap,
 } from "yaml";
+import { isObject } from "../../system/json.ts";
 import { inline, yamlLines } from "../format.ts";
 import type { Entry, Value } from "../table.ts";
 import {
   appendLines,
   type Editor,
-  isRecord,
   type Keys,
   lineBreakOf,
   lineEnd,
@@ -82,7 +83,7 @@ function addPair(text: string, map: YAMLMap, entry: Entry): string {
 
 function replaceValue(text: string, map: YAMLMap, pair: Pair, value: Value): string {
   const [start, end] = [endOf(text, pair.key), endOf(text, pair)];
-  const asBlock = !map.flow && isRecord(value) && Object.keys(value).length > 0;
+  const asBlock = !map.flow && isObject(value) && Object.keys(value).length > 0;
   if (!asBlock) return splice(text, start, end, `: ${inline(value, "yaml")}`);
   return insertBelow(
     splice(text, start, end, ":"),

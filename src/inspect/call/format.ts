@@ -1,6 +1,8 @@
 // Results and lists, as a person reads them.
+
 import { isDeepStrictEqual } from "node:util";
-import { type Fields, isObject, objectsIn, parseJson } from "../client/json.ts";
+import { isObject, parseJson } from "../../system/json.ts";
+import { type Fields, objectsIn } from "../client/json.ts";
 import type { Lists } from "../client/protocol.ts";
 import { argumentWords, promptSchema } from "./arguments.ts";
 

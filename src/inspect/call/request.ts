@@ -1,7 +1,9 @@
 // What a person asks for, in the words of `call`.
+
 import type { Command } from "commander";
 import { UsageError } from "../../system/errors.ts";
-import { type Fields, isObject, parseJson } from "../client/json.ts";
+import { isObject, parseJson } from "../../system/json.ts";
+import type { Fields } from "../client/json.ts";
 
 export interface RequestFlags {
   args?: string;

@@ -1,7 +1,8 @@
 // Reading what a person typed as the value that a schema wants.
 
 import { UsageError } from "../../system/errors.ts";
-import { hasType, parseJson } from "../client/json.ts";
+import { parseJson } from "../../system/json.ts";
+import { hasType } from "../client/json.ts";
 import type { Schema } from "../client/protocol.ts";
 import { alternativesOf, listedValues } from "../client/schema.ts";
 

@@ -1,5 +1,6 @@
 // What can be told from the tools' definitions alone, and what real hosts make of them.
-import { type Fields, isObject } from "../client/json.ts";
+import { isObject } from "../../system/json.ts";
+import type { Fields } from "../client/json.ts";
 import type { Schema, Tool } from "../client/protocol.ts";
 import { findingOf } from "./finding.ts";
 import { validatorOf, whySchemaIsInvalid } from "./json-schema.ts";

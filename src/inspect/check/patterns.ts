@@ -5,7 +5,8 @@
 //   /text/             a string that matches
 //   a Matcher          whatever it accepts
 //   anything else      exactly that value
-import { hasType, isObject, show } from "../client/json.ts";
+import { isObject } from "../../system/json.ts";
+import { hasType, show } from "../client/json.ts";
 
 /** Gives what is wrong with the value that was found at `path`, if anything. */
 type Matcher = (value: unknown, path: string) => string | undefined;

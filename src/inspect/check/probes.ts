@@ -1,5 +1,6 @@
 // Requests that are derived from what the server lists.
-import { type Fields, isObject } from "../client/json.ts";
+import { isObject } from "../../system/json.ts";
+import type { Fields } from "../client/json.ts";
 import type { Prompt, Resource, ResourceTemplate, Tool } from "../client/protocol.ts";
 import { validatorOf } from "./json-schema.ts";
 import { invalidValues, requiredArguments, sample } from "./samples.ts";

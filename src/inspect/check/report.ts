@@ -1,5 +1,5 @@
 // The report, which --json prints as it is.
-import { isObject } from "../client/json.ts";
+import { isObject } from "../../system/json.ts";
 import type { Era } from "../client/protocol.ts";
 import { hideSecrets, hideSecretsIn } from "../client/secrets.ts";
 import type { CheckResult } from "./check.ts";

@@ -1,6 +1,8 @@
 // Each of these gives what is wrong with one reply, if anything.
+
 import { isDeepStrictEqual } from "node:util";
-import { objectsIn, parseJson } from "../client/json.ts";
+import { parseJson } from "../../system/json.ts";
+import { objectsIn } from "../client/json.ts";
 import type { Message } from "../client/protocol.ts";
 import { whyResultIsInvalid } from "./json-schema.ts";
 import type { Exchange } from "./types.ts";

@@ -1,9 +1,11 @@
 // An ordinary client: it opens in whichever era the server speaks, and sees each request through.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { version } from "../../../package.json";
 import { Failure } from "../../system/errors.ts";
+import { isObject } from "../../system/json.ts";
 import type { Connection } from "./connection.ts";
-import { type Fields, isObject, objectsIn, printable, show } from "./json.ts";
+import { type Fields, objectsIn, printable, show } from "./json.ts";
 import {
   type Answer,
   type Era,

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
-import { type Fields, isObject, parseJson } from "./json.ts";
+import { isObject, parseJson } from "../../system/json.ts";
+import type { Fields } from "./json.ts";
 import type { Message } from "./protocol.ts";
 
 const LONGEST_LOG = 16_000;

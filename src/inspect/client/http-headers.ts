@@ -1,5 +1,5 @@
 // Revision 2026-07-28 repeats parts of a request's body in its headers.
-import { isObject } from "./json.ts";
+import { isObject } from "../../system/json.ts";
 import { type Message, MODERN_REVISION, type Schema } from "./protocol.ts";
 
 /** An undefined value stands for a header that is not sent. */

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createParser } from "eventsource-parser";
+import { isObject, parseJson } from "../../system/json.ts";
 import { fetchFromHere } from "../../system/network.ts";
 import { Connection } from "./connection.ts";
 import { type HeaderValues, mirroredHeaders } from "./http-headers.ts";
-import { isObject, objectsIn, parseJson } from "./json.ts";
+import { objectsIn } from "./json.ts";
 import type { Era, Message, Schema } from "./protocol.ts";
 
 export interface Endpoint {

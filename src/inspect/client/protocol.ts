@@ -1,5 +1,6 @@
 // The parts of the protocol that a client reads.
-import { type Fields, isObject } from "./json.ts";
+import { isObject } from "../../system/json.ts";
+import type { Fields } from "./json.ts";
 
 /** A legacy conversation opens with `initialize`. In a modern one, each request stands alone. */
 export type Era = "legacy" | "modern";

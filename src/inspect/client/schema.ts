@@ -1,5 +1,5 @@
 // Looking through the references and alternatives of a JSON Schema.
-import { isObject } from "./json.ts";
+import { isObject } from "../../system/json.ts";
 import type { Schema } from "./protocol.ts";
 
 /** A schema may refer to itself. */

@@ -1,6 +1,7 @@
 // Finding the values that must not be shown, and hiding them in what a server says.
+
 import { unescape as percentDecode } from "node:querystring";
-import { isObject, parseJson } from "./json.ts";
+import { isObject, parseJson } from "../../system/json.ts";
 
 /** Anything shorter would hide ordinary words, and protects nothing. */
 const SHORTEST_SECRET = 4;

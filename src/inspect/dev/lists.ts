@@ -1,6 +1,7 @@
 // Tells which of a server's lists a swap has changed.
+
 import { isDeepStrictEqual } from "node:util";
-import { isObject } from "../client/json.ts";
+import { isObject } from "../../system/json.ts";
 import type { Reply } from "./messages.ts";
 import type { ServerProcess } from "./server-process.ts";
 import type { ListKind, Session } from "./session.ts";

@@ -1,6 +1,8 @@
 // JSON-RPC messages, one a line, as they pass between a host and a server.
+
 import type { Readable } from "node:stream";
-import { type Fields, isObject, parseJson } from "../client/json.ts";
+import { isObject, parseJson } from "../../system/json.ts";
+import type { Fields } from "../client/json.ts";
 
 export type Id = string | number;
 

@@ -1,5 +1,6 @@
 // The replies that `dev` writes or changes itself.
-import { type Fields, isObject } from "../client/json.ts";
+import { isObject } from "../../system/json.ts";
+import type { Fields } from "../client/json.ts";
 import { LEGACY_REVISION, MODERN_REVISION } from "../client/protocol.ts";
 import { INTERNAL_ERROR, isModern, LEGACY_VERSIONS, type Reply, type Request } from "./messages.ts";
 

@@ -1,7 +1,8 @@
 // Runs `dev` on a pair of streams, until its input ends or it is told to stop.
+
 import { once } from "node:events";
 import type { Readable } from "node:stream";
-import { isObject, parseJson } from "../client/json.ts";
+import { isObject, parseJson } from "../../system/json.ts";
 import { type DevOptions, DevServer } from "./dev-server.ts";
 import { INVALID_REQUEST, isId, PARSE_ERROR, parseMessage, readLines } from "./messages.ts";
 import type { Relay } from "./relay.ts";

@@ -1,6 +1,8 @@
 // What a host has set up on its connection, which every new server must be told again.
+
 import { version } from "../../../package.json";
-import { type Fields, isObject } from "../client/json.ts";
+import { isObject } from "../../system/json.ts";
+import type { Fields } from "../client/json.ts";
 import { LEGACY_REVISION, modernMeta } from "../client/protocol.ts";
 import {
   type Id,

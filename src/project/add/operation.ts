@@ -1,4 +1,5 @@
 // `add operation` and `add tool --operation`: an API's operations, in the owner's own code.
+
 import { findProblems } from "../../../lib/typescript/mcp/validate.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { withSource } from "../../settings/sources.ts";
@@ -15,6 +16,7 @@ import { sourceNamed, sourcesOf } from "../../sources/index.ts";
 import { namesOf } from "../../sources/names.ts";
 import { annotationsOf } from "../../sources/plan/derive.ts";
 import { UsageError } from "../../system/errors.ts";
+import { parseJson } from "../../system/json.ts";
 import { suggestName } from "../../system/terminal/suggest.ts";
 import { languages } from "../languages/index.ts";
 import { sourceOf, testOf } from "../layout.ts";
@@ -81,19 +83,11 @@ export function importAdvice(settings: Settings, given: string[]): string {
     : `For requestApi, allItems or callApi in a tool: import { ${constants} } from "../${prefix}/operations.ts";`;
 }
 
-function parsedOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** The first reading of the text that the schema takes: as JSON, as it is, or as a list of those. */
 function valueFor(name: string, text: string, schema: PlainSchema): unknown {
   const parts = text.split(",");
-  const asJson = schema.type === "string" ? [] : [parsedOrNothing(text)];
-  const readings = [...asJson, text, parts.map(parsedOrNothing), parts];
+  const asJson = schema.type === "string" ? [] : [parseJson(text)];
+  const readings = [...asJson, text, parts.map(parseJson), parts];
   const problemsOf = (value: unknown) => findProblems(schema, value, name);
   const value = readings.find((each) => each !== undefined && problemsOf(each).length === 0);
   if (value !== undefined && text !== "") return value;

@@ -1,10 +1,12 @@
 // The update rule for a JSON or TOML manifest: key by key, in the user's own formatting.
+
 import { isDeepStrictEqual } from "node:util";
 import { patch, parse as patchable } from "@decimalturn/toml-patch";
-import { isRecord, ParseProblem } from "../../hosts/edit/editor.ts";
+import { ParseProblem } from "../../hosts/edit/editor.ts";
 import { jsonEditor } from "../../hosts/edit/json.ts";
 import { tomlEditor } from "../../hosts/edit/toml.ts";
 import { UsageError } from "../../system/errors.ts";
+import { isObject } from "../../system/json.ts";
 
 type Table = Record<string, unknown>;
 
@@ -20,7 +22,7 @@ const same = (a: unknown, b: unknown): boolean =>
   isDeepStrictEqual(structuredClone(a), structuredClone(b));
 
 const isTable = (value: unknown): value is Table | undefined =>
-  value === undefined || isRecord(value);
+  value === undefined || isObject(value);
 
 const isTextList = (value: unknown): value is string[] | undefined =>
   value === undefined || (Array.isArray(value) && value.every((item) => typeof item === "string"));
@@ -86,15 +88,10 @@ const isDependencyKey = (key: string): boolean => /dependenc|^build-system/i.tes
 /** The keys at which `to` differs from `from`, each with its new value. */
 function differences(from: unknown, to: unknown, keys: string[] = []): [string[], unknown][] {
   if (same(from, to)) return [];
-  if (!isRecord(from) || !isRecord(to)) return [[keys, to]];
+  if (!isObject(from) || !isObject(to)) return [[keys, to]];
   return [...new Set([...Object.keys(to), ...Object.keys(from)])].flatMap((key) =>
     differences(from[key], to[key], [...keys, key]),
   );
-}
-
-/** `manifest` with the changes that lead from `old` to `next`. */
-export function withDifference(manifest: unknown, old: unknown, next: unknown): unknown {
-  return merge({ old, next, mine: manifest }, [], []);
 }
 
 export function dependenciesDiffer(old: unknown, next: unknown): boolean {

@@ -3,12 +3,14 @@
 // A template is templates/<group>/<layer>/<path>. The group and each part of the layer's name
 // (`records+sqlite`) is a trait, and the layer applies to projects that have them all. A layer
 // that names a kind applies to each source that has them all, with that source's scope.
+
 import { runInThisContext } from "node:vm";
 import runtime from "handlebars/runtime.js";
 import { kinds, type Sources, traitsOf } from "../../sources/index.ts";
 import type { Plan } from "../../sources/plan/derive.ts";
 import type { FileSet } from "../../system/disk/files.ts";
 import { UsageError } from "../../system/errors.ts";
+import { isObject } from "../../system/json.ts";
 import { folders, templatesIn } from "../../system/templates.ts";
 import { withConfirmation } from "./confirmation.ts";
 import { type Partials, runTemplate } from "./helpers.ts";
@@ -24,16 +26,13 @@ interface Manifest {
   [key: string]: unknown;
 }
 
-const isManifest = (value: unknown): value is Manifest =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
 function merged(base: Manifest, addition: Manifest): Manifest {
   const result = { ...base };
   for (const [key, value] of Object.entries(addition)) {
     const old = result[key];
-    const both = isManifest(old) && isManifest(value) ? merged(old, value) : value;
+    const both = isObject(old) && isObject(value) ? merged(old, value) : value;
     // npm sorts dependencies whenever it writes them, which would look like an edit.
-    const isSorted = /dependencies$/i.test(key) && isManifest(both);
+    const isSorted = /dependencies$/i.test(key) && isObject(both);
     result[key] = isSorted
       ? Object.fromEntries(Object.entries(both).sort(([a], [b]) => (a < b ? -1 : 1)))
       : both;

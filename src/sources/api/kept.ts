@@ -1,4 +1,5 @@
 // The catalog that a project keeps of its document, beside mcp-server.json.
+
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Schema } from "../../../lib/typescript/mcp/schema.ts";
@@ -6,6 +7,7 @@ import { findProblems } from "../../../lib/typescript/mcp/validate.ts";
 import type { Settings } from "../../settings/schema.ts";
 import { readTextFile } from "../../settings/spec/text-file.ts";
 import { UsageError } from "../../system/errors.ts";
+import { parseJson } from "../../system/json.ts";
 import { namesOf } from "../names.ts";
 import { CATALOG_FORMAT, type Catalog } from "./document/catalog.ts";
 
@@ -83,14 +85,6 @@ function isCatalog(value: unknown): value is Catalog {
   );
 }
 
-function parsedOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Format 1 has no effects: its servers went by the method alone. */
 function withEffects(catalog: Catalog): Catalog {
   const operations = catalog.operations.map((operation) =>
@@ -106,7 +100,7 @@ function withEffects(catalog: Catalog): Catalog {
 export function loadCatalog(dir: string, settings: Settings): Catalog {
   const file = path.resolve(dir, `.mcp-server.${namesOf(settings).own}api.json`);
   const isThere = existsSync(file);
-  const value = isThere ? parsedOrNothing(readTextFile(file, MAX_BYTES)) : undefined;
+  const value = isThere ? parseJson(readTextFile(file, MAX_BYTES)) : undefined;
   if (isCatalog(value)) {
     return withEffects(value);
   }

@@ -1,7 +1,8 @@
 // The rules of Streamable HTTP, which are about statuses and headers rather than messages.
+import { parseJson } from "../../../system/json.ts";
 import { bodyText, type HttpConnection } from "../../client/http.ts";
 import type { HeaderValues } from "../../client/http-headers.ts";
-import { parseJson, show } from "../../client/json.ts";
+import { show } from "../../client/json.ts";
 import type { Era, Message } from "../../client/protocol.ts";
 import { findingOf } from "../finding.ts";
 import { faultFinding } from "../run.ts";

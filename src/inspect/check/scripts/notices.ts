@@ -1,5 +1,5 @@
 // Subscribing to resources, and waiting for the notices that writes call for.
-import { isObject } from "../../client/json.ts";
+import { isObject } from "../../../system/json.ts";
 import type { Message } from "../../client/protocol.ts";
 import { someResources } from "../probes.ts";
 import { Broken, type Session } from "../session.ts";

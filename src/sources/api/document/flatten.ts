@@ -1,6 +1,7 @@
 // Merges a schema with what its `$ref` and `allOf` name. Where rules cannot be merged exactly,
 // the result allows more, since the API judges every request anyway.
-import { type Fields, fieldsOf, isFields, listOf } from "./json.ts";
+import { isObject } from "../../../system/json.ts";
+import { type Fields, fieldsOf, listOf } from "./json.ts";
 import type { Resolver } from "./references.ts";
 
 const LOWER_BOUNDS = ["minimum", "minLength", "minItems"];
@@ -15,7 +16,7 @@ function mergedProperties(first: Fields, second: Fields): Fields {
 /** Where only one value can stand, such as a description, it is the second's. */
 export function mergeSchemas(first: Fields, second: Fields): Fields {
   const merged = { ...first, ...second };
-  if (isFields(first.properties) && isFields(second.properties)) {
+  if (isObject(first.properties) && isObject(second.properties)) {
     merged.properties = mergedProperties(first.properties, second.properties);
     // A closed part would refuse the other's fields, which no author means.
     delete merged.additionalProperties;

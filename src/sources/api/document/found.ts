@@ -1,6 +1,8 @@
 // The operations of one path of a document.
+
 import { UsageError } from "../../../system/errors.ts";
-import { type Fields, fieldsOf, isFields } from "./json.ts";
+import { isObject } from "../../../system/json.ts";
+import { type Fields, fieldsOf } from "./json.ts";
 import type { Resolver } from "./references.ts";
 
 const METHOD_KEY = /^(get|head|post|put|patch|delete|options|trace|query)$/i;
@@ -22,7 +24,7 @@ function methodsOf(item: Fields): [method: string, node: unknown][] {
 
 /** A path whose reference is broken has one operation, of the method `*`, which is then skipped. */
 export function operationsIn(key: string, node: unknown, resolver: Resolver): Found[] {
-  if (node !== null && !isFields(node)) {
+  if (node !== null && !isObject(node)) {
     throw new UsageError(`the path ${JSON.stringify(key)} must hold methods, such as get.`);
   }
   const item = resolver.resolveIfSound(node);
@@ -33,7 +35,7 @@ export function operationsIn(key: string, node: unknown, resolver: Resolver): Fo
   return methodsOf(item).map(([method, written]) => {
     const operation = resolver.resolveIfSound(written);
     const isList = [item, operation].every(({ parameters }) => Array.isArray(parameters ?? []));
-    if (!isFields(written) || !isList) {
+    if (!isObject(written) || !isList) {
       throw new UsageError(
         `${method} of ${JSON.stringify(key)} must be an operation, with any parameters in a list.`,
       );

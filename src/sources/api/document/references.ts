@@ -1,7 +1,8 @@
 // Finds and follows `$ref`.
 
 import type { Path } from "../../../settings/spec/problems.ts";
-import { type Fields, fieldsOf, isFields } from "./json.ts";
+import { isObject } from "../../../system/json.ts";
+import { type Fields, fieldsOf } from "./json.ts";
 import { Unservable } from "./unservable.ts";
 
 export interface Reference {
@@ -110,7 +111,7 @@ export class Resolver {
       }
       followed.add($ref);
       const target = this.target($ref);
-      resolved = { ...(isFields(target) && target), ...siblings };
+      resolved = { ...(isObject(target) && target), ...siblings };
     }
     return resolved;
   }

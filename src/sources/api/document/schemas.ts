@@ -1,10 +1,11 @@
 // Turns a document's schema into one that hosts and the validators take: no references, no
 // recursion, and no rule that we cannot enforce.
+import { isObject } from "../../../system/json.ts";
 import type { JsonType, PlainSchema } from "./catalog.ts";
 import { constraintsOf } from "./constraints.ts";
 import { taggedBranch } from "./discriminator.ts";
 import { flatten, mergeSchemas } from "./flatten.ts";
-import { compact, type Fields, fieldsOf, isFields, listOf, textOf, unlessEmpty } from "./json.ts";
+import { compact, type Fields, fieldsOf, listOf, textOf, unlessEmpty } from "./json.ts";
 import type { Resolver } from "./references.ts";
 import { joinSentences, trimmedText } from "./text.ts";
 import {
@@ -193,7 +194,7 @@ export class SchemaConverter {
     }
     if (type === "array") {
       // A list of schemas under `items` describes a tuple.
-      const isUniform = isFields(schema.items) && !schema.prefixItems;
+      const isUniform = isObject(schema.items) && !schema.prefixItems;
       const items = isUniform && !isOpen ? this.#inner(schema.items, position) : {};
       return compact({ type, items, ...constraintsOf(schema, type) });
     }

@@ -1,7 +1,8 @@
 // Where a document wants its credentials.
+import { isObject } from "../../../system/json.ts";
 import type { Endpoint, Security, TokenPlace } from "./catalog.ts";
 import type { Found } from "./found.ts";
-import { compact, type Fields, fieldsOf, isFields, listOf, textOf } from "./json.ts";
+import { compact, type Fields, fieldsOf, listOf, textOf } from "./json.ts";
 import { oauthOf } from "./oauth.ts";
 import type { Resolver } from "./references.ts";
 
@@ -95,7 +96,7 @@ function requirementsIn(security: unknown, schemes: Map<string, Fields>): Fields
   return listOf(security).map((each) =>
     Object.keys(fieldsOf(each))
       .map((name) => schemes.get(name))
-      .filter(isFields),
+      .filter(isObject),
   );
 }
 

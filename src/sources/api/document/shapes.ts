@@ -1,8 +1,10 @@
 // Turns the schemas of replies into shapes. An object that has a name is kept once, for all of them.
+
 import { pascalCase } from "change-case";
+import { isObject } from "../../../system/json.ts";
 import type { NamedShape, Shape } from "./catalog.ts";
 import { flatten } from "./flatten.ts";
-import { compact, type Fields, fieldsOf, isFields, listOf, textOf, unlessEmpty } from "./json.ts";
+import { compact, type Fields, fieldsOf, listOf, textOf, unlessEmpty } from "./json.ts";
 import type { Resolver } from "./references.ts";
 import { Unservable } from "./unservable.ts";
 import { typesOf } from "./value-types.ts";
@@ -112,7 +114,7 @@ export class ShapeConverter {
       if (type === "array") {
         return {
           type,
-          items: isFields(schema.items) ? this.#shapeOf(schema.items, depth + 1) : {},
+          items: isObject(schema.items) ? this.#shapeOf(schema.items, depth + 1) : {},
         };
       }
       return type === "object" ? this.#object(schema, depth) : { type };
@@ -141,7 +143,7 @@ export class ShapeConverter {
       type: "object",
       properties: unlessEmpty(Object.fromEntries(properties)),
       required: unlessEmpty([...new Set(required.filter((name) => properties.has(name)))]),
-      additionalProperties: isFields(others) ? this.#shapeOf(others, depth + 1) : undefined,
+      additionalProperties: isObject(others) ? this.#shapeOf(others, depth + 1) : undefined,
     });
   }
 }

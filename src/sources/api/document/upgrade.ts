@@ -1,5 +1,6 @@
 // Brings Swagger 2.0 to OpenAPI 3. The rest reads 3.0 and 3.1 alike, since real documents mix them.
-import { type Fields, fieldsOf, isFields, listOf, textOf } from "./json.ts";
+import { isObject } from "../../../system/json.ts";
+import { type Fields, fieldsOf, listOf, textOf } from "./json.ts";
 import { Resolver } from "./references.ts";
 
 /** The upgrader has no style for tabs, and takes a list in a form for repeated fields. */
@@ -23,7 +24,7 @@ function withOwnParameters(node: unknown, resolver: Resolver): Fields {
 function resolvedPathItem(node: unknown, resolver: Resolver): Fields {
   const item = withOwnParameters(node, resolver);
   for (const [key, operation] of Object.entries(item)) {
-    if (isFields(operation) && !key.startsWith("x-")) {
+    if (isObject(operation) && !key.startsWith("x-")) {
       item[key] = withOwnParameters(operation, resolver);
     }
   }

@@ -1,6 +1,7 @@
 // Which values a document's schema stands for, however it says so.
+import { isObject } from "../../../system/json.ts";
 import type { JsonType } from "./catalog.ts";
-import { type Fields, isFields, listOf, textOf } from "./json.ts";
+import { type Fields, listOf, textOf } from "./json.ts";
 
 const TYPES: JsonType[] = ["string", "integer", "number", "boolean", "array", "object", "null"];
 
@@ -60,7 +61,7 @@ export function typesOf(schema: Fields): JsonType[] {
   if (declared.length > 0) {
     return declared;
   }
-  if (schema.properties || isFields(schema.additionalProperties)) {
+  if (schema.properties || isObject(schema.additionalProperties)) {
     return ["object"];
   }
   if (schema.items) {

@@ -1,5 +1,5 @@
 // Turns the rows of a sheet into records, and reports each cell that cannot be a part of one.
-import { userInfo } from "node:os";
+import { localCaller } from "../../../../lib/typescript/mcp/context.ts";
 import type { Field } from "../../../settings/spec/domain.ts";
 import {
   type ColumnReader,
@@ -42,16 +42,6 @@ const MAX_KNOWN = 1000;
 const MAX_KNOWN_LENGTH = 40;
 const OUTDATED_ADVICE = "If the record is older than that rule, add --allow-outdated.";
 
-/** As a server on stdio knows its caller. */
-function systemUser(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container may run under a number that has no name.
-    return String(process.getuid?.());
-  }
-}
-
 /** Reads the cells of one column. */
 class Column {
   readonly field: Field;
@@ -67,7 +57,7 @@ class Column {
 
   constructor(field: Field, sheet: Sheet, options: RecordOptions) {
     this.field = field;
-    this.initial = field.fill ? systemUser() : field.schema.default;
+    this.initial = field.fill ? localCaller.id : field.schema.default;
     this.#reader = columnReader(field, options, sheet.separator);
     this.#readCell = this.#reader.settle();
     this.#unbounded = withoutBounds(field);

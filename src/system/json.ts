@@ -1,0 +1,10 @@
+export { isObject } from "../../lib/typescript/mcp/schema.ts";
+
+/** Undefined if the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
